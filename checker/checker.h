@@ -1,0 +1,54 @@
+// checker/checker.h: turns what runs report into proven findings in an output folder.
+//
+// A bug becomes a finding only after it has replayed from its witness. A finding is on disk,
+// whole, before anyone hears of it. Several processes may check into one folder at once.
+#pragma once
+
+#include <jansson.h>
+
+#include "common/executor.h"
+#include "common/trace.h"
+
+struct checker_options {
+    const char *directory; // The output folder, which exists.
+    unsigned kinds;        // One bit for each enum bug_kind to report.
+    uint64_t max_stall_ns;
+    const char *suppressions; // A file, or NULL.
+    const char *baseline;     // An output folder or a summary.json of known findings, or NULL.
+
+    // Called once for each new finding, with its FINDING object and its text report.
+    void (*announce)(void *context, const json_t *finding, const char *report);
+    // Asked before each run that the checker could do without, such as those of minimising.
+    bool (*has_time)(void *context);
+    // What to add to executor_total_runs() to get the campaign's count of runs.
+    uint64_t (*earlier_runs)(void *context);
+    void *context;
+};
+
+struct checker;
+
+// The contract's name of a kind, and back (false if there is no such kind).
+const char *bug_kind_name(enum bug_kind kind);
+bool bug_kind_parse(const char *name, enum bug_kind *kind);
+
+// Loads the folder's findings. Fails on a malformed suppression or baseline.
+struct checker *checker_open(const struct checker_options *options, GError **error);
+void checker_close(struct checker *checker);
+
+// Tries the stored findings of this executor's target again; those that a rebuild has cured are
+// kept as fixed, outside `findings`.
+bool checker_retry(struct checker *checker, struct executor *executor, GError **error);
+
+// Takes every run of a campaign, right after it ends. May use the executor, after which `run` is
+// no longer valid. Cheap when the run shows nothing new.
+bool checker_observe(struct checker *checker, struct executor *executor,
+                     const struct run_request *request, const struct run *run, GError **error);
+
+// How many findings count for the exit status, other processes' included.
+size_t checker_finding_count(struct checker *checker);
+
+// Adds "findings" and the lists that stand apart from it to a summary.
+void checker_summarise(struct checker *checker, json_t *summary);
+
+// Writes the campaign's HTML page, SARIF and JUnit files from a complete summary.
+bool checker_write_reports(struct checker *checker, const json_t *summary, GError **error);

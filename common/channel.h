@@ -1,0 +1,52 @@
+// common/channel.h: the memory that the executor shares with every process of a run.
+//
+// It is a memfd, so nothing outlives the processes that map it. The runtime opens it by the path
+// in CHANNEL_VARIABLE, which still works after a wrapper script has closed its descriptors.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "common/plan.h"
+
+#define CHANNEL_VARIABLE "CONZZ_CHANNEL"
+#define CHANNEL_MAGIC 0x7a7a6e6f63000001ULL // The low bytes count changes to this layout.
+
+// The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
+enum {
+    BITMAP_PAIRS_START = 0,
+    BITMAP_PAIRS_SIZE = 8192,
+    BITMAP_ALIASES_START = BITMAP_PAIRS_START + BITMAP_PAIRS_SIZE,
+    BITMAP_ALIASES_SIZE = 8192,
+    BITMAP_EDGES_START = BITMAP_ALIASES_START + BITMAP_ALIASES_SIZE,
+    BITMAP_EDGES_SIZE = 49152,
+    BITMAP_SIZE = BITMAP_EDGES_START + BITMAP_EDGES_SIZE,
+};
+
+enum {
+    CHANNEL_MAX_DECISIONS = 1 << 20,
+    CHANNEL_TRACE_SIZE = 96 << 20,
+    CHANNEL_PROGRAM_SLOTS = 64,
+};
+
+// What the executor clears before each run.
+struct channel_state {
+    _Atomic uint64_t trace_used; // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
+    _Atomic uint32_t stopped;    // A bug or a refusal has ended the run.
+    _Atomic uint32_t listening;  // The target has called listen() and then waited for a client.
+    _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
+    _Atomic uint32_t programs_started[CHANNEL_PROGRAM_SLOTS]; // By hash of name, to name processes.
+};
+
+struct channel {
+    uint64_t magic;
+    uint64_t heap_limit; // Bytes that one process may have allocated at once; 0 for no limit.
+    uint64_t stop_at;    // With PLAN_DEBUGGED: call conzz_bug_reached() at the bug with this id.
+    uint32_t decision_count;
+    uint32_t has_client;
+    struct channel_state state;
+    struct plan plan;
+    _Alignas(4096) uint8_t bitmap[BITMAP_SIZE];
+    uint8_t trace[CHANNEL_TRACE_SIZE];
+    struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY.
+};

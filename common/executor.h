@@ -1,0 +1,85 @@
+// common/executor.h: runs a target once under a plan, as often as asked.
+//
+// Every run starts from the same files and environment, is bounded in time, memory, output and
+// processes, and leaves nothing running. The executor never prints.
+#pragma once
+
+#include "common/channel.h"
+#include "common/error.h"
+#include "common/target.h"
+
+struct run_limits {
+    double timeout_s;    // Real time for one run.
+    uint64_t heap_bytes; // For each process.
+    uint64_t output_bytes;
+};
+
+struct run_request {
+    const struct plan *plan;
+    GBytes *input;     // On stdin or as the "@@" file; NULL for an empty one.
+    GArray *decisions; // Of struct decision, for POLICY_REPLAY; may be NULL.
+};
+
+enum run_outcome {
+    RUN_EXITED,    // `status` is the exit status (the client's, if it failed).
+    RUN_SIGNALLED, // `status` is the signal, which no instrumented process reported as a bug.
+    RUN_STOPPED,   // The trace ends in a bug or a refusal.
+    RUN_TIMED_OUT,
+    RUN_OVER_LIMIT,  // Output, memory or processes; `limit` says which.
+    RUN_INTERRUPTED, // By executor_interrupt().
+};
+
+enum run_verdict { VERDICT_NONE, VERDICT_PASSED, VERDICT_FAILED, VERDICT_SKIPPED };
+
+// Its pointers are valid until the executor's next run.
+struct run {
+    enum run_outcome outcome;
+    enum run_verdict verdict; // By the target's own rules; VERDICT_NONE if the run was cut short.
+    int status;
+    const char *limit;
+    uint64_t wall_ns, cpu_ns, peak_memory_bytes;
+    const uint8_t *trace; // A private copy.
+    size_t trace_size;
+    const uint8_t *bitmap; // BITMAP_SIZE bytes.
+
+    // Gathered from the trace.
+    uint32_t processes, threads; // Instrumented ones; `threads` is the most in one process.
+    uint32_t bugs;
+    uint64_t steps, schedule_hash, stall_ns;
+    uint32_t decisions_used, outside_waits;
+    bool is_loose;
+    const char *refusal; // Or NULL.
+};
+
+struct executor;
+
+// Fails, with advice, when the program is missing, not executable or statically linked.
+// Copies its arguments. Starts nothing until the first run.
+struct executor *executor_new(const struct target *target, const struct run_limits *limits,
+                              GError **error);
+void executor_free(struct executor *executor);
+
+// Fails only when the run could not be made; whatever the target does is an outcome.
+bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,
+                  GError **error);
+
+// What the last run wrote to stdout and stderr. The caller owns the result.
+GBytes *executor_output(struct executor *executor);
+
+const struct target *executor_target(const struct executor *executor);
+
+// Counts every run by every executor of this process.
+uint64_t executor_total_runs(void);
+
+void executor_set_timeout(struct executor *executor, double timeout_s);
+
+// Ends the processes that wait between runs; the next run starts them again.
+void executor_rest(struct executor *executor);
+
+// Safe in a signal handler: ends the run in progress as RUN_INTERRUPTED.
+void executor_interrupt(void);
+
+// Runs the target once under `debugger` (its argv up to the program), on the user's terminal and
+// with no time limit. Sets channel.stop_at to `stop_at`.
+bool executor_debug(struct executor *executor, const struct run_request *request, uint64_t stop_at,
+                    char *const *debugger, struct run *run, GError **error);

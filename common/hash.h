@@ -1,0 +1,20 @@
+// common/hash.h: the one hash behind every key. Keys are stored, so it must never change.
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <stdint.h>
+#include <string.h>
+#include <xxhash.h>
+
+static inline uint64_t hash_bytes(const void *bytes, size_t size) { return XXH64(bytes, size, 0); }
+
+static inline uint64_t hash_text(const char *text) { return hash_bytes(text, strlen(text)); }
+
+// Rolls `value` into `hash`; the order matters.
+static inline uint64_t hash_roll(uint64_t hash, uint64_t value) {
+    return XXH64(&value, sizeof value, hash);
+}
+
+static inline uint64_t hash_unordered(uint64_t one, uint64_t other) {
+    return one < other ? hash_roll(one, other) : hash_roll(other, one);
+}

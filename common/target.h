@@ -1,0 +1,28 @@
+// common/target.h: one command under test, and how to tell whether it passed.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct target {
+    char *name;         // The test's name in a suite; NULL for a lone command.
+    char **argv;        // A word that holds "@@" gets the path of the input file there.
+    char **environment; // Changes to ours: "NAME=value" sets, "NAME" unsets. May be NULL.
+    char *directory;    // Absolute.
+    char *client;       // Shell command that drives a server, or NULL.
+    GPtrArray *set_up;  // Of struct target: fixtures, run once before the first run. May be NULL.
+
+    bool will_fail;  // A non-zero status is the pass.
+    int skip_status; // The status that means "skipped", or 0.
+    char **pass_patterns, **fail_patterns, **skip_patterns; // On the output; each may be NULL.
+    double timeout_s; // The test's own real-time limit, or 0.
+};
+
+// Copies `argv`; the directory is the current one.
+struct target *target_new(char *const *argv);
+struct target *target_copy(const struct target *target);
+void target_free(struct target *target);
+
+// Changes when the program is rebuilt from other source; 0 if it cannot be read.
+uint64_t target_build_id(const struct target *target);

@@ -1,0 +1,55 @@
+// fuzzer/search/search.h: which plan to run next. The AFL++ mutator and the built-in loop both
+// drive it with two calls: give me the next plan; here is what that run did.
+//
+// It runs nothing itself. The probe, the strategies and the validation of candidates are all plans
+// that it hands out, and with one seed and the same observations it hands out the same ones.
+#pragma once
+
+#include <jansson.h>
+
+#include "common/executor.h"
+
+struct search_options {
+    uint64_t seed;
+    const char *strategy; // NULL for the default mix.
+    uint64_t max_stall_ns;
+    unsigned kinds; // One bit for each enum bug_kind that will be reported.
+    bool faults;
+    unsigned worker, workers; // This search takes share `worker` of whatever is enumerated.
+};
+
+struct search_progress {
+    uint64_t pairs;      // Distinct concurrent call pairs.
+    uint64_t candidates; // Distinct race candidates that were never proven.
+    uint32_t exhausted_periods; // The highest period bound searched in full, or 0.
+    bool is_probing;            // It still wants its first runs, whatever the input.
+};
+
+struct search;
+
+// The names that `strategy` accepts, ended by NULL.
+const char *const *search_strategy_names(void);
+
+// The name behind plan.origin.
+const char *search_origin_name(const struct plan *plan);
+
+struct search *search_new(const struct search_options *options);
+void search_free(struct search *search);
+
+// Fills `plan`. `parent` is the plan of the queue entry that the driver chose, or NULL. If the
+// plan only makes sense with one input, returns a reference to it; otherwise NULL.
+GBytes *search_next(struct search *search, const struct plan *parent, struct plan *plan);
+
+// Takes any run, whoever made its plan. Returns true if it covered something new.
+bool search_observe(struct search *search, const struct run_request *request,
+                    const struct run *run);
+
+struct search_progress search_progress(const struct search *search);
+
+// Appends one JSON object for each of the best `limit` candidates that were never proven.
+void search_list_candidates(const struct search *search, size_t limit, json_t *array);
+
+// What the search has learnt, with its format version. Merging adds that to a search of the same
+// target, to resume or to share between workers; it fails on bytes that are not such a state.
+GBytes *search_export(const struct search *search);
+bool search_merge(struct search *search, GBytes *state, GError **error);
