@@ -1,0 +1,120 @@
+#include "common/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool write_all(int file, const char *bytes, size_t size) {
+    while (size > 0) {
+        ssize_t written = write(file, bytes, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return false;
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+static bool cannot_write(const char *path, int cause, GError **error) {
+    bool is_full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+    return error_set(error, "cannot write %s: %s\n  %s", path, g_strerror(cause),
+                     is_full ? "free some disk space and try again"
+                             : "check that its folder exists and that you may write there");
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, GError **error) {
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *draft = g_build_filename(directory, ".draft-XXXXXX", NULL);
+    int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    if (file < 0)
+        return cannot_write(path, errno, error);
+
+    int cause = write_all(file, bytes, size) && fsync(file) == 0 ? 0 : errno;
+    if (close(file) != 0 && cause == 0)
+        cause = errno;
+    if (cause == 0 && rename(draft, path) != 0)
+        cause = errno;
+    if (cause != 0) {
+        unlink(draft);
+        return cannot_write(path, cause, error);
+    }
+    return directory_sync(directory, error);
+}
+
+// Returns 0 or an errno value, EFBIG when there are more than `limit` bytes.
+static int read_all(int file, size_t limit, GString *bytes) {
+    for (;;) {
+        char block[65536];
+        ssize_t size = read(file, block, sizeof block);
+        if (size < 0 && errno == EINTR)
+            continue;
+        if (size <= 0)
+            return size < 0 ? errno : 0;
+        if ((size_t)size > limit - bytes->len)
+            return EFBIG;
+        g_string_append_len(bytes, block, size);
+    }
+}
+
+GBytes *file_read(const char *path, size_t limit, GError **error) {
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int cause = file < 0 ? errno : read_all(file, limit, bytes);
+    if (file >= 0)
+        close(file);
+    if (cause == 0)
+        return g_string_free_to_bytes(g_steal_pointer(&bytes));
+
+    g_autofree char *most = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+    if (cause == EFBIG)
+        error_set(error, "%s is larger than %s\n  check that it is the right file", path, most);
+    else
+        error_set(error, "cannot read %s: %s\n  check the path and its permissions", path,
+                  g_strerror(cause));
+    return NULL;
+}
+
+bool directory_sync(const char *directory, GError **error) {
+    int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return cannot_write(directory, errno, error);
+    // Some network file systems cannot sync a folder, and need not.
+    int cause = fsync(folder) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
+    close(folder);
+    return cause == 0 || cannot_write(directory, cause, error);
+}
+
+// Returns 0 or an errno value.
+static int remove_at(int parent, const char *name) {
+    struct stat status;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return errno == ENOENT ? 0 : errno;
+    if (!S_ISDIR(status.st_mode))
+        return unlinkat(parent, name, 0) == 0 || errno == ENOENT ? 0 : errno;
+
+    if ((status.st_mode & S_IRWXU) != S_IRWXU)
+        fchmodat(parent, name, S_IRWXU, 0);
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *entries = folder < 0 ? NULL : fdopendir(folder);
+    if (!entries)
+        return errno;
+    int cause = 0;
+    for (const struct dirent *entry; cause == 0 && (entry = readdir(entries));)
+        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+            cause = remove_at(folder, entry->d_name);
+    closedir(entries);
+    if (cause == 0 && unlinkat(parent, name, AT_REMOVEDIR) != 0 && errno != ENOENT)
+        cause = errno;
+    return cause;
+}
+
+bool tree_remove(const char *path, GError **error) {
+    int cause = remove_at(AT_FDCWD, path);
+    return cause == 0 ||
+           error_set(error, "cannot remove %s: %s\n  remove it by hand", path, g_strerror(cause));
+}
