@@ -1,0 +1,32 @@
+// runtime/check/sync.h: tells the checks what orders what. Callers are inside the runtime.
+#pragma once
+
+#include "runtime/thread.h"
+
+// Everything before a release of `object` happens before everything after a later acquire of it.
+// EDGE_FORCED says that no schedule could order the two the other way.
+void sync_release(struct thread *self, const void *object, enum clock_edge edge);
+void sync_acquire(struct thread *self, const void *object, enum clock_edge edge);
+
+// The thread has just taken `lock`, or is about to give it up. These keep its list of held locks
+// in every run, and acquire and release too.
+void sync_lock(struct thread *self, const void *lock, bool is_shared);
+void sync_unlock(struct thread *self, const void *lock);
+
+// A live thread that holds `lock`, or else an ended one, or NULL.
+struct thread *sync_holder(const void *lock);
+
+// `object` is made anew, and orders nothing yet.
+void sync_forget(const void *object);
+
+// The thread passes through code that we cannot see or do not model, which might synchronise.
+void sync_unseen(struct thread *self);
+
+// An atomic operation, with its enum abi_order. An update both loads and stores.
+void sync_atomic(struct thread *self, const void *address, uint32_t position, unsigned order,
+                 bool loads, bool stores);
+void sync_fence(struct thread *self, unsigned order);
+
+// `child` starts with all that `parent` knows; `self` learns all that `ended` did.
+void sync_spawn(struct thread *parent, struct thread *child);
+void sync_join(struct thread *self, struct thread *ended);

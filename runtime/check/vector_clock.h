@@ -1,0 +1,43 @@
+// runtime/check/vector_clock.h: what one thread knows of the others, under three relations.
+//
+// Invariant: in every entry, forced <= happened <= weak.
+#pragma once
+
+#include <stdint.h>
+
+struct clock_entry {
+    uint32_t forced;   // Ordered in every schedule: by creation, joins, barriers and once.
+    uint32_t happened; // Ordered by C11's happens-before.
+    uint32_t weak;     // Ordered if every atomic operation acquired and released.
+    uint32_t culprit;  // While weak > happened: the position of an operation that is too weak.
+    uint32_t culprit_thread;
+};
+
+// Indexed by thread number; entries past `count` are zero.
+struct vector_clock {
+    struct clock_entry *entries;
+    unsigned count, capacity;
+};
+
+enum clock_edge { EDGE_WEAK, EDGE_HAPPENS, EDGE_FORCED };
+
+static inline struct clock_entry vector_clock_get(const struct vector_clock *clock,
+                                                  uint32_t thread) {
+    return thread < clock->count ? clock->entries[thread] : (struct clock_entry){0};
+}
+
+// Starts a new epoch of `thread` in its own clock.
+void vector_clock_tick(struct vector_clock *clock, uint32_t thread);
+
+// Adds what `from` knows to `into`, for the relations that `edge` belongs to.
+void vector_clock_join(struct vector_clock *into, const struct vector_clock *from,
+                       enum clock_edge edge);
+
+// Adds an EDGE_WEAK, and blames what it brings on the operation at `position` by `thread`.
+void vector_clock_join_blaming(struct vector_clock *into, const struct vector_clock *from,
+                               uint32_t position, uint32_t thread);
+
+void vector_clock_clear(struct vector_clock *clock);
+
+// Gives back the clock's memory, and leaves it empty.
+void vector_clock_free(struct vector_clock *clock);

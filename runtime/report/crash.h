@@ -1,0 +1,8 @@
+// runtime/report/crash.h: bugs that end a process.
+#pragma once
+
+#include <signal.h>
+
+// For the handler of a fatal signal: records a crash and ends the run. `context` is the handler's
+// third argument; it and `info` may be NULL. Works inside or outside the runtime, on any thread.
+_Noreturn void crash_report(int signal, const siginfo_t *info, const void *context);

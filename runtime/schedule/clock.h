@@ -1,0 +1,30 @@
+// runtime/schedule/clock.h: virtual time.
+//
+// Each scheduling point advances it a little, and it jumps when no thread can run.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_SECOND 1000000000ULL
+#define NS_PER_MILLISECOND 1000000ULL
+
+// Nanoseconds since the process began; never 0.
+extern uint64_t clock_now_ns;
+
+// How far the clock has jumped past threads that could have run.
+extern uint64_t clock_stall_ns;
+
+// What `clock` reads now. Every run starts on the same date.
+struct timespec clock_read(clockid_t clock);
+
+bool clock_is_valid(const struct timespec *time);
+
+// The virtual time at which `clock` reads `at`, or at which `span` has passed. Both saturate, and
+// give WAIT_NEVER for NULL.
+uint64_t clock_deadline_at(clockid_t clock, const struct timespec *at);
+uint64_t clock_deadline_after(const struct timespec *span);
+
+// CLOCK_MONOTONIC as the kernel has it.
+uint64_t clock_real_ns(void);
