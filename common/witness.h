@@ -23,3 +23,6 @@ bool witness_save(const struct witness *witness, const char *path, GError **erro
 
 // Refuses, with the cause, a file that is cut off, damaged, not a witness, or of a later format.
 struct witness *witness_load(const char *path, GError **error);
+
+// The same for a file's contents; `name` is for messages.
+struct witness *witness_parse(const char *bytes, size_t size, const char *name, GError **error);

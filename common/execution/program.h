@@ -1,0 +1,20 @@
+// common/execution/program.h: finds a target's program, and says early why it cannot be tested.
+#pragma once
+
+#include "common/error.h"
+#include "common/target.h"
+
+struct program {
+    char *path;         // Absolute.
+    char **interpreter; // For a script, the words that come before its path; else NULL.
+    // Its symbols can be bound once, in the fork server. Not so if it loads libraries later,
+    // which may count on lazy binding.
+    bool can_bind_early;
+};
+
+// The absolute path of argv[0], looked up as a shell in the target's directory would.
+char *program_find(const struct target *target, GError **error);
+
+// Fails for a program that cannot start, or into which the runtime cannot be preloaded.
+bool program_inspect(const struct target *target, struct program *program, GError **error);
+void program_clear(struct program *program);

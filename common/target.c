@@ -1,0 +1,91 @@
+#include "common/target.h"
+
+#include <string.h>
+
+#include "common/execution/program.h"
+#include "common/hash.h"
+
+struct target *target_new(char *const *argv) {
+    struct target *target = g_new0(struct target, 1);
+    target->argv = g_strdupv((char **)argv);
+    target->directory = g_get_current_dir();
+    target->skip_status = TARGET_USUAL_SKIP_STATUS;
+    return target;
+}
+
+static void free_element(void *target) { target_free(target); }
+
+GPtrArray *target_list_new(void) { return g_ptr_array_new_with_free_func(free_element); }
+
+static GPtrArray *copy_list(const GPtrArray *list) {
+    if (!list)
+        return NULL;
+    GPtrArray *copy = target_list_new();
+    for (guint i = 0; i < list->len; i++)
+        g_ptr_array_add(copy, target_copy(list->pdata[i]));
+    return copy;
+}
+
+struct target *target_copy(const struct target *target) {
+    struct target *copy = g_memdup2(target, sizeof *target);
+    copy->name = g_strdup(target->name);
+    copy->argv = g_strdupv(target->argv);
+    copy->environment = g_strdupv(target->environment);
+    copy->directory = g_strdup(target->directory);
+    copy->client = g_strdup(target->client);
+    copy->set_up = copy_list(target->set_up);
+    copy->tear_down = copy_list(target->tear_down);
+    copy->resources = g_strdupv(target->resources);
+    copy->pass_patterns = g_strdupv(target->pass_patterns);
+    copy->fail_patterns = g_strdupv(target->fail_patterns);
+    copy->skip_patterns = g_strdupv(target->skip_patterns);
+    return copy;
+}
+
+void target_free(struct target *target) {
+    if (!target)
+        return;
+    g_free(target->name);
+    g_strfreev(target->argv);
+    g_strfreev(target->environment);
+    g_free(target->directory);
+    g_free(target->client);
+    g_clear_pointer(&target->set_up, g_ptr_array_unref);
+    g_clear_pointer(&target->tear_down, g_ptr_array_unref);
+    g_strfreev(target->resources);
+    g_strfreev(target->pass_patterns);
+    g_strfreev(target->fail_patterns);
+    g_strfreev(target->skip_patterns);
+    g_free(target);
+}
+
+char **target_environment(const struct target *target) {
+    char **environment = g_get_environ();
+    for (char **change = target->environment; change && *change; change++) {
+        const char *equals = strchr(*change, '=');
+        g_autofree char *name = g_strndup(*change, strcspn(*change, "="));
+        environment = equals ? g_environ_setenv(environment, name, equals + 1, TRUE)
+                             : g_environ_unsetenv(environment, name);
+    }
+    return environment;
+}
+
+static uint64_t hash_file(const char *path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    if (!file)
+        return 0;
+    return hash_bytes(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+}
+
+uint64_t target_build_id(const struct target *target) {
+    g_autofree char *program = program_find(target, NULL);
+    uint64_t id = program ? hash_file(program) : 0;
+    // A wrapper such as `env` or `sh` stays the same when the program that it is given changes.
+    for (size_t i = 1; id != 0 && target->argv[i]; i++) {
+        g_autofree char *path = g_canonicalize_filename(target->argv[i], target->directory);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            id = hash_roll(id, hash_file(path));
+    }
+    return id;
+}

@@ -1,0 +1,167 @@
+// The runtime interposes most of libc, and may run before libc's own constructor, so this file
+// makes its own system calls.
+#include "runtime/fork_server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/fork_protocol.h"
+#include "runtime/base/raw_syscall.h"
+
+#define CALL(...) CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define CALL_PADDED(name, a, b, c, d, e, f, ...)                                                   \
+    raw_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+// libc's fork, by a name that neither the runtime nor a sanitizer interposes.
+extern pid_t libc_fork(void) __asm__("__fork");
+// Where the kernel put argc, with argv and the environment after it.
+extern long *initial_stack __asm__("__libc_stack_end");
+
+static const char *find_variable(const char *name) {
+    char **entry = environ ? environ : (char **)(initial_stack + 1 + initial_stack[0] + 1);
+    for (; *entry; entry++) {
+        size_t length = 0;
+        while (name[length] && name[length] == (*entry)[length])
+            length++;
+        if (!name[length] && (*entry)[length] == '=')
+            return *entry + length + 1;
+    }
+    return NULL;
+}
+
+static struct channel *map_channel(const char *path) {
+    long file = CALL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    long address = -1;
+    if (CALL(lseek, file, 0, SEEK_END) == (long)sizeof(struct channel))
+        address = CALL(mmap, 0, sizeof(struct channel), PROT_READ | PROT_WRITE, MAP_SHARED, file);
+    CALL(close, file);
+    if (address < 0)
+        return NULL;
+    struct channel *channel = (struct channel *)address;
+    if (channel->magic == CHANNEL_MAGIC)
+        return channel;
+    CALL(munmap, address, sizeof *channel);
+    return NULL;
+}
+
+static _Noreturn void leave(void) {
+    for (;;)
+        CALL(exit_group, 0);
+}
+
+static void tell(const struct fork_message *message) {
+    if (CALL(write, FORK_SOCKET_FD, message, sizeof *message) != sizeof *message)
+        leave();
+}
+
+static uint64_t nanoseconds(struct timeval time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+// Reaps one process of the run, and adds what it used to `message`.
+static long reap(int options, int *status, struct fork_message *message) {
+    struct rusage usage;
+    long pid = CALL(wait4, -1, status, options | __WALL, &usage);
+    if (pid > 0) {
+        uint64_t peak = (uint64_t)usage.ru_maxrss * 1024;
+        message->cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
+        if (peak > message->peak_memory_bytes)
+            message->peak_memory_bytes = peak;
+    }
+    return pid;
+}
+
+// The server is a subreaper, so it has no child left exactly when all of the run has ended.
+static void report_run(pid_t first) {
+    struct fork_message message = {.event = FORK_ENDED};
+    long pid;
+    while ((pid = reap(0, &message.status, &message)) != first)
+        if (pid == -ECHILD)
+            leave();
+    while ((pid = reap(WNOHANG, NULL, &message)) > 0)
+        ;
+    message.others_live = pid == 0;
+    tell(&message);
+    if (!message.others_live)
+        return;
+
+    while (reap(0, NULL, &message) != -ECHILD)
+        ;
+    message.event = FORK_ALL_ENDED;
+    message.others_live = false;
+    tell(&message);
+}
+
+// Returns in each run's first process.
+static void serve(void) {
+    // A run may signal its whole process group, and the server is in it.
+    uint64_t all_signals = UINT64_MAX, program_mask;
+    CALL(rt_sigprocmask, SIG_SETMASK, &all_signals, &program_mask, sizeof program_mask);
+    CALL(prctl, PR_SET_CHILD_SUBREAPER, 1);
+    tell(&(struct fork_message){.event = FORK_READY});
+
+    for (;;) {
+        char request;
+        if (CALL(read, FORK_SOCKET_FD, &request, 1) != 1)
+            leave();
+        pid_t child = libc_fork();
+        if (child == 0)
+            break;
+        if (child > 0)
+            report_run(child);
+        else
+            tell(&(struct fork_message){.event = FORK_FAILED, .status = errno});
+    }
+    CALL(prctl, PR_SET_PDEATHSIG, SIGKILL);
+    for (int descriptor = FORK_SOCKET_FD; descriptor <= FORK_RUNTIME_FD; descriptor++)
+        CALL(close, descriptor);
+    CALL(rt_sigprocmask, SIG_SETMASK, &program_mask, NULL, sizeof program_mask);
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat first, second;
+    return CALL(newfstatat, AT_FDCWD, one, &first) == 0 &&
+           CALL(newfstatat, AT_FDCWD, other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+// A debugger starts the program itself, perhaps several times, and each start is a new run.
+static void begin_debugged_run(struct channel *channel) {
+    const char *program = find_variable(FORK_DEBUGGED_VARIABLE);
+    if (!program || !is_same_file(program, (const char *)getauxval(AT_EXECFN)) ||
+        CALL(lseek, FORK_INPUT_FD, 0, SEEK_SET) != 0)
+        return;
+    CALL(dup3, FORK_INPUT_FD, STDIN_FILENO);
+    for (int descriptor = FORK_CHANNEL_FD; descriptor <= FORK_INPUT_FD; descriptor++)
+        CALL(close, descriptor);
+    channel->state = (struct channel_state){0};
+}
+
+struct channel *fork_server_attach(void) {
+    const char *path = find_variable(CHANNEL_VARIABLE);
+    if (!path)
+        return NULL;
+    struct channel *channel = map_channel(path);
+    if (CALL(fcntl, FORK_SOCKET_FD, F_GETOWN) == CALL(getpid, 0)) {
+        if (!channel) {
+            tell(&(struct fork_message){.event = FORK_MISMATCH});
+            leave();
+        }
+        serve();
+    } else if (channel) {
+        begin_debugged_run(channel);
+    }
+    return channel;
+}
