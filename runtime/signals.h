@@ -14,6 +14,9 @@ void signals_activate(struct thread *self);
 // Gives a new thread its parent's signal state; `parent` may be NULL. The thread has not started.
 void signals_inherit(struct thread *child, const struct thread *parent);
 
+// Called in each new thread itself, so that an overflow of its stack can be reported.
+void signals_bind(struct thread *self);
+
 // Clears ERRAND_SIGNAL and runs the thread's pending handlers, outside the runtime. Keeps errno.
 enum signal_effect signals_deliver(struct thread *self);
 

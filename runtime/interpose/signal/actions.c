@@ -1,0 +1,232 @@
+// Signal actions. The kernel knows only our handler; the program's are kept here.
+#include <ucontext.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/interpose/outside.h"
+#include "runtime/interpose/signal/signal.h"
+#include "runtime/process.h"
+#include "runtime/report/crash.h"
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
+
+static struct {
+    __sighandler_t handler; // Or a three-argument one, as `flags` says.
+    signal_set mask;
+    int flags;
+} actions[NSIG];
+
+static signal_set fatal, handled;
+static signal_set set_early;    // Given an action before the runtime became active.
+static signal_set interrupting; // By siginterrupt().
+
+// Lets a stack overflow be reported. A crash ends the run, so all threads can share it.
+static char crash_stack[256 << 10];
+
+signal_set signal_handled_set(void) { return handled & ~fatal; }
+bool signal_has_handler(int signal) { return handled & signal_bit(signal); }
+
+static void on_signal(int signal, siginfo_t *info, void *context);
+
+static bool is_function(__sighandler_t handler) { return handler != SIG_DFL && handler != SIG_IGN; }
+
+static int install(int signal, const struct sigaction *wanted, struct sigaction *replaced) {
+    signal_set bit = signal_bit(signal);
+    bool has_handler = is_function(wanted->sa_handler);
+    bool wraps = has_handler || (wanted->sa_handler == SIG_DFL && (fatal & bit));
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_NODEFER};
+    ours.sa_flags |= wanted->sa_flags & (SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT);
+    if (fatal & bit)
+        ours.sa_flags |= has_handler ? wanted->sa_flags & SA_ONSTACK : SA_ONSTACK;
+    if (REAL(sigaction)(signal, wraps ? &ours : wanted, replaced) != 0)
+        return -1;
+    actions[signal].handler = wanted->sa_handler;
+    actions[signal].mask = signal_set_of(&wanted->sa_mask);
+    actions[signal].flags = wanted->sa_flags;
+    handled = has_handler ? handled | bit : handled & ~bit;
+    return 0;
+}
+
+static int exchange(int signal, const struct sigaction *wanted, struct sigaction *old) {
+    if (!signal_is_valid(signal))
+        return fail_with_errno(EINVAL);
+    struct sigaction kept = {.sa_handler = actions[signal].handler,
+                             .sa_flags = actions[signal].flags};
+    memcpy(&kept.sa_mask, &actions[signal].mask, sizeof(signal_set));
+    struct sigaction real;
+    if ((wanted ? install(signal, wanted, &real) : REAL(sigaction)(signal, NULL, &real)) != 0)
+        return -1;
+    if (old)
+        *old = real.sa_sigaction == on_signal ? kept : real;
+    return 0;
+}
+
+enum signal_effect signal_run_handler(struct thread *self, siginfo_t *info, void *context) {
+    int signal = info->si_signo;
+    if (!signal_has_handler(signal))
+        return SIGNAL_NONE_RAN;
+    __sighandler_t handler = actions[signal].handler;
+    int flags = actions[signal].flags;
+    signal_set added = actions[signal].mask | (flags & SA_NODEFER ? 0 : signal_bit(signal));
+    signal_set before = signal_change_mask(self, SIG_BLOCK, added);
+    if (before & signal_bit(signal)) {
+        signal_change_mask(self, SIG_SETMASK, before);
+        return SIGNAL_NONE_RAN;
+    }
+    if ((unsigned)flags & SA_RESETHAND)
+        install(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    ucontext_t blank = {0};
+    memcpy(&blank.uc_sigmask, &before, sizeof before);
+    ucontext_t *given = context ? context : &blank;
+    struct sigaction call = {.sa_handler = handler};
+
+    signal_acquire(self);
+    runtime_leave_quietly(self);
+    call.sa_sigaction(signal, info, given); // The kernel, too, passes all three to either kind.
+    runtime_enter();
+    signal_change_mask(self, SIG_SETMASK, signal_set_of(&given->uc_sigmask));
+    return flags & SA_RESTART ? SIGNAL_RESTARTS : SIGNAL_INTERRUPTS;
+}
+
+// A forked child with one thread dies as it would without us: that is how death tests work, and
+// its parent judges the status.
+static void die(int signal, const siginfo_t *info, const void *context) {
+    if (!outside_is_forked || threads_live.count > 1)
+        crash_report(signal, info, context);
+    REAL(sigaction)(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    RAW_SYSCALL(SYS_tgkill, RAW_SYSCALL(SYS_getpid), RAW_SYSCALL(SYS_gettid), signal);
+}
+
+// The thread cannot go on until the handler has run.
+static void handle_at_once(siginfo_t *info, void *context) {
+    struct thread *entered = runtime_enter();
+    struct thread *self = entered ? entered : thread_self;
+    if (!self) {
+        struct sigaction call = {.sa_handler = actions[info->si_signo].handler};
+        call.sa_sigaction(info->si_signo, info, context);
+        return;
+    }
+    signal_run_handler(self, info, context);
+    if (entered)
+        runtime_leave_quietly(self);
+}
+
+static bool comes_from_abort(const siginfo_t *info) {
+    return info->si_signo == SIGABRT && info->si_code == SI_TKILL &&
+           info->si_pid == RAW_SYSCALL(SYS_getpid) && !(thread_self && thread_self->in_runtime);
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context) {
+    int saved = errno;
+    bool is_fatal = fatal & signal_bit(signal);
+    if (is_fatal && !signal_has_handler(signal)) {
+        die(signal, info, context);
+    } else if (is_fatal && info->si_code > 0) {
+        handle_at_once(info, context);
+    } else if (comes_from_abort(info)) {
+        handle_at_once(info, context);
+        die(signal, info, context); // libc would now restore the default action behind our back.
+    } else {
+        signal_record(info, context);
+    }
+    errno = saved;
+}
+
+void signals_bind(struct thread *self) {
+    if (!self->parent)
+        signal_change_mask(self, SIG_BLOCK, 0);
+    // AddressSanitizer unmaps whatever alternate stack a thread has when it ends.
+    if (process_has_sanitizer)
+        return;
+    stack_t old = {0};
+    RAW_SYSCALL(SYS_sigaltstack, (&(stack_t){.ss_sp = crash_stack, .ss_size = sizeof crash_stack}),
+                &old);
+    if (!(old.ss_flags & SS_DISABLE))
+        RAW_SYSCALL(SYS_sigaltstack, &old, NULL);
+}
+
+void signals_activate(struct thread *self) {
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+        fatal |= signal_bit(fatal_signals[i]);
+    for (signal_set left = fatal | set_early; left; left &= left - 1) {
+        int signal = __builtin_ctzll(left) + 1;
+        struct sigaction found = {.sa_handler = SIG_DFL};
+        if (set_early & signal_bit(signal)) {
+            if (REAL(sigaction)(signal, NULL, &found) == 0 && found.sa_sigaction != on_signal)
+                install(signal, &found, NULL);
+        } else if (install(signal, &found, &found) == 0 && found.sa_handler != SIG_DFL) {
+            install(signal, &found, NULL);
+        }
+    }
+    signals_bind(self);
+}
+
+static void note_early(int signal) {
+    if (signal_is_valid(signal))
+        set_early |= signal_bit(signal);
+}
+
+EXPORT int sigaction(int signal, const struct sigaction *wanted, struct sigaction *old) {
+    if (!process_is_active) {
+        if (wanted)
+            note_early(signal);
+        return REAL(sigaction)(signal, wanted, old);
+    }
+    struct thread *self = runtime_enter();
+    int result = exchange(signal, wanted, old);
+    if (self)
+        runtime_leave(self);
+    return result;
+}
+
+static __sighandler_t set_handler(int signal, __sighandler_t handler, unsigned flags) {
+    if (handler == SIG_ERR || !signal_is_valid(signal)) {
+        errno = EINVAL;
+        return SIG_ERR;
+    }
+    struct sigaction wanted = {.sa_handler = handler, .sa_flags = (int)flags}, old;
+    if (interrupting & signal_bit(signal))
+        wanted.sa_flags &= ~SA_RESTART;
+    return sigaction(signal, &wanted, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+EXPORT __sighandler_t signal(int number, __sighandler_t handler) {
+    return set_handler(number, handler, SA_RESTART);
+}
+
+EXPORT __sighandler_t bsd_signal(int number, __sighandler_t handler) {
+    return set_handler(number, handler, SA_RESTART);
+}
+
+EXPORT __sighandler_t sysv_signal(int number, __sighandler_t handler) {
+    return set_handler(number, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+// What signal() is under a strict -std=.
+EXPORT __sighandler_t __sysv_signal(int number, __sighandler_t handler) {
+    return set_handler(number, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+EXPORT int sigignore(int number) { return set_handler(number, SIG_IGN, 0) == SIG_ERR ? -1 : 0; }
+
+EXPORT __sighandler_t sigset(int number, __sighandler_t handler) {
+    sigset_t set, before;
+    struct sigaction old;
+    sigemptyset(&set);
+    if (sigaddset(&set, number) != 0 || sigaction(number, NULL, &old) != 0)
+        return SIG_ERR;
+    if (handler != SIG_HOLD && set_handler(number, handler, 0) == SIG_ERR)
+        return SIG_ERR;
+    sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &before);
+    return sigismember(&before, number) ? SIG_HOLD : old.sa_handler;
+}
+
+EXPORT int siginterrupt(int number, int interrupts) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) != 0)
+        return -1;
+    signal_set bit = signal_bit(number);
+    interrupting = interrupts ? interrupting | bit : interrupting & ~bit;
+    action.sa_flags = interrupts ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+    return sigaction(number, &action, NULL);
+}

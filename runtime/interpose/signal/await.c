@@ -1,0 +1,108 @@
+// Calls that wait for a signal.
+#include <unistd.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/interpose/outside.h"
+#include "runtime/interpose/signal/signal.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/wait.h"
+
+struct acceptance {
+    struct thread *thread;
+    signal_set set;
+    siginfo_t info;
+};
+
+static bool try_accept(void *state) {
+    struct acceptance *it = state;
+    return signal_dequeue(it->thread, it->set, &it->info) ||
+           RAW_SYSCALL(SYS_rt_sigtimedwait, &it->set, &it->info, &(struct timespec){0},
+                       sizeof it->set) > 0;
+}
+
+// The kernel lists only the pending signals that the asking thread blocks.
+static bool is_pending(void *state) {
+    const struct acceptance *it = state;
+    signal_set old = 0, pending = 0;
+    RAW_SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, &it->set, &old, sizeof old);
+    RAW_SYSCALL(SYS_rt_sigpending, &pending, sizeof pending);
+    RAW_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &old, NULL, sizeof old);
+    return pending & it->set;
+}
+
+static int await(struct thread *self, struct wait *wait, signal_set set) {
+    struct thread_signals *state = signal_state(self);
+    wait->operation = OP_WAIT;
+    wait->object = state;
+    wait->flags |= WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL;
+    if (outside_may_signal())
+        wait->flags |= WAIT_OUTSIDE;
+    state->awaited = set;
+    state->accepts = wait->attempt != NULL;
+    int error = wait_for(self, wait);
+    state->awaited = 0;
+    state->accepts = false;
+    if (state->queue)
+        atomic_fetch_or(&self->errands, ERRAND_SIGNAL);
+    if (error == ECANCELED)
+        thread_exit_cancelled(self);
+    return error;
+}
+
+static int accept_signal(struct thread *self, const char *call, const sigset_t *set,
+                         siginfo_t *info, const struct timespec *span, unsigned flags) {
+    if (span && (span->tv_sec < 0 || !clock_is_valid(span)))
+        return fail_with_errno(EINVAL);
+    struct acceptance acceptance = {.thread = self, .set = signal_set_of(set)};
+    acceptance.set &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
+    struct wait wait = {.call = call,
+                        .attempt = try_accept,
+                        .is_ready = is_pending,
+                        .state = &acceptance,
+                        .deadline_ns = clock_deadline_after(span),
+                        .flags = flags};
+    int error = await(self, &wait, acceptance.set);
+    if (error)
+        return fail_with_errno(error == ETIMEDOUT ? EAGAIN : error);
+    signal_acquire(self);
+    if (acceptance.info.si_code == SI_TKILL) // As libc does, since raise() uses tgkill.
+        acceptance.info.si_code = SI_USER;
+    if (info)
+        *info = acceptance.info;
+    return acceptance.info.si_signo;
+}
+
+INTERPOSE(int, sigwait, (const sigset_t *set, int *signal), (set, signal)) {
+    *signal = accept_signal(self, "sigwait", set, NULL, NULL, 0);
+    return 0;
+}
+
+INTERPOSE(int, sigwaitinfo, (const sigset_t *set, siginfo_t *info), (set, info)) {
+    return accept_signal(self, "sigwaitinfo", set, info, NULL, WAIT_NEVER_RESTARTS);
+}
+
+INTERPOSE(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct timespec *span),
+          (set, info, span)) {
+    return accept_signal(self, "sigtimedwait", set, info, span, WAIT_NEVER_RESTARTS);
+}
+
+static void await_handler(struct thread *self, const char *call) {
+    struct wait wait = {.call = call,
+                        .is_ready = outside_never_ready,
+                        .deadline_ns = WAIT_NEVER,
+                        .flags = WAIT_NEVER_RESTARTS};
+    await(self, &wait, ~signal_state(self)->blocked);
+}
+
+INTERPOSE(int, pause, (), ()) {
+    await_handler(self, "pause");
+    return fail_with_errno(EINTR);
+}
+
+INTERPOSE(int, sigsuspend, (const sigset_t *mask), (mask)) {
+    signal_set old = signal_change_mask(self, SIG_SETMASK, signal_set_of(mask));
+    await_handler(self, "sigsuspend");
+    signal_change_mask(self, SIG_SETMASK, old);
+    return fail_with_errno(EINTR);
+}

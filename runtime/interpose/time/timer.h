@@ -1,0 +1,26 @@
+// runtime/interpose/time/timer.h: timers on the virtual clock. Callers are inside the runtime.
+#pragma once
+
+#include <time.h>
+
+#include "runtime/thread.h"
+
+// All zero but for `expire` and `clock` is a timer that is not armed.
+struct timer {
+    void (*expire)(struct timer *timer, uint64_t count);
+    clockid_t clock;
+    uint64_t deadline_ns; // 0 while it is not armed.
+    uint64_t interval_ns;
+    struct timer *next;
+};
+
+struct itimerspec timer_read(const struct timer *timer);
+
+// As timer_settime, and `old` may be NULL. Returns an error number.
+int timer_set(struct timer *timer, bool is_absolute, const struct itimerspec *value,
+              struct itimerspec *old);
+
+void timer_disarm(struct timer *timer);
+
+// In the child of a fork, which inherits no timer.
+void timers_forked(void);
