@@ -1,0 +1,151 @@
+// pass/plugin/atomics.c: hooks for atomic instructions, fences, and calls to libatomic.
+#include "pass/plugin/body.h"
+
+#include "pass/plugin/sharing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALL_ORDERS = ABI_ACQUIRE | ABI_RELEASE | ABI_SEQUENTIAL };
+
+struct atomic {
+    struct site_action action;
+    LLVMValueRef address, size;
+};
+
+static uint8_t order_of_instruction(LLVMAtomicOrdering ordering) {
+    switch (ordering) {
+    case LLVMAtomicOrderingAcquire:
+        return ABI_ACQUIRE;
+    case LLVMAtomicOrderingRelease:
+        return ABI_RELEASE;
+    case LLVMAtomicOrderingAcquireRelease:
+        return ABI_ACQUIRE | ABI_RELEASE;
+    case LLVMAtomicOrderingSequentiallyConsistent:
+        return ALL_ORDERS;
+    default:
+        return ABI_RELAXED;
+    }
+}
+
+static uint8_t order_of_argument(LLVMValueRef order) {
+    static const uint8_t orders[] = {
+        [__ATOMIC_RELAXED] = ABI_RELAXED,
+        [__ATOMIC_CONSUME] = ABI_ACQUIRE,
+        [__ATOMIC_ACQUIRE] = ABI_ACQUIRE,
+        [__ATOMIC_RELEASE] = ABI_RELEASE,
+        [__ATOMIC_ACQ_REL] = ABI_ACQUIRE | ABI_RELEASE,
+    };
+    uint64_t value = LLVMIsAConstantInt(order) ? LLVMConstIntGetZExtValue(order) : UINT64_MAX;
+    return value < G_N_ELEMENTS(orders) ? orders[value] : ALL_ORDERS;
+}
+
+static struct atomic describe_instruction(const struct emitter *emitter, LLVMValueRef instruction) {
+    struct atomic atomic = {
+        .action = {ABI_SITE_ATOMIC_UPDATE,
+                   .order = order_of_instruction(shim_ordering(instruction))},
+        .address = LLVMGetOperand(instruction, 0),
+    };
+    LLVMValueRef value = instruction;
+    if (LLVMIsALoadInst(instruction)) {
+        atomic.action.kind = ABI_SITE_ATOMIC_LOAD;
+    } else if (LLVMIsAStoreInst(instruction)) {
+        atomic.action.kind = ABI_SITE_ATOMIC_STORE;
+        atomic.address = LLVMGetOperand(instruction, 1);
+        value = LLVMGetOperand(instruction, 0);
+    } else if (LLVMIsAAtomicCmpXchgInst(instruction)) {
+        atomic.action.kind = ABI_SITE_ATOMIC_COMPARE;
+        atomic.action.failure_order =
+            order_of_instruction(LLVMGetCmpXchgFailureOrdering(instruction));
+        value = LLVMGetOperand(instruction, 1);
+    }
+    atomic.size = emit_i64(emitter, LLVMStoreSizeOfType(emitter->layout, LLVMTypeOf(value)));
+    return atomic;
+}
+
+// libatomic has __atomic_OP_N(address, ..., order) and __atomic_OP(size, address, ..., order).
+static unsigned long size_in_name(const char *name) {
+    return strtoul(strrchr(name, '_') + 1, NULL, 10);
+}
+
+bool atomics_is_library_call(LLVMValueRef instruction) {
+    static const char *const generic[] = {"__atomic_load", "__atomic_store", "__atomic_exchange",
+                                          "__atomic_compare_exchange", NULL};
+    const char *name = ir_library_callee_name(instruction);
+    if (!g_str_has_prefix(name, "__atomic_") || shim_is_must_tail(instruction) ||
+        LLVMGetNumArgOperands(instruction) < 2)
+        return false;
+    if (ir_name_matches(name, generic))
+        return ir_is_integer(LLVMGetOperand(instruction, 0));
+    return size_in_name(name) != 0;
+}
+
+static struct atomic describe_call(const struct emitter *emitter, LLVMValueRef call) {
+    const char *name = ir_library_callee_name(call);
+    unsigned long size = size_in_name(name);
+    unsigned last = LLVMGetNumArgOperands(call) - 1;
+    struct atomic atomic = {
+        .action = {ABI_SITE_ATOMIC_UPDATE, .order = order_of_argument(LLVMGetOperand(call, last))},
+        .address = LLVMGetOperand(call, size != 0 ? 0 : 1),
+        .size = size != 0 ? emit_i64(emitter, size) : LLVMGetOperand(call, 0),
+    };
+    if (g_str_has_prefix(name, "__atomic_load")) {
+        atomic.action.kind = ABI_SITE_ATOMIC_LOAD;
+    } else if (g_str_has_prefix(name, "__atomic_store")) {
+        atomic.action.kind = ABI_SITE_ATOMIC_STORE;
+    } else if (g_str_has_prefix(name, "__atomic_compare_exchange") && ir_is_integer(call)) {
+        atomic.action.kind = ABI_SITE_ATOMIC_COMPARE;
+        atomic.action.failure_order = atomic.action.order;
+        atomic.action.order = order_of_argument(LLVMGetOperand(call, last - 1));
+    }
+    return atomic;
+}
+
+static void emit_atomic(struct emitter *emitter, LLVMValueRef instruction, struct atomic atomic) {
+    if (!ir_is_plain_pointer(atomic.address))
+        return;
+    uint32_t site = sites_add(&emitter->sites, instruction, atomic.action);
+    emit_at(emitter, instruction, instruction);
+    LLVMValueRef size = emit_as_size(emitter, atomic.size);
+    EMIT_HOOK(emitter, "__conzz_atomic", atomic.address, emit_position(emitter, site), size);
+    if (atomic.action.kind != ABI_SITE_ATOMIC_COMPARE)
+        return;
+
+    emit_at(emitter, ir_after(instruction), instruction);
+    LLVMValueRef swapped = LLVMIsAAtomicCmpXchgInst(instruction)
+                               ? LLVMBuildExtractValue(emitter->builder, instruction, 1, "")
+                               : instruction;
+    swapped = LLVMBuildIntCast2(emitter->builder, swapped, emitter->i32, false, "");
+    EMIT_HOOK(emitter, "__conzz_compared", atomic.address, emit_position(emitter, site), size,
+              swapped);
+}
+
+static void emit_fence(struct emitter *emitter, LLVMValueRef fence) {
+    struct site_action action = {ABI_SITE_FENCE,
+                                 .order = order_of_instruction(shim_ordering(fence))};
+    uint32_t site = sites_add(&emitter->sites, fence, action);
+    emit_at(emitter, fence, fence);
+    EMIT_HOOK(emitter, "__conzz_fence", emit_position(emitter, site));
+}
+
+static bool is_bookkeeping(LLVMValueRef address) {
+    LLVMValueRef object = shim_underlying_object(address);
+    return LLVMIsAGlobalVariable(object) && !sharing_is_program_variable(object);
+}
+
+void atomics_emit(struct body *body) {
+    struct emitter *emitter = body->emitter;
+    for (unsigned at = 0; at < body->instructions->len; at++) {
+        LLVMValueRef instruction = body->instructions->pdata[at];
+        if (atomics_is_library_call(instruction)) {
+            emit_atomic(emitter, instruction, describe_call(emitter, instruction));
+        } else if (LLVMIsAFenceInst(instruction)) {
+            if (!shim_is_signal_fence(instruction))
+                emit_fence(emitter, instruction);
+        } else if (shim_ordering(instruction) != LLVMAtomicOrderingNotAtomic) {
+            struct atomic atomic = describe_instruction(emitter, instruction);
+            if (!is_bookkeeping(atomic.address))
+                emit_atomic(emitter, instruction, atomic);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+// pass/stub/hooks.c: the hooks of common/abi.h for a program that runs without the runtime.
+//
+// Every context is 0, which picks the light body.
+#include "common/abi.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+// All threads share it. A slot is written once, so that they do not fight over its cache line.
+static struct abi_cache_slot cache[ABI_CACHE_SLOTS];
+
+_Thread_local struct abi_thread __conzz_thread
+    __attribute__((tls_model("initial-exec"))) = {.fuel = INT32_MAX, .cache = cache};
+
+uint32_t __conzz_enter(const struct abi_function *function) {
+    uint64_t mixed = (uint64_t)__conzz_thread.position * ABI_CACHE_MULTIPLIER + (uintptr_t)function;
+    uint64_t *tag = &cache[(mixed & ABI_CACHE_OFFSET_MASK) / sizeof *cache].tag;
+    if (__atomic_load_n(tag, __ATOMIC_RELAXED) == 0)
+        __atomic_store_n(tag, mixed, __ATOMIC_RELAXED);
+    return 0;
+}
+
+void __conzz_quantum(uint32_t position) { __conzz_thread.fuel = INT32_MAX; }
+
+void __conzz_module_load(const struct abi_module *module) {}
+void __conzz_module_unload(const struct abi_module *module) {}
+void __conzz_spin(uint32_t position) {}
+void __conzz_atomic(const void *address, uint32_t position, size_t size) {}
+void __conzz_compared(const void *address, uint32_t position, size_t size, uint32_t swapped) {}
+void __conzz_fence(uint32_t position) {}
+void __conzz_assembly(uint32_t position) {}
+void __conzz_boundary(const void *callee, uint32_t position) {}
+void __conzz_read1(const void *address, uint32_t position) {}
+void __conzz_read2(const void *address, uint32_t position) {}
+void __conzz_read4(const void *address, uint32_t position) {}
+void __conzz_read8(const void *address, uint32_t position) {}
+void __conzz_read(const void *address, uint32_t position, size_t size) {}
+void __conzz_write1(const void *address, uint32_t position) {}
+void __conzz_write2(const void *address, uint32_t position) {}
+void __conzz_write4(const void *address, uint32_t position) {}
+void __conzz_write8(const void *address, uint32_t position) {}
+void __conzz_write(const void *address, uint32_t position, size_t size) {}
