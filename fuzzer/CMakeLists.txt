@@ -1,0 +1,31 @@
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/search/CMakeLists.txt)
+  add_subdirectory(search)
+endif()
+
+set(private_dir ${PROJECT_BINARY_DIR}/${CONZZ_PRIVATE_DIR})
+
+# The two parts that run inside afl-fuzz's processes.
+add_library(conzz_mutator MODULE afl/mutator.c)
+add_executable(conzz_afl_bridge afl/bridge.c)
+set_target_properties(conzz_mutator PROPERTIES OUTPUT_NAME conzz-mutator C_VISIBILITY_PRESET hidden)
+set_target_properties(conzz_afl_bridge PROPERTIES
+  OUTPUT_NAME conzz-afl-bridge RUNTIME_OUTPUT_DIRECTORY ${private_dir})
+
+add_library(conzz_harness STATIC harness/main.c)
+set_target_properties(conzz_harness PROPERTIES
+  OUTPUT_NAME conzz-harness ARCHIVE_OUTPUT_DIRECTORY ${private_dir})
+
+foreach(part conzz_mutator conzz_afl_bridge conzz_harness)
+  target_link_libraries(${part} PRIVATE conzz_source)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS campaign/*.c inputs/*.c worker/*.c)
+add_library(conzz_fuzzer STATIC options.c afl/fork_server.c afl/process.c afl/session.c ${sources})
+target_link_libraries(conzz_fuzzer
+  PUBLIC conzz_search conzz_checker conzz_common PRIVATE conzz_source)
+
+if(TARGET conzz_search AND TARGET conzz_checker)
+  add_executable(conzz-fuzz main.c)
+  target_link_libraries(conzz-fuzz PRIVATE conzz_fuzzer conzz_source)
+  add_dependencies(conzz-fuzz conzz_mutator conzz_afl_bridge)
+endif()

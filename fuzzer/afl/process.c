@@ -1,0 +1,176 @@
+#include "fuzzer/afl/process.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/channel.h"
+#include "common/files.h"
+#include "common/paths.h"
+#include "common/plan_codec.h"
+#include "fuzzer/afl/protocol.h"
+#include "fuzzer/campaign/folder.h"
+#include "fuzzer/inputs/dictionary.h"
+
+enum { TAIL_SIZE = 4096, EXIT_WAIT_US = 2000000, EXIT_POLL_US = 200 };
+
+// The worker limits each run itself, and afl-fuzz must sit out a validation or another test's turn.
+#define AFL_TIMEOUT_MS "86400000"
+
+static bool write_scratch(const char *path, const void *bytes, size_t size, GError **error) {
+    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
+                                    error);
+}
+
+// Fills `scratch` with what afl-fuzz reads as it starts.
+static bool write_first_entries(const char *scratch, const struct afl_settings *settings,
+                                GError **error) {
+    g_autofree char *seeds = g_build_filename(scratch, "seeds", NULL);
+    if (!tree_remove(scratch, error) || !folder_make(seeds, error))
+        return false;
+    g_autofree struct plan *plan = g_new(struct plan, 1);
+    for (unsigned i = 0; i < (settings->inputs ? settings->inputs->len : 1); i++) {
+        plan_init(plan, settings->seed + i);
+        g_autoptr(GBytes) entry =
+            plan_pack(plan, settings->inputs ? settings->inputs->pdata[i] : NULL);
+        g_autofree char *path = g_strdup_printf("%s/%u", seeds, i);
+        size_t size = g_bytes_get_size(entry);
+        if (size <= AFL_MAX_ENTRY_SIZE &&
+            !write_scratch(path, g_bytes_get_data(entry, NULL), size, error))
+            return false;
+    }
+    g_autofree char *path = g_build_filename(scratch, "dictionary", NULL);
+    g_autofree char *text = dictionary_format(settings->tokens);
+    return !*text || write_scratch(path, text, strlen(text), error);
+}
+
+// Paths are relative to the scratch folder, because afl-fuzz gives some characters a meaning.
+static char **make_arguments(const struct afl_settings *settings, const char *bridge) {
+    g_autofree char *line = g_strdup_printf(
+        "-i seeds -o .. -%c worker%u -t " AFL_TIMEOUT_MS " -m none -s %" PRIu64 "%s --",
+        settings->is_main && settings->has_peers ? 'M' : 'S', settings->worker + 1,
+        settings->seed >> 1, settings->tokens->len ? " -x dictionary" : "");
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    g_strv_builder_add(arguments, settings->program);
+    for (char **word = words; *word; word++)
+        g_strv_builder_add(arguments, *word);
+    g_strv_builder_add(arguments, bridge);
+    return g_strv_builder_end(arguments);
+}
+
+static char **make_environment(const struct afl_settings *settings) {
+    g_autofree char *line = g_strdup_printf(
+        "AFL_CUSTOM_MUTATOR_LIBRARY=/proc/self/fd/%d AFL_MAP_SIZE=%d AFL_SKIP_BIN_CHECK=1 "
+        "AFL_DISABLE_TRIM=1 AFL_FAST_CAL=1 AFL_NO_UI=1 AFL_NO_COLOR=1 AFL_NO_AFFINITY=1 "
+        "AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_SYNC_TIME=1%s",
+        AFL_MUTATOR_FD, BITMAP_SIZE, settings->inputs ? "" : " AFL_CUSTOM_MUTATOR_ONLY=1");
+    char **environment = g_strsplit(line, " ", -1);
+    for (const char *const *name = (const char *[]){"PATH", "LD_LIBRARY_PATH", NULL}; *name; name++)
+        if (g_getenv(*name))
+            environment = g_environ_setenv(environment, *name, g_getenv(*name), true);
+    return environment;
+}
+
+// SIGTERM, not SIGKILL: until the worker has attached them, only afl-fuzz can remove its segments.
+static void detach_child(void *parent) {
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != *(pid_t *)parent)
+        _exit(EXIT_TROUBLE);
+}
+
+static bool spawn(struct afl_process *process, const struct afl_settings *settings,
+                  const char *scratch, GError **error) {
+    g_autofree char *bridge = path_of_private_file("conzz-afl-bridge", error);
+    g_autofree char *mutator = bridge ? path_of_private_file("libconzz-mutator.so", error) : NULL;
+    if (!mutator)
+        return false;
+    g_auto(GStrv) arguments = make_arguments(settings, bridge);
+    g_auto(GStrv) environment = make_environment(settings);
+
+    int sockets[2] = {-1, -1}, output[2] = {-1, -1};
+    int library = open(mutator, O_RDONLY | O_CLOEXEC);
+    pid_t parent = getpid();
+    bool is_started =
+        library >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                pipe2(output, O_CLOEXEC) == 0
+            ? g_spawn_async_with_pipes_and_fds(
+                  scratch, (const char *const *)arguments, (const char *const *)environment,
+                  G_SPAWN_DO_NOT_REAP_CHILD, detach_child, &parent, -1, output[1], output[1],
+                  (int[]){sockets[1], library}, (int[]){AFL_SOCKET_FD, AFL_MUTATOR_FD}, 2,
+                  &process->pid, NULL, NULL, NULL, error)
+            : error_set(error, "%s", g_strerror(errno));
+    const int spare[] = {library, sockets[1], output[1], sockets[0], output[0]};
+    for (size_t i = 0; i < (is_started ? 3 : G_N_ELEMENTS(spare)); i++)
+        if (spare[i] >= 0)
+            close(spare[i]);
+    process->socket = sockets[0];
+    process->output = output[0];
+    return is_started;
+}
+
+bool afl_process_start(struct afl_process *process, const struct afl_settings *settings,
+                       GError **error) {
+    // afl-fuzz looks for peers in every folder beside its own that has no leading dot.
+    g_autofree char *scratch =
+        g_strdup_printf("%s/.start%u", settings->directory, settings->worker + 1);
+    g_autofree char *own =
+        g_strdup_printf("%s/worker%u", settings->directory, settings->worker + 1);
+    if (!tree_remove(own, error) || !write_first_entries(scratch, settings, error) ||
+        !spawn(process, settings, scratch, error))
+        return false;
+    fcntl(process->output, F_SETFL, O_NONBLOCK);
+    process->tail = g_string_new(NULL);
+    return true;
+}
+
+bool afl_process_drain(struct afl_process *process) {
+    char block[TAIL_SIZE];
+    ssize_t size;
+    while ((size = read(process->output, block, sizeof block)) > 0) {
+        g_string_append_len(process->tail, block, size);
+        if (process->tail->len > TAIL_SIZE)
+            g_string_erase(process->tail, 0, (gssize)(process->tail->len - TAIL_SIZE));
+    }
+    return size != 0;
+}
+
+static char *find_complaint(const char *output) {
+    g_autoptr(GRegex) colours = g_regex_new("\033\\[[0-9;?]*[a-zA-Z]", G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(colours, output, -1, 0, "", 0, NULL);
+    const char *start = g_strrstr(plain, "PROGRAM ABORT : ");
+    if (!start)
+        start = g_strrstr(plain, "SYSTEM ERROR : ");
+    return start ? g_strndup(start, strcspn(start, "\n")) : NULL;
+}
+
+static int await_exit(struct afl_process *process) {
+    int status = 0;
+    int64_t deadline_us = g_get_monotonic_time() + EXIT_WAIT_US;
+    while (waitpid(process->pid, &status, WNOHANG) == 0) {
+        if (g_get_monotonic_time() > deadline_us)
+            kill(process->pid, SIGKILL);
+        afl_process_drain(process);
+        g_usleep(EXIT_POLL_US);
+    }
+    return status;
+}
+
+char *afl_process_end(struct afl_process *process) {
+    kill(process->pid, SIGTERM);
+    close(process->socket);
+    int status = await_exit(process);
+    afl_process_drain(process);
+    close(process->output);
+    char *complaint = find_complaint(process->tail->str);
+    g_string_free(process->tail, true);
+    if (complaint)
+        return complaint;
+    return WIFSIGNALED(status) ? g_strdup(g_strsignal(WTERMSIG(status)))
+                               : g_strdup_printf("exit status %d", WEXITSTATUS(status));
+}

@@ -1,0 +1,65 @@
+// fuzzer/afl/protocol.h: what the mutator and the bridge, inside afl-fuzz's processes, say to the
+// worker that started afl-fuzz. They share one inherited stream socket, and speak in turn.
+#pragma once
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+enum {
+    AFL_SOCKET_FD = 190,
+    AFL_MUTATOR_FD = 191, // The mutator's file. AFL++ would split a path at a colon or a comma.
+    AFL_CONTROL_FD = 198, // AFL++'s fork-server pipes.
+    AFL_STATUS_FD = 199,
+    AFL_MAX_ENTRY_SIZE = 1 << 20,
+};
+
+enum afl_request_type {
+    REQUEST_ATTACH, // From the bridge, with the two pipes; then struct afl_attachment. No reply.
+    REQUEST_MUTATE, // Then the queue entry that AFL++ chose. The reply is a new entry.
+    REQUEST_MEND, // Then an entry that AFL++ mutated. The reply is a whole one, or empty if it is.
+};
+
+// Starts each request and each reply. A reply sets only `size`.
+struct afl_header {
+    uint32_t type; // enum afl_request_type
+    uint32_t size; // Of what follows.
+    uint64_t queue_entries, queue_bytes;
+};
+
+struct afl_attachment {
+    int32_t bridge_pid;
+    int32_t map_id, entry_id; // System V segments.
+};
+
+// Both return false once the other side has gone.
+static inline bool afl_receive(int socket, void *bytes, size_t size) {
+    for (char *next = bytes; size > 0;) {
+        ssize_t done = recv(socket, next, size, 0);
+        if (done < 0 && errno == EINTR)
+            continue;
+        if (done <= 0)
+            return false;
+        next += done;
+        size -= (size_t)done;
+    }
+    return true;
+}
+
+static inline bool afl_send(int socket, const struct afl_header *header, const void *body) {
+    struct iovec parts[] = {{(void *)header, sizeof *header}, {(void *)body, header->size}};
+    while (parts[0].iov_len + parts[1].iov_len > 0) {
+        ssize_t done =
+            sendmsg(socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+        if (done < 0 && errno != EINTR)
+            return false;
+        for (struct iovec *part = parts; done > 0; part++) {
+            size_t taken = (size_t)done < part->iov_len ? (size_t)done : part->iov_len;
+            *part = (struct iovec){(char *)part->iov_base + taken, part->iov_len - taken};
+            done -= (ssize_t)taken;
+        }
+    }
+    return true;
+}

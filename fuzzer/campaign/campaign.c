@@ -1,0 +1,163 @@
+#include "fuzzer/campaign/campaign.h"
+
+#include <sys/mman.h>
+
+#include "common/files.h"
+#include "common/hash.h"
+#include "common/suite.h"
+#include "common/text.h"
+#include "fuzzer/afl/session.h"
+#include "fuzzer/campaign/console.h"
+#include "fuzzer/inputs/dictionary.h"
+#include "fuzzer/inputs/seeds.h"
+
+static void free_target(void *target) { target_free(target); }
+
+static GPtrArray *load_targets(const struct options *options, GError **error) {
+    if (options->suite)
+        return suite_load_file(options->suite, error);
+    if (options->ctest) {
+        g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+        GPtrArray *targets = suite_load_ctest(options->ctest, notices, error);
+        for (unsigned i = 0; i < notices->len; i++)
+            console_say("warning: %s", (char *)notices->pdata[i]);
+        return targets;
+    }
+    struct target *target = target_new(options->arguments);
+    target->client = g_strdup(options->client);
+    GPtrArray *targets = g_ptr_array_new_with_free_func(free_target);
+    g_ptr_array_add(targets, target);
+    return targets;
+}
+
+static bool take_shard(struct campaign *campaign, GError **error) {
+    const struct options *options = campaign->options;
+    g_autoptr(GPtrArray) all = load_targets(options, error);
+    if (!all)
+        return false;
+    struct share shard = {options->shard_index, options->shards};
+    campaign->targets = g_ptr_array_new_with_free_func(free_target);
+    for (unsigned i = 0; i < all->len; i++)
+        if (share_of_test(shard, i, all->len, &campaign->seeds))
+            g_ptr_array_add(campaign->targets, target_copy(all->pdata[i]));
+    return true;
+}
+
+// So that a mistyped program leaves no output folder behind.
+static bool check_lone_program(const struct campaign *campaign, GError **error) {
+    if (campaign_is_suite(campaign))
+        return true;
+    struct run_limits limits = {1, campaign->options->max_memory, campaign->options->max_output};
+    struct executor *executor = executor_new(campaign->targets->pdata[0], &limits, error);
+    if (!executor)
+        return false;
+    executor_free(executor);
+    return true;
+}
+
+static bool load_inputs(struct campaign *campaign, GError **error) {
+    const struct options *options = campaign->options;
+    if (options->inputs && !(campaign->inputs = seeds_load(options->inputs, error)))
+        return false;
+    campaign->tokens =
+        options->dictionary ? dictionary_load(options->dictionary, error) : g_ptr_array_new();
+    return campaign->tokens != NULL;
+}
+
+static void choose_engine(struct campaign *campaign) {
+    if (strcmp(campaign->options->engine, "afl") != 0)
+        return;
+    campaign->afl_program = g_find_program_in_path("afl-fuzz");
+    if (!campaign->afl_program) {
+        console_say("notice: afl-fuzz is not installed, so the built-in engine is used\n"
+                    "  install the package afl++, or give --engine builtin");
+        return;
+    }
+    for (unsigned i = 0; campaign->inputs && i < campaign->inputs->len; i++)
+        if (g_bytes_get_size(campaign->inputs->pdata[i]) > AFL_MAX_INPUT_SIZE) {
+            console_say("notice: a seed input is over the %d KiB that AFL++ can carry, so the "
+                        "built-in engine is used",
+                        AFL_MAX_INPUT_SIZE >> 10);
+            g_clear_pointer(&campaign->afl_program, g_free);
+            return;
+        }
+}
+
+static uint64_t hash_settings(const struct options *options) {
+    uint64_t key = hash_text(options->strategy ? options->strategy : "");
+    key = hash_roll(key, options->kinds);
+    key = hash_roll(key, options->faults);
+    key = hash_roll(key, (uint64_t)(options->max_stall_s * 1e9));
+    g_autofree char *rules = NULL;
+    if (options->suppressions && g_file_test(options->suppressions, G_FILE_TEST_IS_REGULAR) &&
+        g_file_get_contents(options->suppressions, &rules, NULL, NULL))
+        key = hash_roll(key, hash_text(rules));
+    return key;
+}
+
+static size_t board_size(const struct campaign *campaign) {
+    return sizeof(struct board) + campaign->targets->len * sizeof(uint64_t);
+}
+
+bool campaign_prepare(struct campaign *campaign, const struct options *options, GError **error) {
+    *campaign = (struct campaign){
+        .options = options,
+        .directory = g_canonicalize_filename(options->output, NULL),
+        .settings_key = hash_settings(options),
+        .deadline_us = options->time_s > 0
+                           ? g_get_monotonic_time() + (int64_t)(options->time_s * G_USEC_PER_SEC)
+                           : INT64_MAX,
+    };
+    if (!take_shard(campaign, error) || !check_lone_program(campaign, error) ||
+        !load_inputs(campaign, error))
+        return false;
+    if (options->peers && !g_file_test(options->peers, G_FILE_TEST_IS_DIR))
+        return error_set(error,
+                         "--peers: %s is not a folder\n"
+                         "  name the folder that holds the shards' output folders",
+                         options->peers);
+    choose_engine(campaign);
+
+    void *board =
+        mmap(NULL, board_size(campaign), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (board == MAP_FAILED)
+        return error_set(error, "out of memory\n  close other programs, or raise ulimit -v");
+    campaign->board = board;
+    return true;
+}
+
+void campaign_clear(struct campaign *campaign) {
+    if (campaign->board)
+        munmap(campaign->board, board_size(campaign));
+    g_clear_pointer(&campaign->targets, g_ptr_array_unref);
+    g_clear_pointer(&campaign->inputs, g_ptr_array_unref);
+    g_clear_pointer(&campaign->tokens, g_ptr_array_unref);
+    g_free(campaign->afl_program);
+    g_free(campaign->directory);
+}
+
+bool campaign_is_suite(const struct campaign *campaign) { return !*campaign->options->arguments; }
+
+bool share_of_test(struct share taker, unsigned test, unsigned tests, struct share *seeds) {
+    if (tests >= taker.count ? test % taker.count != taker.index : taker.index % tests != test)
+        return false;
+    if (tests >= taker.count)
+        *seeds = (struct share){0, 1};
+    else
+        *seeds = (struct share){taker.index / tests, (taker.count - test + tests - 1) / tests};
+    return true;
+}
+
+char *test_name(const struct target *target) {
+    return target->name ? text_to_utf8(target->name, -1) : text_quote_command(target->argv);
+}
+
+struct checker_options checker_options_for(const struct options *options, const char *directory) {
+    return (struct checker_options){
+        .directory = directory,
+        .kinds = options->kinds,
+        .max_stall_ns = (uint64_t)(options->max_stall_s * 1e9),
+        .suppressions = options->suppressions,
+        .baseline = options->baseline,
+    };
+}

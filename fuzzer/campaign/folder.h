@@ -1,0 +1,20 @@
+// fuzzer/campaign/folder.h: claiming an output folder, and the names in it (docs/formats.md).
+#pragma once
+
+#include "common/error.h"
+
+#define FOLDER_LOCK "conzz.lock"
+#define FOLDER_SUMMARY "summary.json"
+#define FOLDER_STATE "state"   // What each test's search has learnt.
+#define FOLDER_AFL "afl"       // AFL++'s own folders, made afresh by each invocation.
+#define FOLDER_SHARDS "shards" // The output folders of a Slurm array.
+
+// Creates the folder if need be, and locks it for as long as the returned descriptor is open in
+// this process or a forked one. Returns -1 for a folder that is in use, or holds other things.
+int folder_claim(const char *directory, GError **error);
+
+// With its parents.
+bool folder_make(const char *directory, GError **error);
+
+// The sorted paths of what a folder holds, dot files aside. Empty if it cannot be read.
+GPtrArray *folder_list(const char *directory);

@@ -1,0 +1,168 @@
+#include "fuzzer/campaign/merge.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/files.h"
+#include "common/plan.h"
+#include "fuzzer/campaign/console.h"
+#include "fuzzer/campaign/folder.h"
+#include "fuzzer/campaign/summary.h"
+#include "fuzzer/campaign/verdict.h"
+#include "fuzzer/worker/state.h"
+
+static gboolean is_same_folder(const void *one, const void *other) {
+    struct stat first, second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+// The distinct folders among the arguments, or NULL if one is not an output folder.
+static GPtrArray *list_sources(const struct options *options, GError **error) {
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    for (char **folder = options->arguments; *folder; folder++) {
+        g_autofree char *summary = g_build_filename(*folder, FOLDER_SUMMARY, NULL);
+        if (!g_file_test(summary, G_FILE_TEST_IS_REGULAR)) {
+            error_set(error,
+                      "%s is not a conzz output folder: it has no " FOLDER_SUMMARY "\n"
+                      "  name the folders that were given to -o",
+                      *folder);
+            return NULL;
+        }
+        if (!g_ptr_array_find_with_equal_func(sources, *folder, is_same_folder, NULL))
+            g_ptr_array_add(sources, *folder);
+    }
+    return g_steal_pointer(&sources);
+}
+
+static void add_summary(struct summary *sum, const struct summary *part) {
+    sum->runs += part->runs;
+    json_object_update_missing(sum->origins, part->origins);
+    const char *name;
+    json_t *test;
+    json_object_foreach(part->tests, name, test) { summary_join_test(sum->tests, test); }
+    // The folders were made side by side, so the longest gives the time.
+    if (part->seconds > sum->seconds) {
+        sum->seconds = part->seconds;
+        json_array_clear(sum->coverage);
+        json_array_extend(sum->coverage, part->coverage);
+    }
+}
+
+static bool copy_inputs(const char *from, const char *to, GError **error) {
+    g_autofree char *source = g_build_filename(from, STATE_INPUTS, NULL);
+    g_autofree char *destination = g_build_filename(to, STATE_INPUTS, NULL);
+    g_autoptr(GPtrArray) paths = folder_list(source);
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *path = g_strconcat(destination, strrchr(paths->pdata[i], '/'), NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        g_autoptr(GBytes) input = file_read(paths->pdata[i], MAX_STATE_SIZE, error);
+        if (!input || !folder_make(destination, error) ||
+            !file_write(path, g_bytes_get_data(input, NULL), g_bytes_get_size(input), error))
+            return false;
+    }
+    return true;
+}
+
+// Merges the searches in `directory` that have the same key as the first one met, `*name`.
+static void gather_searches(struct search *search, const char *directory, char **name) {
+    g_autoptr(GPtrArray) paths = folder_list(directory);
+    for (unsigned i = 0; i < paths->len; i++) {
+        const char *found = strrchr(paths->pdata[i], '/') + 1;
+        if (!g_str_has_prefix(found, STATE_SEARCH_PREFIX) ||
+            (*name && strncmp(found, *name, (size_t)(strrchr(*name, '-') - *name)) != 0))
+            continue;
+        g_autoptr(GError) ignored = NULL;
+        g_autoptr(GBytes) bytes = file_read(paths->pdata[i], MAX_STATE_SIZE, &ignored);
+        if (bytes && search_merge(search, bytes, &ignored) && !*name)
+            *name = g_strdup_printf("%.*s-1", (int)(strrchr(found, '-') - found), found);
+    }
+}
+
+// Also corrects the test's pairs and candidates, which do not simply add up.
+static bool merge_state(const GPtrArray *sources, const char *output, json_t *test,
+                        GError **error) {
+    g_autofree char *key = state_test_key(json_text(test, "name"));
+    g_autofree char *destination = g_build_filename(output, FOLDER_STATE, key, NULL);
+    g_autofree char *name = NULL;
+    struct search *search = search_new(&(struct search_options){
+        .max_stall_ns = PLAN_DEFAULT_MAX_STALL_NS, .kinds = ~0U, .workers = 1});
+    bool is_fine = true;
+    for (unsigned i = 0; i < sources->len && is_fine; i++) {
+        g_autofree char *directory = g_build_filename(sources->pdata[i], FOLDER_STATE, key, NULL);
+        gather_searches(search, directory, &name);
+        is_fine = copy_inputs(directory, destination, error);
+    }
+    if (is_fine && name) {
+        gather_searches(search, destination, &name);
+        state_describe(search, true, test);
+        g_autoptr(GBytes) bytes = search_export(search);
+        g_autofree char *path = g_build_filename(destination, name, NULL);
+        is_fine = folder_make(destination, error) &&
+                  file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    }
+    search_free(search);
+    return is_fine;
+}
+
+static bool import_folder(struct summary *sum, struct checker *checker, const char *source,
+                          const char *output, GError **error) {
+    struct summary part;
+    summary_init(&part);
+    bool is_fine = summary_load(&part, source, error) &&
+                   (is_same_folder(source, output) || checker_import(checker, source, error));
+    add_summary(sum, &part);
+    summary_clear(&part);
+    return is_fine;
+}
+
+static bool merge_into(struct summary *sum, struct checker *checker, const GPtrArray *sources,
+                       const char *output, GError **error) {
+    for (unsigned i = 0; i < sources->len; i++)
+        if (!import_folder(sum, checker, sources->pdata[i], output, error))
+            return false;
+    const char *name;
+    json_t *test;
+    json_object_foreach(sum->tests, name, test) {
+        if (!merge_state(sources, output, test, error))
+            return false;
+    }
+    if (!summary_save(sum, checker, output, true, error))
+        return false;
+    console_say("merged %u folder%s", sources->len, plural(sources->len));
+    return verdict_review(sum->tests, json_object_size(sum->tests) != 1, error);
+}
+
+// Keeps the origins of the findings that the output folder already has.
+static bool load_origins(struct summary *sum, const char *output, GError **error) {
+    struct summary old;
+    summary_init(&old);
+    bool is_loaded = summary_load(&old, output, error);
+    json_object_update(sum->origins, old.origins);
+    summary_clear(&old);
+    return is_loaded;
+}
+
+bool merge_folders(const struct options *options, size_t *findings, GError **error) {
+    g_autoptr(GPtrArray) sources = list_sources(options, error);
+    int lock = sources ? folder_claim(options->output, error) : -1;
+    if (lock < 0)
+        return false;
+    g_autofree char *output = g_canonicalize_filename(options->output, NULL);
+    struct summary sum;
+    summary_init(&sum);
+    struct checker_options settings = checker_options_for(options, output);
+    struct checker *checker =
+        load_origins(&sum, output, error) ? checker_open(&settings, error) : NULL;
+    bool is_merged = checker && merge_into(&sum, checker, sources, output, error);
+    if (is_merged) {
+        *findings = checker_finding_count(checker);
+        verdict_conclude(sum.tests, sum.runs, sum.seconds, *findings, options->output);
+    }
+    g_clear_pointer(&checker, checker_close);
+    summary_clear(&sum);
+    close(lock);
+    return is_merged;
+}

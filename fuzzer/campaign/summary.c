@@ -1,0 +1,228 @@
+#include "fuzzer/campaign/summary.h"
+
+#include <string.h>
+
+#include "common/files.h"
+#include "fuzzer/campaign/folder.h"
+
+enum {
+    SUMMARY_FORMAT = 1,
+    MAX_SUMMARY_SIZE = 256 << 20,
+    MAX_COVERAGE_POINTS = 256,
+    MAX_TABLE_ROWS = 64,
+};
+
+// The fields of a test's entry that add up: counts, and tables of counts by name.
+static const char *const count_fields[] = {
+    "runs",           "passed_runs",     "failed_runs",  "loose_runs",
+    "timed_out_runs", "over_limit_runs", "refused_runs", NULL};
+static const char *const table_fields[] = {"engine_runs", "strategy_runs", "loose_calls", NULL};
+
+uint64_t json_count(const json_t *object, const char *field) {
+    json_int_t value = json_integer_value(json_object_get(object, field));
+    return value > 0 ? (uint64_t)value : 0;
+}
+
+void json_add_count(json_t *object, const char *field, uint64_t more) {
+    uint64_t sum = json_count(object, field) + more;
+    json_object_set_new(object, field, json_integer((json_int_t)MIN(sum, INT64_MAX)));
+}
+
+const char *json_text(const json_t *object, const char *field) {
+    const char *text = json_string_value(json_object_get(object, field));
+    return text ? text : "";
+}
+
+static json_t *json_seconds(double seconds) {
+    return json_real((double)(int64_t)(CLAMP(seconds, 0, 1e12) * 1000) / 1000);
+}
+
+static json_t *member_object(json_t *object, const char *field) {
+    if (!json_is_object(json_object_get(object, field)))
+        json_object_set_new(object, field, json_object());
+    return json_object_get(object, field);
+}
+
+static void add_table(json_t *table, json_t *more) {
+    const char *name;
+    json_t *count;
+    json_object_foreach(more, name, count) {
+        if (json_object_size(table) < MAX_TABLE_ROWS || json_object_get(table, name))
+            json_add_count(table, name, json_count(more, name));
+    }
+}
+
+void summary_add_test(json_t *tests, const json_t *news) {
+    json_t *test = member_object(tests, json_text(news, "name")), *value;
+    const char *field;
+    json_object_foreach((json_t *)news, field, value) {
+        if (g_strv_contains(count_fields, field))
+            json_add_count(test, field, json_count(news, field));
+        else if (g_strv_contains(table_fields, field))
+            add_table(member_object(test, field), value);
+        else if (strcmp(field, "seconds") == 0)
+            json_object_set_new(test, field,
+                                json_seconds(json_number_value(json_object_get(test, field)) +
+                                             json_number_value(value)));
+        else
+            json_object_set(test, field, value);
+    }
+}
+
+void summary_join_test(json_t *tests, json_t *news) {
+    const json_t *test = json_object_get(tests, json_text(news, "name"));
+    if (strcmp(json_text(test, "status"), "searched") == 0 ||
+        (test && strcmp(json_text(news, "status"), "not-run") == 0)) {
+        json_object_del(news, "status");
+        json_object_del(news, "note");
+    }
+    summary_add_test(tests, news);
+}
+
+uint64_t summary_total(const json_t *tests, const char *field) {
+    uint64_t total = 0;
+    const char *name;
+    json_t *test;
+    json_object_foreach((json_t *)tests, name, test) { total += json_count(test, field); }
+    return MIN(total, INT64_MAX);
+}
+
+void summary_init(struct summary *summary) {
+    *summary = (struct summary){
+        .tests = json_object(), .origins = json_object(), .coverage = json_array()};
+}
+
+void summary_clear(struct summary *summary) {
+    json_decref(summary->tests);
+    json_decref(summary->origins);
+    json_decref(summary->coverage);
+    json_decref(summary->seed);
+}
+
+static void read_origins(struct summary *summary, const json_t *findings) {
+    size_t i;
+    json_t *finding;
+    json_array_foreach(findings, i, finding) {
+        if (json_object_get(finding, "strategy"))
+            json_object_set_new(summary->origins, json_text(finding, "id"),
+                                json_pack("{ss ss}", "strategy", json_text(finding, "strategy"),
+                                          "engine", json_text(finding, "engine")));
+    }
+}
+
+bool summary_load(struct summary *summary, const char *directory, GError **error) {
+    g_autofree char *path = g_build_filename(directory, FOLDER_SUMMARY, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GBytes) bytes = file_read(path, MAX_SUMMARY_SIZE, error);
+    if (!bytes)
+        return false;
+    json_auto_t *json = json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
+    if (json_count(json, "format") > SUMMARY_FORMAT)
+        return error_set(error,
+                         "%s was written by a later version of conzz\n"
+                         "  upgrade conzz, or name another folder with -o",
+                         path);
+    if (json_count(json, "format") != SUMMARY_FORMAT ||
+        !json_is_array(json_object_get(json, "findings")))
+        return error_set(error,
+                         "%s is damaged\n"
+                         "  remove it; the findings stay, and only the counts start again",
+                         path);
+
+    summary->runs = json_count(json, "runs");
+    summary->seconds = json_number_value(json_object_get(json, "seconds"));
+    json_array_extend(summary->coverage, json_object_get(json, "coverage"));
+    read_origins(summary, json_object_get(json, "findings"));
+    size_t i;
+    json_t *test;
+    json_array_foreach(json_object_get(json, "tests"), i, test) {
+        summary_add_test(summary->tests, test);
+    }
+    return true;
+}
+
+static json_t *present_point(const struct summary *summary) {
+    return json_pack("[o I I]", json_seconds(summary->seconds), (json_int_t)summary->runs,
+                     (json_int_t)summary_total(summary->tests, "pairs"));
+}
+
+static double seconds_at(const json_t *coverage, size_t index) {
+    return json_number_value(json_array_get(json_array_get(coverage, index), 0));
+}
+
+void summary_sample(struct summary *summary) {
+    json_t *coverage = summary->coverage;
+    size_t count = json_array_size(coverage);
+    double gap_s = summary->seconds * 2 / MAX_COVERAGE_POINTS;
+    if (count && summary->seconds - seconds_at(coverage, count - 1) < gap_s)
+        return;
+    json_array_append_new(coverage, present_point(summary));
+    // Drops the point whose neighbours are closest, so the rest stay evenly spread.
+    while ((count = json_array_size(coverage)) >= MAX_COVERAGE_POINTS) {
+        size_t crowded = 1;
+        for (size_t i = 2; i + 1 < count; i++)
+            if (seconds_at(coverage, i + 1) - seconds_at(coverage, i - 1) <
+                seconds_at(coverage, crowded + 1) - seconds_at(coverage, crowded - 1))
+                crowded = i;
+        json_array_remove(coverage, crowded);
+    }
+}
+
+static void add_totals(json_t *json, json_t *tests) {
+    for (const char *const *field = count_fields; *field; field++)
+        if (!json_object_get(json, *field))
+            json_add_count(json, *field, summary_total(tests, *field));
+    json_add_count(json, "unproven_candidates", summary_total(tests, "unproven_candidates"));
+
+    uint64_t exhausted = UINT64_MAX;
+    const char *name;
+    json_t *test;
+    json_object_foreach(tests, name, test) {
+        if (strcmp(json_text(test, "status"), "searched") == 0)
+            exhausted = MIN(exhausted, json_count(test, "exhausted_periods"));
+    }
+    json_add_count(json, "exhausted_periods", exhausted == UINT64_MAX ? 0 : exhausted);
+
+    for (const char *const *field = table_fields; *field; field++) {
+        json_t *table = member_object(json, *field);
+        json_object_foreach(tests, name, test) { add_table(table, json_object_get(test, *field)); }
+    }
+}
+
+static json_t *summary_to_json(const struct summary *summary, struct checker *checker) {
+    json_t *json = json_pack("{si sI so sI ss sO*}", "format", SUMMARY_FORMAT, "runs",
+                             (json_int_t)summary->runs, "seconds", json_seconds(summary->seconds),
+                             "pairs", (json_int_t)summary_total(summary->tests, "pairs"), "version",
+                             CONZZ_VERSION, "seed", summary->seed);
+    add_totals(json, summary->tests);
+
+    checker_summarise(checker, json);
+    json_t *findings = json_deep_copy(json_object_get(json, "findings")), *item;
+    json_object_set_new(json, "findings", findings);
+    size_t i;
+    json_array_foreach(findings, i, item) {
+        json_object_update(item, json_object_get(summary->origins, json_text(item, "id")));
+    }
+
+    json_t *tests = json_array();
+    const char *name;
+    json_object_foreach(summary->tests, name, item) { json_array_append(tests, item); }
+    json_object_set_new(json, "tests", tests);
+
+    json_t *coverage = json_copy(summary->coverage);
+    json_array_append_new(coverage, present_point(summary));
+    json_object_set_new(json, "coverage", coverage);
+    return json;
+}
+
+bool summary_save(const struct summary *summary, struct checker *checker, const char *directory,
+                  bool is_final, GError **error) {
+    json_auto_t *json = summary_to_json(summary, checker);
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    g_autofree char *lines = g_strconcat(text, "\n", NULL);
+    free(text);
+    g_autofree char *path = g_build_filename(directory, FOLDER_SUMMARY, NULL);
+    return file_write(path, lines, strlen(lines), error) &&
+           (!is_final || checker_write_reports(checker, json, error));
+}

@@ -1,0 +1,245 @@
+#include "fuzzer/campaign/supervisor.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/duration.h"
+#include "common/files.h"
+#include "fuzzer/campaign/console.h"
+#include "fuzzer/campaign/crew.h"
+#include "fuzzer/campaign/folder.h"
+#include "fuzzer/campaign/summary.h"
+#include "fuzzer/campaign/verdict.h"
+#include "fuzzer/worker/interrupts.h"
+
+enum {
+    TICK_MS = 100,
+    SAVE_EVERY_S = 2,
+    SAVE_COST_RATIO = 50, // Saving takes at most this fraction of the time.
+    // After an interrupt: how long a finding may take to be proven, and a worker to end.
+    ABANDON_AFTER_S = 10,
+    KILL_AFTER_S = 20,
+};
+
+struct supervisor {
+    struct campaign *campaign;
+    struct checker *checker;
+    struct summary summary;
+    json_t *tests;       // The entries of this invocation alone, by name.
+    GHashTable *notices; // Those already printed, since workers may all send the same one.
+    size_t findings;
+    double earlier_s;
+    int64_t start_us, next_tick_us, next_save_us, interrupted_us;
+    GError *error; // The first one.
+};
+
+static volatile sig_atomic_t interrupts;
+
+static void count_interrupt(int number) {
+    // A second Ctrl-C means "now"; a repeated SIGTERM, as from timeout(1), does not.
+    if (number == SIGINT || !interrupts)
+        interrupts++;
+}
+
+static void catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = count_interrupt, .sa_flags = SA_RESTART}, hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // Not under nohup.
+        sigaction(SIGHUP, &action, NULL);
+}
+
+static double seconds_since(int64_t start_us) {
+    return (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+}
+
+static void fail(struct supervisor *supervisor, const char *message) {
+    if (!supervisor->error)
+        error_set(&supervisor->error, "%s", message);
+    supervisor->campaign->board->must_stop = true;
+}
+
+static void update_totals(struct supervisor *supervisor) {
+    const struct campaign *campaign = supervisor->campaign;
+    supervisor->summary.runs = campaign->earlier_runs + campaign->board->runs;
+    supervisor->summary.seconds = supervisor->earlier_s + seconds_since(supervisor->start_us);
+}
+
+static void save(struct supervisor *supervisor, bool is_final) {
+    g_autoptr(GError) error = NULL;
+    int64_t start_us = g_get_monotonic_time();
+    update_totals(supervisor);
+    if (!summary_save(&supervisor->summary, supervisor->checker, supervisor->campaign->directory,
+                      is_final, &error))
+        fail(supervisor, error->message);
+    supervisor->findings = checker_finding_count(supervisor->checker);
+    int64_t end_us = g_get_monotonic_time();
+    supervisor->next_save_us =
+        end_us + MAX((int64_t)SAVE_EVERY_S * G_USEC_PER_SEC, SAVE_COST_RATIO * (end_us - start_us));
+}
+
+static void take_test(struct supervisor *supervisor, json_t *news) {
+    summary_join_test(supervisor->tests, news);
+    summary_add_test(supervisor->summary.tests, news);
+}
+
+static void take_message(void *context, const json_t *message) {
+    struct supervisor *supervisor = context;
+    if (json_object_get(message, "test"))
+        take_test(supervisor, json_object_get(message, "test"));
+    if (json_object_get(message, "finding")) {
+        json_object_set(supervisor->summary.origins, json_text(message, "finding"),
+                        json_object_get(message, "origin"));
+        save(supervisor, false);
+        console_report(json_text(message, "report"));
+    }
+    const char *notice = json_text(message, "notice");
+    if (*notice && g_hash_table_add(supervisor->notices, g_strdup(notice)))
+        console_say("%s", notice);
+    if (json_object_get(message, "error"))
+        fail(supervisor, json_text(message, "error"));
+}
+
+static void show_progress(const struct supervisor *supervisor) {
+    const struct campaign *campaign = supervisor->campaign;
+    console_progress(&(struct progress){
+        .seconds = seconds_since(supervisor->start_us),
+        .time_left_s =
+            campaign->deadline_us == INT64_MAX ? -1 : -seconds_since(campaign->deadline_us),
+        .runs = campaign->board->runs,
+        .run_limit = campaign->options->runs,
+        .pairs = summary_total(supervisor->tests, "pairs"),
+        .findings = supervisor->findings,
+    });
+}
+
+// Repeats its signal on every tick, in case one came just before a run began.
+static void stop_if_due(struct supervisor *supervisor, struct crew *crew) {
+    struct board *board = supervisor->campaign->board;
+    if (interrupts && !supervisor->interrupted_us) {
+        supervisor->interrupted_us = g_get_monotonic_time();
+        console_say("interrupted; finishing the output folder");
+    }
+    if (interrupts || supervisor->error)
+        board->must_hurry = board->must_stop = true;
+    if (g_get_monotonic_time() >= supervisor->campaign->deadline_us)
+        board->must_stop = true;
+
+    double waited_s = interrupts ? seconds_since(supervisor->interrupted_us) : 0;
+    if (waited_s > KILL_AFTER_S)
+        crew_signal(crew, SIGKILL);
+    else if (interrupts > 1 || waited_s > ABANDON_AFTER_S)
+        crew_signal(crew, WORKER_ABANDON_SIGNAL);
+    else if (board->must_stop)
+        crew_signal(crew, WORKER_STOP_SIGNAL);
+}
+
+static void watch_workers(struct supervisor *supervisor) {
+    struct crew *crew = crew_start(supervisor->campaign, take_message, supervisor);
+    while (crew_attend(crew, TICK_MS)) {
+        stop_if_due(supervisor, crew);
+        int64_t now_us = g_get_monotonic_time();
+        if (now_us < supervisor->next_tick_us)
+            continue;
+        supervisor->next_tick_us = now_us + (int64_t)TICK_MS * 1000;
+        update_totals(supervisor);
+        summary_sample(&supervisor->summary);
+        show_progress(supervisor);
+        if (now_us >= supervisor->next_save_us && !supervisor->error)
+            save(supervisor, false);
+    }
+    crew_free(crew);
+}
+
+static void list_tests(struct supervisor *supervisor) {
+    const GPtrArray *targets = supervisor->campaign->targets;
+    for (unsigned i = 0; i < targets->len; i++) {
+        g_autofree char *name = test_name(targets->pdata[i]);
+        json_auto_t *entry =
+            json_pack("{ss ss ss si}", "name", name, "status", "not-run", "note",
+                      "the campaign ended before the first run\n  give it more time", "runs", 0);
+        summary_add_test(supervisor->tests, entry);
+        if (!json_object_get(supervisor->summary.tests, name))
+            summary_add_test(supervisor->summary.tests, entry);
+    }
+}
+
+static void introduce(const struct campaign *campaign) {
+    const struct options *options = campaign->options;
+    unsigned tests = campaign->targets->len;
+    g_autofree char *what = campaign_is_suite(campaign)
+                                ? g_strdup_printf("%u test%s", tests, plural(tests))
+                                : test_name(campaign->targets->pdata[0]);
+    g_autoptr(GString) budget = g_string_new(NULL);
+    if (options->time_s > 0) {
+        g_autofree char *time = duration_format(options->time_s);
+        g_string_append_printf(budget, "%s%s", time, options->runs ? " or " : "");
+    }
+    if (options->runs)
+        g_string_append_printf(budget, "%" PRIu64 " run%s", options->runs, plural(options->runs));
+    console_say("searching %s for %s (engine %s, seed %" PRIu64 ")", what, budget->str,
+                campaign->afl_program ? "afl" : "builtin", options->seed);
+    if (campaign->earlier_runs)
+        console_say("resuming %s after %" PRIu64 " run%s", options->output, campaign->earlier_runs,
+                    plural(campaign->earlier_runs));
+}
+
+static bool open_folder(struct supervisor *supervisor, GError **error) {
+    struct campaign *campaign = supervisor->campaign;
+    if (!summary_load(&supervisor->summary, campaign->directory, error))
+        return false;
+    g_autoptr(GPtrArray) contents = folder_list(campaign->directory);
+    campaign->has_history = contents->len > 1; // The lock file is always there.
+    campaign->earlier_runs = supervisor->summary.runs;
+    supervisor->earlier_s = supervisor->summary.seconds;
+    // As text, because JSON readers round numbers of this size.
+    supervisor->summary.seed = json_sprintf("%" PRIu64, campaign->options->seed);
+
+    struct checker_options options = checker_options_for(campaign->options, campaign->directory);
+    supervisor->checker = checker_open(&options, error);
+    g_autofree char *queues = g_build_filename(campaign->directory, FOLDER_AFL, NULL);
+    return supervisor->checker && tree_remove(queues, error);
+}
+
+static void run_campaign(struct supervisor *supervisor) {
+    const struct campaign *campaign = supervisor->campaign;
+    list_tests(supervisor);
+    supervisor->findings = checker_finding_count(supervisor->checker);
+    introduce(campaign);
+    watch_workers(supervisor);
+    save(supervisor, true);
+    if (!supervisor->error &&
+        verdict_review(supervisor->tests, campaign_is_suite(campaign), &supervisor->error))
+        verdict_conclude(supervisor->tests, campaign->board->runs,
+                         seconds_since(supervisor->start_us), supervisor->findings,
+                         campaign->options->output);
+}
+
+bool supervise(struct campaign *campaign, size_t *findings, GError **error) {
+    int lock = folder_claim(campaign->options->output, error);
+    if (lock < 0)
+        return false;
+    catch_interrupts();
+    int64_t now_us = g_get_monotonic_time();
+    struct supervisor supervisor = {
+        .campaign = campaign,
+        .tests = json_object(),
+        .notices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .start_us = now_us,
+        .next_tick_us = now_us + (int64_t)TICK_MS * 1000,
+    };
+    summary_init(&supervisor.summary);
+    if (open_folder(&supervisor, &supervisor.error))
+        run_campaign(&supervisor);
+
+    *findings = supervisor.findings;
+    g_clear_pointer(&supervisor.checker, checker_close);
+    summary_clear(&supervisor.summary);
+    json_decref(supervisor.tests);
+    g_hash_table_unref(supervisor.notices);
+    close(lock);
+    if (supervisor.error)
+        g_propagate_error(error, supervisor.error);
+    return !supervisor.error;
+}

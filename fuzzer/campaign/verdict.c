@@ -1,0 +1,89 @@
+#include "fuzzer/campaign/verdict.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/duration.h"
+#include "common/text.h"
+#include "fuzzer/campaign/console.h"
+#include "fuzzer/campaign/summary.h"
+
+static bool has_status(const json_t *test, const char *status) {
+    return strcmp(json_text(test, "status"), status) == 0;
+}
+
+static void list_test(const json_t *test) {
+    g_autofree char *name = text_for_terminal_line(json_text(test, "name"), -1);
+    const char *note = json_text(test, "note");
+    if (has_status(test, "searched"))
+        console_say("test %s: %" PRIu64 " runs, %" PRIu64 " pairs", name, json_count(test, "runs"),
+                    json_count(test, "pairs"));
+    else
+        console_say("test %s: passed over: %.*s", name, (int)strcspn(note, "\n"), note);
+}
+
+static void warn_of_test(const json_t *test) {
+    g_autofree char *name = text_for_terminal_line(json_text(test, "name"), -1);
+    if (json_count(test, "failed_runs") && !json_count(test, "passed_runs"))
+        console_say("warning: %s failed in every run, so its failure is not a finding\n"
+                    "  check that it passes without conzz-fuzz",
+                    name);
+}
+
+static void warn_of_runs(const json_t *tests, const char *field, const char *what) {
+    uint64_t count = summary_total(tests, field);
+    if (count)
+        console_say("warning: %" PRIu64 " run%s %s", count, plural(count), what);
+}
+
+bool verdict_review(json_t *tests, bool is_suite, GError **error) {
+    size_t searched = 0, single = 0, unreached = 0;
+    const char *name, *note = "";
+    json_t *test;
+    json_object_foreach(tests, name, test) {
+        searched += has_status(test, "searched");
+        single += has_status(test, "one-thread");
+        unreached += has_status(test, "not-run");
+        note = json_text(test, "note");
+        if (is_suite && !has_status(test, "not-run"))
+            list_test(test);
+        if (has_status(test, "searched") || has_status(test, "one-thread"))
+            warn_of_test(test);
+    }
+    if (!searched && !single && is_suite)
+        return error_set(error, "none of the tests could be searched\n"
+                                "  see the reason for each above, or in summary.json; the tests "
+                                "must be built with conzz-cc or conzz-c++");
+    if (!searched && !single)
+        return error_set(error, "%s", note);
+
+    if (!searched)
+        console_say("warning: %s\n  check that the arguments and the input make it start threads",
+                    is_suite ? "no test ever had two threads at once, so no schedule was searched"
+                             : note);
+    if (unreached)
+        console_say("warning: the campaign ended before %zu test%s had run", unreached,
+                    plural(unreached));
+    warn_of_runs(tests, "timed_out_runs", "timed out; see --timeout");
+    warn_of_runs(tests, "over_limit_runs", "passed a limit; see --max-memory and --max-output");
+    warn_of_runs(tests, "refused_runs", "could not be controlled to the end");
+    warn_of_runs(tests, "loose_runs",
+                 "blocked or spun out of conzz's sight; see loose_calls in summary.json");
+    return true;
+}
+
+void verdict_conclude(const json_t *tests, uint64_t runs, double seconds, size_t findings,
+                      const char *output) {
+    g_autofree char *time = duration_format(seconds);
+    uint64_t pairs = summary_total(tests, "pairs");
+    uint64_t unproven = summary_total(tests, "unproven_candidates");
+    console_say("%" PRIu64 " run%s in %s, %" PRIu64 " concurrent call pair%s, %" PRIu64
+                " unproven candidate%s",
+                runs, plural(runs), time, pairs, plural(pairs), unproven, plural(unproven));
+    g_autofree char *folder = text_quote_word(output);
+    if (findings)
+        console_say("%zu finding%s in %s; replay with: conzz-validate %s", findings,
+                    plural(findings), folder, folder);
+    else
+        console_say("nothing found");
+}

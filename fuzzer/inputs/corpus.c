@@ -1,0 +1,188 @@
+#include "fuzzer/inputs/corpus.h"
+
+#include <string.h>
+
+#include "fuzzer/inputs/havoc.h"
+
+enum {
+    MIN_GROWTH_LIMIT = 4096, // Inputs may grow to this, or to twice the largest seed.
+    SWEEP_SIZE = 64,         // Every value is tried in each of an input's first bytes.
+    TOURNAMENT = 8,
+    SCHEDULE_HANDICAP = 16, // How much less often an entry that reached no new code is chosen.
+};
+
+enum novelty { NOTHING_NEW, NEW_INTERLEAVING, NEW_CODE };
+
+struct entry {
+    GBytes *input;
+    bool is_essential; // A seed, or one that reached new code.
+    uint64_t uses;
+    uint32_t swept; // Steps of the sweep taken.
+};
+
+struct corpus {
+    struct rng rng;
+    const GPtrArray *tokens;
+    GPtrArray *entries;
+    GHashTable *by_input;
+    GQueue untried; // Of GBytes.
+    size_t bytes, max_input_size;
+    uint8_t seen[BITMAP_SIZE]; // One bit for each range of hit counts.
+};
+
+static void entry_free(void *pointer) {
+    struct entry *entry = pointer;
+    g_bytes_unref(entry->input);
+    g_free(entry);
+}
+
+static void add_entry(struct corpus *corpus, GBytes *input, bool is_essential) {
+    struct entry *entry = g_new(struct entry, 1);
+    *entry = (struct entry){.input = g_bytes_ref(input), .is_essential = is_essential};
+    g_ptr_array_add(corpus->entries, entry);
+    g_hash_table_insert(corpus->by_input, input, entry);
+    corpus->bytes += g_bytes_get_size(input);
+}
+
+struct corpus *corpus_new(const GPtrArray *seeds, const GPtrArray *tokens, uint64_t seed) {
+    struct corpus *corpus = g_new0(struct corpus, 1);
+    corpus->rng.state = seed;
+    corpus->tokens = tokens;
+    corpus->entries = g_ptr_array_new_with_free_func(entry_free);
+    corpus->by_input = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    corpus->max_input_size = MIN_GROWTH_LIMIT;
+    for (unsigned i = 0; i < seeds->len; i++) {
+        GBytes *input = seeds->pdata[i];
+        add_entry(corpus, input, true);
+        g_queue_push_tail(&corpus->untried, g_bytes_ref(input));
+        corpus->max_input_size = MAX(corpus->max_input_size, 2 * g_bytes_get_size(input));
+    }
+    corpus->bytes = 0; // The seeds are in memory anyway.
+    return corpus;
+}
+
+void corpus_free(struct corpus *corpus) {
+    g_queue_clear_full(&corpus->untried, (GDestroyNotify)g_bytes_unref);
+    g_hash_table_unref(corpus->by_input);
+    g_ptr_array_unref(corpus->entries);
+    g_free(corpus);
+}
+
+void corpus_offer(struct corpus *corpus, GBytes *input) {
+    if (!g_hash_table_contains(corpus->by_input, input))
+        g_queue_push_tail(&corpus->untried, g_bytes_ref(input));
+}
+
+static struct entry *any_entry(struct corpus *corpus) {
+    return corpus->entries->pdata[rng_below(&corpus->rng, corpus->entries->len)];
+}
+
+static uint64_t wear(const struct entry *entry) {
+    return entry->is_essential ? entry->uses : (entry->uses + 1) * SCHEDULE_HANDICAP;
+}
+
+// The least used of a few, so that a new entry gets most runs until it has caught up.
+static struct entry *choose_entry(struct corpus *corpus) {
+    struct entry *best = any_entry(corpus);
+    for (int round = 1; round < TOURNAMENT; round++) {
+        struct entry *rival = any_entry(corpus);
+        if (wear(rival) < wear(best))
+            best = rival;
+    }
+    best->uses++;
+    return best;
+}
+
+// The next single-byte change of the entry, or NULL when all have been made.
+static GBytes *sweep(struct entry *entry) {
+    size_t size = g_bytes_get_size(entry->input), position = entry->swept / UINT8_MAX;
+    if (!entry->is_essential || position >= MIN(size, SWEEP_SIZE))
+        return NULL;
+    uint8_t *bytes = g_memdup2(g_bytes_get_data(entry->input, NULL), size);
+    bytes[position] ^= (uint8_t)(1 + entry->swept++ % UINT8_MAX);
+    return g_bytes_new_take(bytes, size);
+}
+
+GBytes *corpus_next(struct corpus *corpus, bool may_mutate) {
+    if (corpus->untried.length)
+        return g_queue_pop_head(&corpus->untried);
+    struct entry *entry = choose_entry(corpus);
+    // A race needs many schedules of one input, so a good share of runs changes nothing.
+    if (!may_mutate || rng_one_in(&corpus->rng, 4))
+        return g_bytes_ref(entry->input);
+    GBytes *swept = rng_one_in(&corpus->rng, 2) ? sweep(entry) : NULL;
+    if (swept)
+        return swept;
+    struct havoc havoc = {&corpus->rng, corpus->tokens, any_entry(corpus)->input,
+                          corpus->max_input_size};
+    return havoc_mutate(&havoc, entry->input);
+}
+
+// AFL's ranges of hit counts: 1, 2, 3, 4-7, 8-15, 16-31, 32-127 and more.
+static uint8_t count_range(uint8_t hits) {
+    static const uint8_t starts[] = {1, 2, 3, 4, 8, 16, 32, 128};
+    unsigned range = 0;
+    while (range + 1 < sizeof starts && hits >= starts[range + 1])
+        range++;
+    return (uint8_t)(1U << range);
+}
+
+static enum novelty absorb_bitmap(struct corpus *corpus, const uint8_t *bitmap) {
+    enum novelty novelty = NOTHING_NEW;
+    for (size_t start = 0; start < BITMAP_SIZE; start += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, bitmap + start, sizeof word);
+        for (size_t i = start; word && i < start + sizeof word; i++) {
+            if (!bitmap[i] || corpus->seen[i] & count_range(bitmap[i]))
+                continue;
+            corpus->seen[i] |= count_range(bitmap[i]);
+            novelty = i >= BITMAP_EDGES_START ? NEW_CODE : NEW_INTERLEAVING; // Edges come last.
+        }
+    }
+    return novelty;
+}
+
+static bool has_room(const struct corpus *corpus, size_t size) {
+    return corpus->entries->len < CORPUS_MAX_ENTRIES && corpus->bytes + size <= CORPUS_MAX_BYTES;
+}
+
+static void make_room(struct corpus *corpus, size_t size) {
+    for (unsigned i = corpus->entries->len; i-- > 0 && !has_room(corpus, size);) {
+        struct entry *entry = corpus->entries->pdata[i];
+        if (entry->is_essential)
+            continue;
+        corpus->bytes -= g_bytes_get_size(entry->input);
+        g_hash_table_remove(corpus->by_input, entry->input);
+        g_ptr_array_remove_index_fast(corpus->entries, i);
+    }
+}
+
+bool corpus_observe(struct corpus *corpus, GBytes *input, const uint8_t *bitmap) {
+    enum novelty novelty = absorb_bitmap(corpus, bitmap);
+    if (novelty == NOTHING_NEW)
+        return false;
+    struct entry *known = g_hash_table_lookup(corpus->by_input, input);
+    if (known && (known->is_essential || novelty != NEW_CODE))
+        return false;
+    if (known)
+        return known->is_essential = true;
+    if (novelty == NEW_CODE)
+        make_room(corpus, g_bytes_get_size(input));
+    if (!has_room(corpus, g_bytes_get_size(input)))
+        return false;
+    add_entry(corpus, input, novelty == NEW_CODE);
+    return novelty == NEW_CODE;
+}
+
+GPtrArray *corpus_list(const struct corpus *corpus) {
+    GPtrArray *inputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (unsigned i = 0; i < corpus->entries->len; i++) {
+        const struct entry *entry = corpus->entries->pdata[i];
+        if (entry->is_essential)
+            g_ptr_array_add(inputs, g_bytes_ref(entry->input));
+    }
+    for (const GList *link = corpus->untried.head; link; link = link->next)
+        if (!g_hash_table_contains(corpus->by_input, link->data))
+            g_ptr_array_add(inputs, g_bytes_ref(link->data));
+    return inputs;
+}

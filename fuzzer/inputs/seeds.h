@@ -1,0 +1,10 @@
+// fuzzer/inputs/seeds.h: the inputs that the user gives with -i.
+#pragma once
+
+#include "common/error.h"
+
+enum { MAX_SEED_SIZE = 64 << 20 };
+
+// The distinct files in a folder and below it, in order of name, as GBytes; dot files are passed
+// over. `path` may also be one file. A folder with no files is an error.
+GPtrArray *seeds_load(const char *path, GError **error);

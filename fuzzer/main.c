@@ -1,0 +1,47 @@
+// conzz-fuzz: searches a program's schedules and reports the bugs that it can prove.
+#include <signal.h>
+
+#include "fuzzer/campaign/console.h"
+#include "fuzzer/campaign/merge.h"
+#include "fuzzer/campaign/slurm.h"
+#include "fuzzer/campaign/supervisor.h"
+
+static void do_nothing(int number) { (void)number; }
+
+static bool do_job(const struct options *options, size_t *findings, GError **error) {
+    if (options->help) {
+        options_print_help(stdout);
+        return true;
+    }
+    if (options->version) {
+        puts("conzz-fuzz " CONZZ_VERSION);
+        return true;
+    }
+    if (options->merge)
+        return merge_folders(options, findings, error);
+
+    struct campaign campaign;
+    bool is_done =
+        campaign_prepare(&campaign, options, error) &&
+        (options->slurm ? slurm_submit(options, error) : supervise(&campaign, findings, error));
+    campaign_clear(&campaign);
+    return is_done;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    // A closed pipe or a file size limit is an error from write(). These signals are caught
+    // rather than ignored, because the target would inherit that.
+    struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+
+    g_autoptr(GError) error = NULL;
+    struct options options;
+    size_t findings = 0;
+    if (!options_parse(&options, argv, &error) || !do_job(&options, &findings, &error)) {
+        console_say("error: %s", error->message);
+        return EXIT_TROUBLE;
+    }
+    return findings ? EXIT_FOUND : EXIT_NOTHING;
+}
