@@ -44,6 +44,9 @@ bool checker_retry(struct checker *checker, struct executor *executor, GError **
 bool checker_observe(struct checker *checker, struct executor *executor,
                      const struct run_request *request, const struct run *run, GError **error);
 
+// Copies in what another output folder has found and this one lacks. Announces nothing.
+bool checker_import(struct checker *checker, const char *other_folder, GError **error);
+
 // How many findings count for the exit status, other processes' included.
 size_t checker_finding_count(struct checker *checker);
 

@@ -1,0 +1,16 @@
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c describe/*.c prove/*.c report/*.c store/*.c)
+add_library(conzz_checker STATIC ${sources})
+# libstdc++ is there for its demangler alone.
+target_link_libraries(conzz_checker
+  PUBLIC conzz_common
+  PRIVATE conzz_source PkgConfig::LIBDW stdc++)
+
+file(GLOB page CONFIGURE_DEPENDS report/page/*)
+set_source_files_properties(report/html.c PROPERTIES
+  OBJECT_DEPENDS "${page}"
+  COMPILE_DEFINITIONS PAGE_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/report/page")
+
+add_executable(conzz-validate validate/main.c validate/options.c validate/validate.c)
+target_link_libraries(conzz-validate PRIVATE conzz_checker conzz_source)

@@ -1,0 +1,159 @@
+#include "checker/state.h"
+
+#include "checker/store/baseline.h"
+#include "common/plan_codec.h"
+
+// Which functions run together is gathered from the first runs and from a sample of the rest.
+// Their names cost a run, so they wait until a campaign is past its quick finds.
+enum { FIRST_SAMPLED = 64, SAMPLE_EVERY = 16, NAME_AFTER_RUNS = 256 };
+#define SLOW_RUN_NS 50000000ULL
+#define NAME_AFTER_NS 5000000000ULL
+
+static bool load_suppressions(struct checker *checker, GError **error) {
+    const char *given = checker->options.suppressions;
+    g_autofree char *named = suppressions_file_of_options(g_getenv("TSAN_OPTIONS"));
+    if (given && !suppressions_add_file(checker->suppressions, given, error))
+        return false;
+    if (!named || g_strcmp0(named, given) == 0 ||
+        suppressions_add_file(checker->suppressions, named, error))
+        return true;
+    g_prefix_error(error, "suppressions in TSAN_OPTIONS: ");
+    return false;
+}
+
+struct checker *checker_open(const struct checker_options *options, GError **error) {
+    struct checker *checker = g_new(struct checker, 1);
+    *checker =
+        (struct checker){.options = *options,
+                         .directory = g_strdup(options->directory),
+                         .describer = describer_new(),
+                         .suppressions = suppressions_new(),
+                         .observed = observed_new(options->directory),
+                         .budget = budget_initial(),
+                         .memos = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         .tests = g_hash_table_new_full(NULL, NULL, NULL, verdicts_free_test),
+                         .credited = g_hash_table_new(NULL, NULL),
+                         .counted = g_hash_table_new(NULL, NULL),
+                         .own_suppressions = g_hash_table_new(NULL, NULL)};
+    if (load_suppressions(checker, error) &&
+        (!options->baseline || (checker->baseline = baseline_load(options->baseline, error))) &&
+        store_prepare(checker->directory, error))
+        return checker;
+    checker_close(checker);
+    return NULL;
+}
+
+void checker_close(struct checker *checker) {
+    if (!checker)
+        return;
+    if (checker->runs > 0)
+        observed_exchange(checker->observed, true, NULL);
+    sightings_clear(checker);
+    g_hash_table_unref(checker->memos);
+    g_hash_table_unref(checker->tests);
+    g_hash_table_unref(checker->credited);
+    g_hash_table_unref(checker->counted);
+    g_hash_table_unref(checker->own_suppressions);
+    json_decref(checker->baseline);
+    observed_free(checker->observed);
+    suppressions_free(checker->suppressions);
+    describer_free(checker->describer);
+    g_free(checker->directory);
+    g_free(checker);
+}
+
+bool checker_import(struct checker *checker, const char *other_folder, GError **error) {
+    for (enum shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
+        g_autoptr(GArray) ids = store_list(other_folder, shelf);
+        for (guint i = 0; i < ids->len; i++)
+            if (!store_copy(other_folder, checker->directory, shelf,
+                            g_array_index(ids, uint64_t, i), error))
+                return false;
+    }
+    observed_merge(checker->observed, other_folder);
+    return observed_exchange(checker->observed, true, error);
+}
+
+uint64_t checker_run_count(const struct checker *checker) {
+    const struct checker_options *options = &checker->options;
+    return executor_total_runs() +
+           (options->earlier_runs ? options->earlier_runs(options->context) : 0);
+}
+
+struct memo *checker_memo(struct checker *checker, uint64_t id) {
+    struct memo *memo = g_hash_table_lookup(checker->memos, GSIZE_TO_POINTER(id));
+    if (!memo) {
+        memo = g_new0(struct memo, 1);
+        memo->final_id = id;
+        g_hash_table_insert(checker->memos, GSIZE_TO_POINTER(id), memo);
+    }
+    return memo;
+}
+
+static bool has_time(void *context) {
+    const struct checker_options *options = &((struct checker *)context)->options;
+    return !options->has_time || options->has_time(options->context);
+}
+
+static void note_own_run(void *checker, const struct run_request *request, const struct run *run) {
+    sightings_note(checker, request, run, true);
+}
+
+struct lab checker_lab(struct checker *checker, struct executor *executor) {
+    checker->executor = executor;
+    return (struct lab){.executor = executor,
+                        .describer = checker->describer,
+                        .budget = &checker->budget,
+                        .has_time = has_time,
+                        .on_run = note_own_run,
+                        .context = checker};
+}
+
+// Returns true if it is time for a run that names the functions of this one.
+static bool sample_functions(struct checker *checker, const struct run *run) {
+    checker->runs++;
+    checker->ns += run->wall_ns;
+    bool is_slow = run->wall_ns > SLOW_RUN_NS;
+    if (checker->runs > FIRST_SAMPLED && checker->runs % SAMPLE_EVERY != 0 && !is_slow)
+        return false;
+    return observed_add_run(checker->observed, run) &&
+           (checker->runs >= 2 * checker->named_at_run + NAME_AFTER_RUNS ||
+            (is_slow && checker->ns >= 2 * checker->named_at_ns + NAME_AFTER_NS));
+}
+
+static void name_functions(struct checker *checker, struct lab *lab,
+                           const struct run_request *request) {
+    struct plan plan;
+    struct run run;
+    plan_copy(&plan, request->plan);
+    plan.flags |= PLAN_DESCRIBE;
+    checker->named_at_run = checker->runs;
+    checker->named_at_ns = checker->ns;
+    if (lab_may_run(lab) && lab_explore(lab, &plan, request->input, &run))
+        observed_add_run(checker->observed, &run);
+}
+
+bool checker_observe(struct checker *checker, struct executor *executor,
+                     const struct run_request *request, const struct run *run, GError **error) {
+    if (run->outcome == RUN_INTERRUPTED || run->processes == 0)
+        return true;
+    struct lab lab = checker_lab(checker, executor);
+    lab_expect(&lab, run);
+    budget_earn(&checker->budget, run);
+
+    // These read `run`, which the lab's first run overwrites.
+    g_autoptr(GArray) bugs = run->bugs && executor_target(executor)->name ? bugs_of_run(run) : NULL;
+    bool wants_names = sample_functions(checker, run);
+    if (run->bugs)
+        sightings_note(checker, request, run, false);
+    verdicts_note(checker, &lab, request, run);
+
+    if (wants_names)
+        name_functions(checker, &lab, request);
+    sightings_confirm(checker, &lab);
+    for (guint i = 0; bugs && i < bugs->len; i++) {
+        uint64_t id = g_array_index(bugs, struct bug, i).id;
+        filing_credit_test(checker, &lab, checker_memo(checker, id)->final_id);
+    }
+    return lab_finish(&lab, error) && observed_exchange(checker->observed, false, error);
+}

@@ -1,0 +1,30 @@
+// checker/describe/actors.h: turns the records nested in a bug or a step into named actors.
+#pragma once
+
+#include "checker/describe/finding.h"
+#include "checker/describe/source.h"
+#include "checker/describe/symbols.h"
+#include "common/executor.h"
+#include "common/trace_reader.h"
+
+// What it takes to name the things of one run.
+struct scene {
+    struct sources *sources;
+    struct symbols *symbols;
+    const struct run *run;
+    GHashTable *processes; // A thread's key to the number of its process.
+};
+
+void scene_init(struct scene *scene, struct sources *sources, struct symbols *symbols,
+                const struct run *run);
+void scene_clear(struct scene *scene);
+
+// "T2", or "P1.T2" outside the run's first process.
+char *scene_thread(const struct scene *scene, uint64_t key, uint32_t number);
+
+// Adds "actors" and, where the record has them, "variable" and "message" to `description`.
+void scene_describe(const struct scene *scene, const struct trace_record *record,
+                    json_t *description);
+
+// The file, line, column and function of an actor's own frame.
+json_t *actor_location(const json_t *actor);

@@ -1,0 +1,39 @@
+// checker/describe/bugs.h: the bugs in one run's trace, in just enough detail to tell them apart.
+#pragma once
+
+#include "common/executor.h"
+#include "common/trace_reader.h"
+
+struct bug {
+    uint64_t id;
+    uint64_t stall_ns;
+    uint64_t block; // Where the storage that it touched begins, or 0.
+    enum bug_kind kind;
+    enum bug_proof proof;
+    uint32_t decisions;         // How many of the run's decisions came before it.
+    struct trace_record record; // Valid for as long as the run is. All zero for a failure.
+};
+
+static inline bool kinds_include(unsigned kinds, enum bug_kind kind) { return kinds >> kind & 1U; }
+
+// Whether a bug of this kind is what heap corruption often ends in.
+static inline bool bug_kind_is_fatal(enum bug_kind kind) {
+    return kind == BUG_ASSERTION || kind == BUG_CRASH || kind == BUG_DOUBLE_FREE;
+}
+
+// Of struct bug, in the order in which they happened. A sanitizer's abort has the kind that its
+// report names.
+GArray *bugs_of_run(const struct run *run);
+
+// The first bug with this id or of this kind, or NULL.
+const struct bug *bugs_find(const GArray *bugs, uint64_t id);
+const struct bug *bugs_find_kind(const GArray *bugs, enum bug_kind kind);
+
+// The earlier use after free of which `bug` is only a consequence, or NULL.
+const struct bug *bugs_find_cause(const GArray *bugs, const struct bug *bug);
+
+// The first bug that is not a race, or NULL.
+const struct bug *bugs_find_harm(const GArray *bugs);
+
+// The `failure` of this target's test, as a run that failed shows it.
+struct bug bug_of_failure(const struct target *target, const struct run *run);

@@ -1,0 +1,160 @@
+#include "checker/describe/describe.h"
+
+#include <string.h>
+
+#include "checker/checker.h"
+#include "checker/describe/story.h"
+#include "common/text.h"
+
+enum { CONTEXT_LINES = 3, MAX_SOURCE_LINE = 240, OUTPUT_TAIL_BYTES = 2048 };
+
+struct describer {
+    struct sources *sources;
+    struct symbols *symbols;
+};
+
+struct describer *describer_new(void) {
+    struct describer *describer = g_new(struct describer, 1);
+    *describer = (struct describer){sources_new(), symbols_new()};
+    return describer;
+}
+
+void describer_free(struct describer *describer) {
+    sources_free(describer->sources);
+    symbols_free(describer->symbols);
+    g_free(describer);
+}
+
+static void add_locations(json_t *finding) {
+    static const enum actor_role roles[] = {ROLE_ACCESS, ROLE_FAILING, ROLE_WAITING, ROLE_FREED};
+    json_t *locations = field_array(finding, "locations");
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
+        FOR_EACH (actor, json_object_get(finding, "actors")) {
+            if (actor_has_role(actor, roles[i]) && (actor_frame(actor) || roles[i] == ROLE_ACCESS))
+                json_array_append_new(locations, actor_location(actor));
+        }
+    }
+    if (finding_kind(finding) != BUG_FAILURE)
+        return;
+    FOR_EACH (step, json_object_get(finding, "story")) {
+        if (field_is(step, "type", "preempted"))
+            json_array_insert(locations, 0, json_object_get(step, "location"));
+    }
+}
+
+static void add_source(struct sources *sources, json_t *finding, const json_t *location,
+                       uint64_t context) {
+    const char *file = field_text(location, "file");
+    uint64_t middle = field_number(location, "line");
+    for (uint64_t line = middle > context ? middle - context : 1;
+         middle && line <= middle + context; line++) {
+        const char *text = sources_line(sources, file, line);
+        if (!text)
+            break;
+        g_autofree char *number = g_strdup_printf("%" G_GUINT64_FORMAT, line);
+        g_autofree char *start = g_strndup(text, MAX_SOURCE_LINE);
+        json_object_set_new(field_object(field_object(finding, "sources"), file), number,
+                            text_to_json(start));
+    }
+}
+
+static void add_sources(struct sources *sources, json_t *finding) {
+    FOR_EACH (actor, json_object_get(finding, "actors")) {
+        add_source(sources, finding, actor_frame(actor), 0);
+    }
+    FOR_EACH (location, json_object_get(finding, "locations")) {
+        add_source(sources, finding, location, CONTEXT_LINES);
+    }
+    FOR_EACH (step, json_object_get(finding, "story")) {
+        add_source(sources, finding, json_object_get(step, "location"), CONTEXT_LINES);
+    }
+}
+
+// Without its parameters, which make a title long and tell little.
+static char *short_function(const json_t *location) {
+    const char *name = field_text(location, "function");
+    const char *end = strrchr(name, ')');
+    for (int depth = 0; end && end > name; end--) {
+        depth += (*end == ')') - (*end == '(');
+        if (depth == 0)
+            return g_strndup(name, (size_t)(end - name));
+    }
+    return g_strdup(*name ? name : "unknown code");
+}
+
+static void add_title(json_t *finding, const struct target *target) {
+    const json_t *locations = json_object_get(finding, "locations");
+    const char *kind = field_text(finding, "kind");
+    if (finding_kind(finding) == BUG_FAILURE) {
+        g_autofree char *program = g_path_get_basename(target->argv[0]);
+        field_set_format(finding, "title", "failure of %s under some schedules",
+                         target->name ? target->name : program);
+        return;
+    }
+    const char *subject = actor_subject(finding_actor(finding, ROLE_ACCESS, 0));
+    if (!*subject)
+        subject = actor_subject(finding_actor(finding, ROLE_ACCESS, 1));
+    g_autofree char *first = short_function(json_array_get(locations, 0));
+    g_autofree char *second = short_function(json_array_get(locations, 1));
+    g_autoptr(GString) title = g_string_new(kind);
+    if (*subject)
+        g_string_append_printf(title, " %s `%s`", finding_kind(finding) ? "of" : "on", subject);
+    g_string_append_printf(title, " in %s", first);
+    if (json_array_size(locations) > 1 && !g_str_equal(first, second))
+        g_string_append_printf(title, " and %s", second);
+    field_set_text(finding, "title", title->str);
+}
+
+static void add_ending(json_t *finding, struct executor *executor, const struct run *run) {
+    g_autoptr(GBytes) output = executor_output(executor);
+    size_t size = 0;
+    const char *bytes = output ? g_bytes_get_data(output, &size) : NULL;
+    size_t kept = MIN(size, OUTPUT_TAIL_BYTES);
+    g_autofree char *tail = kept ? text_to_utf8(bytes + size - kept, (gssize)kept) : NULL;
+    field_set_text(finding, "output", tail ? g_strchomp(tail) : NULL);
+    if (finding_kind(finding) == BUG_FAILURE)
+        field_set_format(finding, "message", "The test fails with %s %d.",
+                         run->outcome == RUN_SIGNALLED ? "signal" : "exit status", run->status);
+}
+
+static void add_proof(json_t *finding, const struct bug *bug) {
+    static const char *const proofs[] = {[PROOF_OBSERVED] = "observed",
+                                         [PROOF_ADJACENT] = "adjacent",
+                                         [PROOF_ORDERING] = "ordering"};
+    const struct trace_bug *body = bug->record.body;
+    field_set_text(finding, "proof", proofs[bug->proof]);
+    field_set_number(finding, "stall_ns", bug->stall_ns);
+    if (body && body->signal && body->signal < NSIG && sigabbrev_np((int)body->signal))
+        field_set_format(finding, "signal", "SIG%s", sigabbrev_np((int)body->signal));
+}
+
+json_t *describe_bug(struct describer *describer, struct executor *executor, const struct run *run,
+                     const struct bug *bug) {
+    const struct target *target = executor_target(executor);
+    json_t *finding = json_object();
+    field_set_number(finding, "format", FORMAT_VERSION);
+    field_set_key(finding, "id", bug->id);
+    field_set_text(finding, "kind", bug_kind_name(bug->kind));
+    field_set_text(finding, "title", "untitled"); // Keeps its place near the top of the file.
+    field_array(finding, "locations");
+    add_proof(finding, bug);
+    g_autofree char *command = text_quote_command(target->argv);
+    field_set_text(finding, "command", command);
+    field_set_text(finding, "directory", target->directory);
+    if (target->name)
+        json_array_append_new(field_array(finding, "tests"), text_to_json(target->name));
+
+    struct scene scene;
+    scene_init(&scene, describer->sources, describer->symbols, run);
+    if (bug->record.body)
+        scene_describe(&scene, &bug->record, finding);
+    story_add(&scene, bug, finding);
+    scene_clear(&scene);
+
+    add_locations(finding);
+    add_title(finding, target);
+    add_sources(describer->sources, finding);
+    if (bug->kind == BUG_FAILURE || (bug->kind == BUG_CRASH && !*field_text(finding, "message")))
+        add_ending(finding, executor, run);
+    return finding;
+}

@@ -1,0 +1,16 @@
+// checker/describe/describe.h: puts one bug of one run into words, as a FINDING object.
+#pragma once
+
+#include "checker/describe/bugs.h"
+#include "checker/describe/finding.h"
+
+// Caches the target's source and symbols.
+struct describer;
+
+struct describer *describer_new(void);
+void describer_free(struct describer *describer);
+
+// `run` is the executor's latest. The result lacks what only the store and the proof know, such
+// as "path" and "first_run".
+json_t *describe_bug(struct describer *describer, struct executor *executor, const struct run *run,
+                     const struct bug *bug);

@@ -1,0 +1,114 @@
+#include "checker/describe/finding.h"
+
+#include <inttypes.h>
+
+#include "checker/checker.h"
+
+static const char *const role_names[ROLE_COUNT] = {
+    [ROLE_ACCESS] = "access",         [ROLE_FAILING] = "failing",
+    [ROLE_WAITING] = "waiting",       [ROLE_FREED] = "freed",
+    [ROLE_ALLOCATED] = "allocated",   [ROLE_WEAK_ATOMIC] = "weak-atomic",
+    [ROLE_HOLDS_LOCK] = "holds-lock", [ROLE_CREATED] = "created",
+    [ROLE_SWITCHED] = "switched",
+};
+
+const char *actor_role_name(enum actor_role role) { return role_names[role]; }
+
+bool actor_has_role(const json_t *actor, enum actor_role role) {
+    return field_is(actor, "role", role_names[role]);
+}
+
+json_t *actor_frame(const json_t *actor) {
+    const json_t *stack = json_object_get(actor, "stack");
+    FOR_EACH (frame, stack) {
+        if (!field_flag(frame, "standard") && field_number(frame, "line"))
+            return frame;
+    }
+    return json_array_get(stack, 0);
+}
+
+const char *actor_subject(const json_t *actor) {
+    const char *variable = field_text(actor, "variable");
+    return *variable ? variable : field_text(actor, "expression");
+}
+
+char *actor_deed(const json_t *actor) {
+    const char *subject = actor_subject(actor);
+    return g_strconcat(field_flag(actor, "atomic") ? "atomically " : "",
+                       field_is(actor, "operation", "free") ? "frees"
+                       : field_flag(actor, "writes")        ? "writes"
+                                                            : "reads",
+                       *subject ? " `" : NULL, subject, "`", NULL);
+}
+
+enum bug_kind finding_kind(const json_t *finding) {
+    enum bug_kind kind = BUG_CRASH;
+    bug_kind_parse(field_text(finding, "kind"), &kind);
+    return kind;
+}
+
+json_t *finding_actor(const json_t *finding, enum actor_role role, size_t index) {
+    FOR_EACH (actor, json_object_get(finding, "actors")) {
+        if (actor_has_role(actor, role) && index-- == 0)
+            return actor;
+    }
+    return NULL;
+}
+
+static bool has_function(const json_t *locations, const char *function) {
+    FOR_EACH (location, locations) {
+        if (field_is(location, "function", function))
+            return true;
+    }
+    return false;
+}
+
+static bool functions_are_among(const json_t *some, const json_t *others) {
+    FOR_EACH (location, json_object_get(some, "locations")) {
+        if (!has_function(json_object_get(others, "locations"), field_text(location, "function")))
+            return false;
+    }
+    return true;
+}
+
+// Offsets and sizes shift when a fix adds a member, so storage is compared by name alone.
+static bool is_same_variable(const json_t *one, const json_t *other) {
+    const json_t *left = json_object_get(one, "variable");
+    const json_t *right = json_object_get(other, "variable");
+    return field_is(left, "storage", field_text(right, "storage")) &&
+           field_is(left, "name", field_text(right, "name")) &&
+           field_is(left, "member", field_text(right, "member")) &&
+           field_is(actor_frame(finding_actor(one, ROLE_ALLOCATED, 0)), "function",
+                    field_text(actor_frame(finding_actor(other, ROLE_ALLOCATED, 0)), "function"));
+}
+
+bool finding_is_same_bug(const json_t *one, const json_t *other) {
+    if (field_is(one, "id", field_text(other, "id")))
+        return true;
+    return field_is(one, "kind", field_text(other, "kind")) && functions_are_among(one, other) &&
+           functions_are_among(other, one) &&
+           (finding_kind(one) == BUG_DEADLOCK || is_same_variable(one, other));
+}
+
+json_t *finding_brief(const json_t *finding) {
+    static const char *const names[] = {"id",    "kind",   "first_run", "path",  "locations",
+                                        "title", "impact", "stall_ns",  "tests", "baseline"};
+    json_t *brief = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        field_copy(brief, finding, names[i]);
+    return brief;
+}
+
+char *finding_place(const json_t *finding, const json_t *frame) {
+    const char *file = field_text(frame, "file");
+    if (!*file && !*field_text(frame, "module"))
+        return g_strdup("an unknown place");
+    if (!*file) {
+        g_autofree char *module = g_path_get_basename(field_text(frame, "module"));
+        return g_strdup_printf("%s+0x%" PRIx64, module, field_key(frame, "offset"));
+    }
+    const char *directory = field_text(finding, "directory");
+    if (*directory && g_str_has_prefix(file, directory) && file[strlen(directory)] == '/')
+        file += strlen(directory) + 1;
+    return g_strdup_printf("%s:%" PRIu64, file, field_number(frame, "line"));
+}

@@ -1,0 +1,36 @@
+// checker/describe/finding.h: questions about a FINDING object, which docs/formats.md specifies.
+//
+// Every report is made from that object alone, so a stored finding needs neither the target nor
+// its source to be shown again.
+#pragma once
+
+#include "checker/describe/fields.h"
+#include "common/trace.h"
+
+const char *actor_role_name(enum actor_role role);
+bool actor_has_role(const json_t *actor, enum actor_role role);
+
+// The innermost frame in the user's own code; failing that the innermost one, or NULL.
+json_t *actor_frame(const json_t *actor);
+
+// What the actor touches, as well as it can be named; may be "".
+const char *actor_subject(const json_t *actor);
+
+// "writes `q->head`", or "writes" if the subject has no name.
+char *actor_deed(const json_t *actor);
+
+enum bug_kind finding_kind(const json_t *finding);
+
+// The `index`th actor with this role, or NULL.
+json_t *finding_actor(const json_t *finding, enum actor_role role, size_t index);
+
+// Whether two findings are one bug in two builds. An edit to a line changes the id, so the same
+// kind in the same functions on the same variable counts too.
+bool finding_is_same_bug(const json_t *one, const json_t *other);
+
+// The fields that a summary lists.
+json_t *finding_brief(const json_t *finding);
+
+// "file:line" of a frame or location, or its module if it has no file. A file under the finding's
+// directory is shown relative to that.
+char *finding_place(const json_t *finding, const json_t *frame);

@@ -1,0 +1,216 @@
+#include "checker/describe/story.h"
+
+#include "checker/checker.h"
+
+// A longer story keeps the latest of its forced switches and faults, and the last hand-over of
+// each thread that takes part in the bug.
+enum { MAX_TOLD = 12 };
+
+// A hand-over, a fault, or the earlier half of the bug.
+struct moment {
+    struct trace_record record;
+    uint64_t thread;
+    uint32_t thread_number;
+    bool is_told;
+};
+
+static json_t *add_step(json_t *story, const char *type, const json_t *actor) {
+    json_t *step = json_object();
+    field_set_text(step, "type", type);
+    field_copy(step, actor, "thread");
+    field_copy(step, actor, "site");
+    if (*field_text(actor_frame(actor), "file"))
+        json_object_set_new(step, "location", actor_location(actor));
+    json_array_append_new(story, step);
+    return step;
+}
+
+// "its write of `count`", "pthread_mutex_lock on `lock`".
+static char *name_operation(const json_t *actor) {
+    const char *operation = field_text(actor, "operation");
+    const char *subject = actor_subject(actor);
+    bool is_access = strstr(operation, "read") == operation || strstr(operation, "write") ||
+                     g_str_has_prefix(operation, "atomic ");
+    return g_strconcat(is_access ? "its " : "", operation,
+                       !*subject   ? NULL
+                       : is_access ? " of `"
+                                   : " on `",
+                       subject, "`", NULL);
+}
+
+static void tell_hand_over(const struct scene *scene, const struct trace_record *record,
+                           json_t *story) {
+    const struct trace_step *body = record->body;
+    g_autoptr(json_t) parts = json_object();
+    scene_describe(scene, record, parts);
+    const json_t *actor = json_array_get(json_object_get(parts, "actors"), 0);
+    const char *operation = field_text(actor, "operation");
+    g_autofree char *deed = name_operation(actor);
+    g_autofree char *next = scene_thread(scene, body->next, body->next_number);
+
+    json_t *step;
+    if (!body->next) {
+        step = add_step(story, "fault", actor);
+        field_set_format(step, "text", "sees %s fail (an injected fault)", operation);
+    } else if (body->flags & DECISION_FORCED) {
+        step = add_step(story, "preempted", actor);
+        field_set_format(step, "text", "is preempted%s%s", *operation ? " before " : "",
+                         *operation ? deed : "");
+    } else if (g_str_equal(operation, "exit") || !*operation) {
+        step = add_step(story, "ends", actor);
+        field_set_text(step, "text", *operation ? "ends" : "gives way");
+    } else {
+        step = add_step(story, "waits", actor);
+        field_set_format(step, "text", "waits in %s", deed);
+    }
+    field_set_text(step, "next", body->next ? next : NULL);
+    field_set_flag(step, "spurious", body->flags & DECISION_SPURIOUS);
+}
+
+static void tell_deed(json_t *story, const char *type, const json_t *actor, const char *ending) {
+    g_autofree char *deed = actor_deed(actor);
+    field_set_format(add_step(story, type, actor), "text", "%s%s", deed, ending);
+}
+
+static void tell_earlier(json_t *story, const json_t *actor) {
+    if (actor_has_role(actor, ROLE_ACCESS))
+        tell_deed(story, "cause", actor, "");
+    else
+        field_set_text(add_step(story, "cause", actor), "text", "frees the block");
+}
+
+static void tell_race(json_t *story, const json_t *finding) {
+    const json_t *first = finding_actor(finding, ROLE_ACCESS, 0);
+    const char *verb = field_is(first, "operation", "free") ? "free"
+                       : field_flag(first, "writes")        ? "write"
+                                                            : "read";
+    g_autofree char *ending =
+        g_strdup_printf(field_is(finding, "proof", "adjacent") ? " while %s is about to %s it"
+                                                               : ", unordered with %s's %s",
+                        field_text(first, "thread"), verb);
+    tell_deed(story, "bug", finding_actor(finding, ROLE_ACCESS, 1), ending);
+}
+
+static void tell_ending(json_t *story, const json_t *finding) {
+    static const char *const failings[BUG_KIND_COUNT] = {
+        [BUG_LIVELOCK] = "spins, and nothing makes progress",
+        [BUG_ASSERTION] = "fails the assertion",
+        [BUG_CRASH] = "crashes",
+        [BUG_USE_AFTER_FREE] = "uses the freed block",
+        [BUG_DOUBLE_FREE] = "frees the block again",
+    };
+    enum bug_kind kind = finding_kind(finding);
+    if (kind == BUG_RACE) {
+        tell_race(story, finding);
+        return;
+    }
+    FOR_EACH (actor, json_object_get(finding, "actors")) {
+        if (actor_has_role(actor, ROLE_ACCESS)) {
+            tell_deed(story, "bug", actor, " in the freed block");
+        } else if (actor_has_role(actor, ROLE_FAILING)) {
+            field_set_text(add_step(story, "bug", actor), "text", failings[kind]);
+        } else if (actor_has_role(actor, ROLE_WAITING)) {
+            g_autofree char *deed = name_operation(actor);
+            field_set_format(add_step(story, "bug", actor), "text", "waits for ever in %s", deed);
+        }
+    }
+}
+
+// The half of the bug that happened some time before it came to light, or NULL.
+static const json_t *earlier_actor(const json_t *finding) {
+    if (finding_kind(finding) != BUG_RACE)
+        return finding_actor(finding, ROLE_FREED, 0);
+    return field_is(finding, "proof", "ordering") ? finding_actor(finding, ROLE_ACCESS, 0) : NULL;
+}
+
+static bool is_event_of(const struct trace_event *event, const json_t *actor) {
+    return event->site == field_key(actor, "site") &&
+           event->context == field_key(actor, "context") &&
+           (!field_key(actor, "address") || event->object == field_key(actor, "address"));
+}
+
+static GArray *list_moments(const struct run *run, const struct bug *bug, const json_t *earlier) {
+    GArray *moments = g_array_new(false, false, sizeof(struct moment));
+    struct trace_record record, part;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         trace_next(&reader, &record) && record.body != bug->record.body;) {
+        struct moment moment = {.record = record};
+        if (record.type == TRACE_STEP) {
+            struct trace_reader parts = trace_read(record.tail, record.tail_size);
+            if (!trace_next(&parts, &part) || part.type != TRACE_ACTOR)
+                continue;
+            moment.thread = ((const struct trace_actor *)part.body)->thread;
+            moment.thread_number = ((const struct trace_actor *)part.body)->thread_number;
+        } else if (record.type != TRACE_EVENT || !earlier || !is_event_of(record.body, earlier)) {
+            continue;
+        }
+        g_array_append_val(moments, moment);
+    }
+    return moments;
+}
+
+static bool takes_part(const json_t *finding, const char *thread) {
+    FOR_EACH (actor, json_object_get(finding, "actors")) {
+        if (field_is(actor, "thread", thread) && !actor_has_role(actor, ROLE_CREATED) &&
+            !actor_has_role(actor, ROLE_ALLOCATED))
+            return true;
+    }
+    return false;
+}
+
+static void choose_moments(const struct scene *scene, const json_t *finding, GArray *moments) {
+    g_autoptr(GHashTable) threads_seen = g_hash_table_new(NULL, NULL);
+    bool has_earlier = false;
+    for (guint i = moments->len, told = 0; i-- > 0;) {
+        struct moment *moment = &g_array_index(moments, struct moment, i);
+        if (moment->record.type == TRACE_EVENT) {
+            moment->is_told = !has_earlier;
+            has_earlier = true;
+            continue;
+        }
+        const struct trace_step *step = moment->record.body;
+        bool matters = moments->len <= MAX_TOLD || step->flags || !step->next;
+        if (g_hash_table_add(threads_seen, GSIZE_TO_POINTER(moment->thread))) {
+            g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
+            matters = matters || takes_part(finding, thread);
+        }
+        moment->is_told = matters && (told++ < MAX_TOLD || !step->next);
+    }
+}
+
+static void tell_gap(json_t *story, unsigned *count) {
+    if (!*count)
+        return;
+    json_t *step = add_step(story, "gap", NULL);
+    field_set_format(step, "text", "%u other switch%s", *count, plural(*count, "es"));
+    *count = 0;
+}
+
+void story_add(const struct scene *scene, const struct bug *bug, json_t *finding) {
+    const json_t *earlier = earlier_actor(finding);
+    g_autoptr(GArray) moments = list_moments(scene->run, bug, earlier);
+    choose_moments(scene, finding, moments);
+
+    json_t *story = field_array(finding, "story");
+    unsigned untold = 0;
+    for (guint i = 0; i < moments->len; i++) {
+        const struct moment *moment = &g_array_index(moments, struct moment, i);
+        bool is_step = moment->record.type == TRACE_STEP;
+        if (!moment->is_told) {
+            untold += is_step;
+            continue;
+        }
+        tell_gap(story, &untold);
+        if (is_step)
+            tell_hand_over(scene, &moment->record, story);
+        else
+            tell_earlier(story, g_steal_pointer(&earlier));
+    }
+    tell_gap(story, &untold);
+    if (earlier) {
+        tell_earlier(story, earlier);
+        json_t *step = json_array_get(story, json_array_size(story) - 1);
+        field_set_format(step, "text", "%s (at some point above)", field_text(step, "text"));
+    }
+    tell_ending(story, finding);
+}

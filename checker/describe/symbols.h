@@ -1,0 +1,21 @@
+// checker/describe/symbols.h: names from the target's symbol tables and debug information.
+#pragma once
+
+#include "checker/describe/fields.h"
+
+struct symbols;
+
+struct symbols *symbols_new(void);
+void symbols_free(struct symbols *symbols);
+
+// A copy of `name`, as the source spells it.
+char *symbol_demangle(const char *name);
+
+// Appends at least one frame for a program counter to `stack`, inlined ones first.
+void symbols_add_frames(struct symbols *symbols, const char *module, uint64_t offset,
+                        json_t *stack);
+
+// The member or element of a global that holds `size` bytes at `offset`, such as "[2].count".
+// NULL if the module has no debug information on it.
+char *symbols_member_path(struct symbols *symbols, const char *module, const char *global,
+                          uint64_t global_size, uint64_t offset, uint64_t size);

@@ -1,0 +1,190 @@
+// From a proof to a finding: picks its shelf, stores it, and only then spends runs on making it
+// easier to read, so that a campaign that is killed meanwhile loses nothing.
+#include "checker/state.h"
+
+#include "checker/prove/impact.h"
+#include "checker/prove/minimise.h"
+#include "checker/report/text.h"
+#include "common/hash.h"
+#include "common/text.h"
+
+enum { UNSTEADY_REPLAYS = 3, MAX_TESTS_LISTED = 20 };
+
+// Once the lab has an error, nothing more is stored.
+#define STORE(lab, function, ...)                                                                  \
+    ((lab)->is_stopped |= (lab)->error || !function(__VA_ARGS__, &(lab)->error), !(lab)->error)
+
+static bool always_replays(const json_t *finding) {
+    const json_t *witness = json_object_get(finding, "witness");
+    return field_number(witness, "replays_shown") == field_number(witness, "replays");
+}
+
+enum standing filing_standing(const json_t *finding) {
+    if (!always_replays(finding))
+        return STANDING_UNSTEADY;
+    return field_is(finding, "proof", "ordering") ? STANDING_ORDERING : STANDING_SETTLED;
+}
+
+bool filing_suppress(struct checker *checker, struct lab *lab, json_t *finding) {
+    const char *entry = suppressions_match(checker->suppressions, finding);
+    if (!entry)
+        return false;
+    field_set_text(finding, "suppressed_by", entry);
+    (void)STORE(lab, store_add, checker->directory, SHELF_SUPPRESSED, finding, NULL, NULL);
+    return true;
+}
+
+static void label_witness(struct witness *witness, const json_t *finding) {
+    witness->id = field_key(finding, "id");
+    witness->kind = finding_kind(finding);
+    witness->build = target_build_id(witness->target);
+}
+
+void filing_unconfirmed(struct checker *checker, struct lab *lab, json_t *finding,
+                        struct witness *witness, uint64_t first_run) {
+    field_set_number(finding, "first_run", first_run);
+    label_witness(witness, finding);
+    (void)STORE(lab, store_add, checker->directory, SHELF_UNCONFIRMED, finding, witness, NULL);
+}
+
+static void add_witness_facts(struct proof *proof) {
+    const struct witness *witness = proof->witness;
+    label_witness(proof->witness, proof->finding);
+    field_set_number(proof->finding, "first_run", proof->first_run);
+    json_t *facts = field_object(proof->finding, "witness");
+    field_set_number(facts, "forced_switches",
+                     decisions_forced(witness->decisions, proof->bug.decisions));
+    field_set_number(facts, "faults", witness->plan.fault_count);
+    field_set_number(facts, "input_bytes", witness->input ? g_bytes_get_size(witness->input) : 0);
+    field_set_number(facts, "replays", proof->replays);
+    field_set_number(facts, "replays_shown", proof->replays_shown);
+    field_set_flag(facts, "unsteady", proof->is_unsteady);
+}
+
+static bool improves_on(const json_t *finding, const json_t *stored) {
+    if (always_replays(finding) != always_replays(stored))
+        return always_replays(finding);
+    return field_is(stored, "proof", "ordering") && field_is(finding, "proof", "adjacent");
+}
+
+// Returns true if the proof is now the stored finding.
+static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof) {
+    const char *directory = checker->directory;
+    uint64_t id = proof->bug.id;
+    struct memo *memo = checker_memo(checker, id);
+    g_autoptr(json_t) stored = store_load(directory, SHELF_FINDINGS, id);
+    memo->standing = stored ? filing_standing(stored) : STANDING_SETTLED;
+    if (!kinds_include(checker->options.kinds, proof->bug.kind) ||
+        filing_suppress(checker, lab, proof->finding))
+        return false;
+
+    if (stored)
+        proof->first_run = field_number(stored, "first_run");
+    add_witness_facts(proof);
+    if (proof->bug.kind != BUG_RACE && proof->bug.stall_ns > checker->options.max_stall_ns) {
+        if (!stored && STORE(lab, store_add, directory, SHELF_TIMING_DEPENDENT, proof->finding,
+                             proof->witness, NULL))
+            memo->standing = STANDING_SLOW;
+        return false;
+    }
+    if (stored && !improves_on(proof->finding, stored))
+        return false;
+    memo->standing = filing_standing(proof->finding);
+    if (stored) {
+        field_copy(proof->finding, stored, "tests");
+        return STORE(lab, store_update, directory, SHELF_FINDINGS, proof->finding, proof->witness);
+    }
+    if (!STORE(lab, store_add, directory, SHELF_FINDINGS, proof->finding, proof->witness,
+               &proof->is_new))
+        return false;
+    for (enum shelf shelf = SHELF_FIXED; shelf < SHELF_COUNT; shelf++)
+        (void)STORE(lab, store_remove, directory, shelf, id);
+    return proof->is_new;
+}
+
+// Replays a shrunk witness, and makes it the proof's if it shows the bug every time.
+static bool adopt(struct checker *checker, struct lab *lab, struct proof *proof,
+                  struct witness *shrunk) {
+    g_autoptr(json_t) finding = NULL;
+    struct bug found;
+    bool is_unsteady = false;
+    unsigned replays = 0;
+    do {
+        struct run run;
+        if (!lab_replay(lab, shrunk, PLAN_DESCRIBE, &run) ||
+            !replay_shows(lab, &run, &proof->bug, checker->options.max_stall_ns, &found))
+            return false;
+        if (!finding)
+            finding = describe_bug(lab->describer, lab->executor, &run, &found);
+        is_unsteady |= run_is_unsteady(&run);
+    } while (++replays < (is_unsteady ? UNSTEADY_REPLAYS : 1));
+
+    field_copy(finding, proof->finding, "tests");
+    field_copy(finding, proof->finding, "impact");
+    json_decref(proof->finding);
+    witness_free(proof->witness);
+    proof->finding = g_steal_pointer(&finding);
+    proof->witness = shrunk;
+    proof->bug.decisions = found.decisions;
+    proof->replays = proof->replays_shown = replays;
+    proof->is_unsteady = is_unsteady;
+    add_witness_facts(proof);
+    return true;
+}
+
+static void polish(struct checker *checker, struct lab *lab, struct proof *proof) {
+    if (proof->bug.kind == BUG_RACE)
+        impact_measure(lab, proof->witness, proof->finding);
+    bool is_minimal;
+    struct witness *shrunk =
+        minimise(lab, proof->witness, &proof->bug, checker->options.max_stall_ns, &is_minimal);
+    if (shrunk && adopt(checker, lab, proof, shrunk))
+        field_set_flag(json_object_get(proof->finding, "witness"), "minimal", is_minimal);
+    else
+        witness_free(g_steal_pointer(&shrunk));
+    if (shrunk || json_object_get(proof->finding, "impact"))
+        (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, proof->finding, shrunk);
+    checker_memo(checker, proof->bug.id)->standing = filing_standing(proof->finding);
+}
+
+static void announce(struct checker *checker, const json_t *finding) {
+    if (!checker->options.announce || json_object_get(checker->baseline, field_text(finding, "id")))
+        return;
+    g_autofree char *folder =
+        store_path(checker->directory, SHELF_FINDINGS, field_key(finding, "id"));
+    g_autofree char *report = report_text(finding, folder);
+    checker->options.announce(checker->options.context, finding, report);
+}
+
+void filing_submit(struct checker *checker, struct lab *lab, struct proof *proofs, size_t count) {
+    g_autofree bool *is_stored = g_new0(bool, count);
+    for (size_t i = 0; i < count; i++)
+        is_stored[i] = shelve(checker, lab, &proofs[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (is_stored[i])
+            polish(checker, lab, &proofs[i]);
+        if (proofs[i].is_new)
+            announce(checker, proofs[i].finding);
+        json_decref(proofs[i].finding);
+        witness_free(proofs[i].witness);
+    }
+}
+
+void filing_credit_test(struct checker *checker, struct lab *lab, uint64_t id) {
+    const char *test = executor_target(lab->executor)->name;
+    void *key = GSIZE_TO_POINTER(hash_roll(id, hash_text(test)));
+    if (checker_memo(checker, id)->standing < STANDING_UNSTEADY ||
+        !g_hash_table_add(checker->credited, key))
+        return;
+    g_autoptr(json_t) finding = store_load(checker->directory, SHELF_FINDINGS, id);
+    g_autoptr(json_t) name = text_to_json(test);
+    if (!finding)
+        return;
+    json_t *tests = field_array(finding, "tests");
+    FOR_EACH (listed, tests) {
+        if (json_equal(listed, name))
+            return;
+    }
+    if (json_array_size(tests) < MAX_TESTS_LISTED && json_array_append(tests, name) == 0)
+        (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, finding, NULL);
+}

@@ -1,0 +1,71 @@
+// checker/prove/lab.h: where the checker makes runs of its own.
+//
+// Trouble is sticky: after an error or an interruption every run fails at once, so an experiment
+// only has to stop, and its caller looks at `error` afterwards.
+#pragma once
+
+#include "checker/describe/describe.h"
+#include "common/witness.h"
+
+// What a campaign can spare for runs that it could do without. Quick runs are counted, not timed,
+// so that one seed repeats one campaign; slow ones are timed, so that a slow program still
+// searches.
+struct budget {
+    int64_t quarter_runs;
+    int64_t ns;
+};
+
+struct lab {
+    struct executor *executor;
+    struct describer *describer;
+    struct budget *budget;           // NULL for no limit.
+    bool (*has_time)(void *context); // May be NULL.
+    // May be NULL. Sees each run of lab_explore(), which can show bugs that nobody looked for.
+    void (*on_run)(void *context, const struct run_request *request, const struct run *run);
+    void *context;
+
+    GError *error;
+    bool is_stopped; // By `error`, or by an interruption.
+    bool is_spending;
+    uint64_t slow_run_ns; // What the last run took, or 0 if it was quick.
+};
+
+struct budget budget_initial(void);
+
+// Adds the checker's share of one of the campaign's own runs.
+void budget_earn(struct budget *budget, const struct run *run);
+
+// Tells the lab what a run of this target costs, before it has made one.
+void lab_expect(struct lab *lab, const struct run *run);
+
+// Whether an optional run may be made. If so, the next run is charged to the budget.
+bool lab_may_run(struct lab *lab);
+
+// Each returns false once the lab has stopped. `flags` are added to the witness's plan.
+bool lab_explore(struct lab *lab, const struct plan *plan, GBytes *input, struct run *run);
+bool lab_replay(struct lab *lab, const struct witness *witness, uint32_t flags, struct run *run);
+
+// Hands over the lab's error, if it has one.
+bool lab_finish(struct lab *lab, GError **error);
+
+// The plan that replays a witness.
+void witness_replay_plan(const struct witness *witness, uint32_t flags, struct plan *plan);
+
+// The witness of a run, with no id or kind yet.
+struct witness *witness_of_run(const struct target *target, const struct run_request *request,
+                               const struct run *run);
+struct witness *witness_copy(const struct witness *witness);
+
+// The first `limit` decisions that a run took.
+GArray *decisions_of_run(const struct run *run, uint32_t limit);
+
+// How many of the first `limit` decisions are preemptions.
+unsigned decisions_forced(const GArray *decisions, uint32_t limit);
+
+// Something that conzz does not control had a part in the run.
+static inline bool run_is_unsteady(const struct run *run) {
+    return run->is_loose || run->outside_waits > 0;
+}
+
+// The test failed, and not through a bug of another kind.
+bool run_is_failure(const struct run *run);

@@ -1,0 +1,145 @@
+#include "checker/prove/minimise.h"
+
+#include "checker/prove/shrink.h"
+
+enum { MAX_SCHEDULE_TRIALS = 250, MAX_INPUT_TRIALS = 150 };
+
+struct shrinking {
+    struct lab *lab;
+    const struct bug *goal;
+    uint64_t max_stall_ns;
+    struct witness *trial; // What is replayed; between trials it always shows the bug.
+    GArray *recorded;      // What its last replay decided, up to the bug; NULL before the first.
+    int trials_left;
+};
+
+bool replay_shows(const struct lab *lab, const struct run *run, const struct bug *goal,
+                  uint64_t max_stall_ns, struct bug *found) {
+    if (goal->kind == BUG_FAILURE) {
+        *found = bug_of_failure(executor_target(lab->executor), run);
+        return run_is_failure(run) && run->stall_ns <= max_stall_ns;
+    }
+    g_autoptr(GArray) bugs = bugs_of_run(run);
+    const struct bug *bug = bugs_find(bugs, goal->id);
+    if (!bug || run->outcome == RUN_TIMED_OUT)
+        return false;
+    *found = *bug;
+    if (goal->kind == BUG_RACE)
+        return bug->proof == goal->proof || bug->proof == PROOF_ADJACENT;
+    return bug->stall_ns <= max_stall_ns;
+}
+
+static enum trial try_witness(struct shrinking *shrinking, const struct witness *witness) {
+    struct run run;
+    struct bug found;
+    if (shrinking->trials_left-- <= 0 || !lab_may_run(shrinking->lab) ||
+        !lab_replay(shrinking->lab, witness, 0, &run))
+        return TRIAL_STOP;
+    if (!replay_shows(shrinking->lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
+        return TRIAL_LOSES;
+    g_clear_pointer(&shrinking->recorded, g_array_unref);
+    shrinking->recorded = decisions_of_run(&run, found.decisions);
+    return TRIAL_KEEPS;
+}
+
+static enum trial try_decisions(void *context, GArray *decisions) {
+    struct shrinking *shrinking = context;
+    struct witness witness = *shrinking->trial;
+    witness.decisions = decisions;
+    return try_witness(shrinking, &witness);
+}
+
+static void set_faults(struct plan *plan, const GArray *faults) {
+    plan->fault_count = faults->len;
+    for (guint i = 0; i < faults->len; i++)
+        plan->faults[i] = g_array_index(faults, struct plan_fault, i);
+}
+
+static enum trial try_faults(void *context, GArray *faults) {
+    struct shrinking *shrinking = context;
+    struct witness witness = *shrinking->trial;
+    set_faults(&witness.plan, faults);
+    return try_witness(shrinking, &witness);
+}
+
+static enum trial try_input(void *context, GArray *bytes) {
+    struct shrinking *shrinking = context;
+    struct witness witness = *shrinking->trial;
+    g_autoptr(GBytes) input = witness.input = g_bytes_new(bytes->data, bytes->len);
+    return try_witness(shrinking, &witness);
+}
+
+// A subset leaves some hand-overs to the replay's default. Written down in full they survive a
+// rebuild, and show which of them were forced.
+static void adopt_recording(struct shrinking *shrinking) {
+    if (!shrinking->recorded)
+        return;
+    g_array_unref(shrinking->trial->decisions);
+    shrinking->trial->decisions = g_array_copy(shrinking->recorded);
+}
+
+static bool shrink_decisions(struct shrinking *shrinking) {
+    for (;;) {
+        GArray *decisions = shrinking->trial->decisions;
+        g_autoptr(GArray) before = g_array_copy(decisions);
+        unsigned forced = decisions_forced(before, UINT32_MAX);
+        bool is_done = shrink(decisions, try_decisions, shrinking);
+        adopt_recording(shrinking);
+        unsigned left = decisions_forced(shrinking->trial->decisions, UINT32_MAX);
+        if (left > forced) {
+            g_array_unref(shrinking->recorded);
+            shrinking->recorded = g_steal_pointer(&before);
+            adopt_recording(shrinking);
+        }
+        if (!is_done || left >= forced || left <= 1)
+            return is_done;
+    }
+}
+
+static bool shrink_faults(struct shrinking *shrinking) {
+    struct plan *plan = &shrinking->trial->plan;
+    g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct plan_fault));
+    g_array_append_vals(faults, plan->faults, plan->fault_count);
+    bool is_done = shrink(faults, try_faults, shrinking);
+    set_faults(plan, faults);
+    return is_done;
+}
+
+static bool shrink_input(struct shrinking *shrinking) {
+    GBytes **input = &shrinking->trial->input;
+    if (!*input)
+        return true;
+    g_autoptr(GArray) bytes = g_array_new(false, false, 1);
+    g_array_append_vals(bytes, g_bytes_get_data(*input, NULL), (guint)g_bytes_get_size(*input));
+    bool is_done = shrink(bytes, try_input, shrinking);
+    g_bytes_unref(*input);
+    *input = g_bytes_new(bytes->data, bytes->len);
+    return is_done;
+}
+
+struct witness *minimise(struct lab *lab, const struct witness *witness, const struct bug *goal,
+                         uint64_t max_stall_ns, bool *is_minimal) {
+    struct shrinking shrinking = {.lab = lab,
+                                  .goal = goal,
+                                  .max_stall_ns = max_stall_ns,
+                                  .trial = witness_copy(witness),
+                                  .trials_left = MAX_SCHEDULE_TRIALS};
+    GArray *decisions = shrinking.trial->decisions;
+    g_array_set_size(decisions, MIN(decisions->len, goal->decisions));
+    *is_minimal = false;
+    if (try_decisions(&shrinking, decisions) != TRIAL_KEEPS) {
+        witness_free(shrinking.trial);
+        return NULL;
+    }
+    adopt_recording(&shrinking);
+    *is_minimal = shrink_decisions(&shrinking);
+
+    // With other input or faults, a failing test might no longer pass under any schedule.
+    if (goal->kind != BUG_FAILURE) {
+        shrinking.trials_left = MAX_INPUT_TRIALS;
+        *is_minimal = shrink_faults(&shrinking) && shrink_input(&shrinking) && *is_minimal;
+        adopt_recording(&shrinking);
+    }
+    g_array_unref(shrinking.recorded);
+    return shrinking.trial;
+}

@@ -1,0 +1,134 @@
+#include "checker/prove/nearby.h"
+
+#include "common/abi.h"
+#include "common/plan_codec.h"
+#include "common/rng.h"
+
+enum { MAX_TARGETS = 256 };
+
+struct nearby {
+    const struct witness *witness;
+    struct rng rng;
+    unsigned count;
+    uint64_t steps;
+    GHashTable *functions; // The function halves of the sites that the bug involved.
+    GHashTable *seen;      // Sites in `spots`, and ids in `races`.
+    GArray *spots;         // Of struct plan_spot: where those functions have scheduling points.
+    GArray *races;         // Of struct plan_breakpoint: candidates within those functions.
+};
+
+static void *function_of(uint64_t site) { return GSIZE_TO_POINTER(site & ABI_FUNCTION_HALF); }
+
+static void add_spot(struct nearby *nearby, uint64_t site) {
+    if (site && nearby->spots->len < MAX_TARGETS &&
+        g_hash_table_add(nearby->seen, GSIZE_TO_POINTER(site)))
+        g_array_append_vals(nearby->spots, &(struct plan_spot){.site = site}, 1);
+}
+
+struct nearby *nearby_new(const struct witness *witness, const json_t *finding) {
+    struct nearby *nearby = g_new(struct nearby, 1);
+    *nearby = (struct nearby){.witness = witness,
+                              .rng = {witness->id},
+                              .functions = g_hash_table_new(NULL, NULL),
+                              .seen = g_hash_table_new(NULL, NULL),
+                              .spots = g_array_new(false, false, sizeof(struct plan_spot)),
+                              .races = g_array_new(false, false, sizeof(struct plan_breakpoint))};
+    FOR_EACH (actor, json_object_get(finding, "actors")) {
+        if (!actor_has_role(actor, ROLE_CREATED) && !actor_has_role(actor, ROLE_ALLOCATED))
+            g_hash_table_add(nearby->functions, function_of(field_key(actor, "site")));
+    }
+    FOR_EACH (step, json_object_get(finding, "story")) {
+        g_hash_table_add(nearby->functions, function_of(field_key(step, "site")));
+    }
+    g_hash_table_remove(nearby->functions, NULL);
+    return nearby;
+}
+
+void nearby_free(struct nearby *nearby) {
+    g_hash_table_unref(nearby->functions);
+    g_hash_table_unref(nearby->seen);
+    g_array_unref(nearby->spots);
+    g_array_unref(nearby->races);
+    g_free(nearby);
+}
+
+static bool is_involved(const struct nearby *nearby, uint64_t site) {
+    return g_hash_table_contains(nearby->functions, function_of(site));
+}
+
+static void add_race(struct nearby *nearby, const struct trace_candidate *candidate) {
+    if (!is_involved(nearby, candidate->first.site) ||
+        !is_involved(nearby, candidate->second.site) || nearby->races->len >= MAX_TARGETS ||
+        !g_hash_table_add(nearby->seen, GSIZE_TO_POINTER(candidate->id)))
+        return;
+    struct plan_breakpoint meeting = {
+        .first = {.site = candidate->first.site, .context = candidate->first.context},
+        .second = {.site = candidate->second.site, .context = candidate->second.context},
+        .lead = 1,
+        .follow = PLAN_FOREVER,
+        .patience = 8,
+        .flags = BREAKPOINT_SAME_OBJECT | BREAKPOINT_UNHURRIED};
+    g_array_append_val(nearby->races, meeting);
+}
+
+void nearby_observe(struct nearby *nearby, const struct plan *plan, const struct run *run) {
+    (void)plan;
+    nearby->steps = run->steps;
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         trace_next(&reader, &record);) {
+        const struct trace_event *event = record.body;
+        if (record.type == TRACE_EVENT && !event->is_alone && is_involved(nearby, event->site))
+            add_spot(nearby, event->site);
+        else if (record.type == TRACE_CANDIDATE)
+            add_race(nearby, record.body);
+    }
+}
+
+static void choose_policy(struct nearby *nearby, struct plan *plan) {
+    static const enum plan_policy policies[] = {POLICY_RANDOM, POLICY_POS, POLICY_PCT,
+                                                POLICY_SITES};
+    plan->policy = policies[rng_below(&nearby->rng, G_N_ELEMENTS(policies))];
+    plan->depth = plan->policy == POLICY_PCT ? 2 + rng_below(&nearby->rng, 3)
+                                             : 1U << rng_below(&nearby->rng, 4);
+    plan->length = (uint32_t)CLAMP(nearby->steps, 1, UINT32_MAX);
+    plan->flags |= PLAN_PROMOTE_ALL;
+}
+
+static struct plan_spot any_spot(struct nearby *nearby) {
+    return g_array_index(nearby->spots, struct plan_spot,
+                         rng_below(&nearby->rng, nearby->spots->len));
+}
+
+static void aim_at_spots(struct nearby *nearby, struct plan *plan) {
+    struct plan_breakpoint meeting = {
+        .first = any_spot(nearby), .lead = PLAN_FOREVER, .follow = PLAN_FOREVER, .patience = 4};
+    if (!rng_one_in(&nearby->rng, 3))
+        meeting.second = any_spot(nearby);
+    plan_add_breakpoint(plan, &meeting);
+    plan->flags |= PLAN_PROMOTE_ALL;
+}
+
+void nearby_next(struct nearby *nearby, struct plan *plan) {
+    unsigned turn = nearby->count++;
+    plan_copy(plan, &nearby->witness->plan);
+    plan->flags |= PLAN_CHECK;
+    if (turn == 0)
+        return; // The search that found it may find it again as it stands.
+    plan->seed = rng_next(&nearby->rng);
+    if (rng_one_in(&nearby->rng, 2))
+        plan->flags |= PLAN_EARLY_TIMERS;
+    if (turn % 4 == 0)
+        return;
+
+    plan->breakpoint_count = plan->share_count = 0;
+    plan->policy = POLICY_RUN_ON;
+    if (turn % 2 == 1 && nearby->witness->kind == BUG_RACE && nearby->races->len > 0) {
+        plan_add_breakpoint(plan, &g_array_index(nearby->races, struct plan_breakpoint,
+                                                 turn / 2 % nearby->races->len));
+    } else if (turn % 4 == 3 && nearby->spots->len > 0) {
+        aim_at_spots(nearby, plan);
+    } else {
+        choose_policy(nearby, plan);
+    }
+}

@@ -1,0 +1,31 @@
+// checker/prove/recheck.h: does a stored finding still happen?
+#pragma once
+
+#include "checker/prove/lab.h"
+
+// How far to search around a witness that no longer shows its bug. No runs means no search.
+struct effort {
+    uint64_t runs;
+    double seconds;
+    bool is_single; // Follow the witness once, even if its run depends on outside timing.
+};
+
+struct recheck {
+    json_t *finding;         // The bug as it happens now; NULL if it did not.
+    struct witness *witness; // What shows it, if the search had to find that; or NULL.
+    char *obstacle;          // Why nothing could be learnt, and the next step; or NULL.
+    char *other_bug;         // The title of some other bug that came up, or NULL.
+
+    unsigned replays;
+    uint64_t searched; // Runs.
+    double seconds;
+    uint64_t schedule_hash;  // Of the last replay,
+    uint32_t decisions_used; // as is this.
+    bool had_threads;        // Some run had two.
+};
+
+// `finding` is the stored one, or NULL to go by the witness's id alone. The result means nothing
+// if the lab has stopped.
+struct recheck recheck(struct lab *lab, const struct witness *witness, const json_t *finding,
+                       const struct effort *effort);
+void recheck_clear(struct recheck *result);

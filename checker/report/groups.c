@@ -1,0 +1,108 @@
+#include "checker/report/groups.h"
+
+#include <inttypes.h>
+
+#include "checker/prove/impact.h"
+
+struct member {
+    json_t *finding;
+    size_t leader; // Index of an earlier member of its group, or its own.
+};
+
+static int compare_members(const void *left, const void *right) {
+    const json_t *one = ((const struct member *)left)->finding;
+    const json_t *other = ((const struct member *)right)->finding;
+    uint64_t one_run = field_number(one, "first_run"), other_run = field_number(other, "first_run");
+    if (impact_rank(one) != impact_rank(other))
+        return impact_rank(one) < impact_rank(other) ? -1 : 1;
+    if (one_run != other_run)
+        return one_run < other_run ? -1 : 1;
+    return strcmp(field_text(one, "id"), field_text(other, "id"));
+}
+
+// Names the storage that a finding is about, or returns NULL.
+static char *name_storage(const json_t *finding) {
+    const json_t *variable = json_object_get(finding, "variable");
+    const json_t *allocation = actor_frame(finding_actor(finding, ROLE_ALLOCATED, 0));
+    if (field_is(variable, "storage", "global"))
+        return g_strdup_printf("`%s`", field_text(variable, "name"));
+    if (!allocation)
+        return NULL;
+    // The size tells apart the blocks that one wrapper of malloc hands out.
+    g_autofree char *place = finding_place(finding, allocation);
+    return g_strdup_printf("the block of %" PRIu64 " bytes allocated at %s",
+                           field_number(variable, "size"), place);
+}
+
+static size_t find_leader(const struct member *members, size_t index) {
+    while (members[index].leader != index)
+        index = members[index].leader;
+    return index;
+}
+
+// Takes `trait`, and puts the member in one group with the first that had it.
+static void join_by(GHashTable *firsts, struct member *members, size_t index, char *trait) {
+    void *first;
+    if (!trait)
+        return;
+    if (!g_hash_table_lookup_extended(firsts, trait, NULL, &first)) {
+        g_hash_table_insert(firsts, trait, GSIZE_TO_POINTER(index));
+        return;
+    }
+    g_free(trait);
+    size_t one = find_leader(members, GPOINTER_TO_SIZE(first)), other = find_leader(members, index);
+    members[MAX(one, other)].leader = MIN(one, other);
+}
+
+static void set_title(json_t *group, const json_t *leader, bool shares_storage) {
+    size_t count = json_array_size(json_object_get(group, "findings"));
+    g_autofree char *storage = name_storage(leader);
+    if (count == 1)
+        field_set_text(group, "title", field_text(leader, "title"));
+    else if (shares_storage)
+        field_set_format(group, "title", "%zu findings on %s", count, storage);
+    else
+        field_set_format(group, "title", "%s, and %zu related", field_text(leader, "title"),
+                         count - 1);
+}
+
+void groups_arrange(json_t *findings, json_t *groups) {
+    size_t count = json_array_size(findings);
+    if (count == 0)
+        return;
+    g_autofree struct member *members = g_new(struct member, count);
+    FOR_EACH (finding, findings) {
+        members[finding_index].finding = json_incref(finding);
+    }
+    qsort(members, count, sizeof *members, compare_members);
+
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < count; i++) {
+        members[i].leader = i;
+        join_by(firsts, members, i, name_storage(members[i].finding));
+        FOR_EACH (location, json_object_get(members[i].finding, "locations")) {
+            if (field_number(location, "line"))
+                join_by(firsts, members, i, finding_place(NULL, location));
+        }
+    }
+
+    json_array_clear(findings);
+    for (size_t leader = 0; leader < count; leader++) {
+        if (members[leader].leader != leader)
+            continue;
+        json_t *group = json_pack("{ss s[]}", "title", "", "findings");
+        g_autofree char *storage = name_storage(members[leader].finding);
+        bool shares_storage = storage != NULL;
+        for (size_t i = leader; i < count; i++) {
+            if (find_leader(members, i) != leader)
+                continue;
+            g_autofree char *own = name_storage(members[i].finding);
+            shares_storage = shares_storage && g_strcmp0(own, storage) == 0;
+            json_array_append(field_array(group, "findings"),
+                              json_object_get(members[i].finding, "id"));
+            json_array_append_new(findings, members[i].finding);
+        }
+        set_title(group, members[leader].finding, shares_storage);
+        json_array_append_new(groups, group);
+    }
+}

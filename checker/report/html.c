@@ -1,0 +1,46 @@
+// The campaign's page: one file that needs no network. The data goes in as JSON, and page.js puts
+// it into the document as text nodes only, so nothing from the target can become markup.
+#include "checker/report/reports.h"
+
+#include "checker/report/text.h"
+#include "common/files.h"
+
+#define EMBED(name, file)                                                                          \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" PAGE_DIRECTORY "/" file "\"\n"           \
+            ".byte 0\n.popsection");                                                               \
+    extern const char name[] __attribute__((visibility("hidden")))
+
+EMBED(page_html, "page.html");
+EMBED(page_css, "page.css");
+EMBED(page_js, "page.js");
+
+static json_t *page_finding(const char *directory, const json_t *finding) {
+    json_t *shown = finding_brief(finding);
+    field_copy(shown, finding, "command");
+    field_copy(shown, finding, "story");
+    field_copy(shown, finding, "sources");
+    g_autofree char *folder = g_build_filename(directory, field_text(finding, "path"), NULL);
+    g_autofree char *report = report_text(finding, folder);
+    field_set_text(shown, "report", report);
+    return shown;
+}
+
+bool report_html(const struct campaign_report *report, GError **error) {
+    g_autoptr(json_t) data = json_pack("{sO sO s[]}", "summary", report->summary, "functions",
+                                       report->functions, "findings");
+    FOR_EACH (finding, report->findings) {
+        json_array_append_new(field_array(data, "findings"),
+                              page_finding(report->directory, finding));
+    }
+    char *dump = json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII);
+    g_auto(GStrv) pieces = g_strsplit(dump, "<", -1);
+    g_autofree char *inert = g_strjoinv("\\u003c", pieces);
+    free(dump);
+
+    g_autoptr(GString) page = g_string_new(page_html);
+    g_string_replace(page, "@STYLE@", page_css, 1);
+    g_string_replace(page, "@SCRIPT@", page_js, 1);
+    g_string_replace(page, "@DATA@", inert, 1);
+    g_autofree char *path = g_build_filename(report->directory, "report.html", NULL);
+    return file_write(path, page->str, page->len, error);
+}

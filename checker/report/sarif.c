@@ -1,0 +1,151 @@
+// SARIF 2.1.0, shaped for GitHub's code scanning: it shows only the first location, takes paths
+// relative to the repository, and tells results apart by `primaryLocationLineHash`.
+#include "checker/report/reports.h"
+
+#include "checker/checker.h"
+#include "checker/report/text.h"
+
+static const char *const explanations[BUG_KIND_COUNT] = {
+    [BUG_RACE] = "Two threads access the same memory with nothing to order them, and one writes.",
+    [BUG_DEADLOCK] = "Threads wait for each other, or for something that can never happen.",
+    [BUG_LIVELOCK] = "Threads keep running under a fair schedule without making progress.",
+    [BUG_ASSERTION] = "An assertion fails.",
+    [BUG_CRASH] = "The program dies of a signal.",
+    [BUG_USE_AFTER_FREE] = "A heap block is used after it was freed.",
+    [BUG_DOUBLE_FREE] = "A heap block is freed twice.",
+    [BUG_FAILURE] = "A test fails under one schedule and passes under another.",
+};
+
+static const char *path_under(const char *root, const char *path) {
+    size_t length = g_str_equal(root, "/") ? 0 : strlen(root);
+    return strncmp(path, root, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+static char *repository_of(const char *path) {
+    char *folder = g_strdup(path);
+    while (g_path_is_absolute(folder) && !g_str_equal(folder, "/")) {
+        g_autofree char *marker = g_build_filename(folder, ".git", NULL);
+        if (g_file_test(marker, G_FILE_TEST_EXISTS))
+            return folder;
+        char *parent = g_path_get_dirname(folder);
+        g_free(folder);
+        folder = parent;
+    }
+    g_free(folder);
+    return NULL;
+}
+
+// The repository that we run in, or else the one that holds the source, or else where we run.
+static char *source_root(const json_t *findings) {
+    const json_t *locations = json_object_get(json_array_get(findings, 0), "locations");
+    const char *file = field_text(json_array_get(locations, 0), "file");
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *ours = repository_of(here);
+    if (ours && (!*file || path_under(ours, file)))
+        return g_steal_pointer(&ours);
+    char *theirs = repository_of(file);
+    return theirs ? theirs : g_steal_pointer(&here);
+}
+
+// In a SARIF message, brackets make links and braces make placeholders.
+static json_t *make_message(const char *text) {
+    g_autoptr(GString) escaped = g_string_new(text);
+    g_string_replace(escaped, "[", "\\[", 0);
+    g_string_replace(escaped, "]", "\\]", 0);
+    g_string_replace(escaped, "{", "{{", 0);
+    g_string_replace(escaped, "}", "}}", 0);
+    return json_pack("{ss}", "text", escaped->str);
+}
+
+static json_t *make_location(const char *root, const json_t *place, const char *text) {
+    json_t *location = json_object();
+    const char *file = field_text(place, "file");
+    if (*file && field_number(place, "line")) {
+        const char *relative = path_under(root, file);
+        g_autofree char *escaped = g_uri_escape_string(relative ? relative : file, "/", false);
+        json_t *physical = field_object(location, "physicalLocation");
+        json_t *artifact = field_object(physical, "artifactLocation");
+        field_set_format(artifact, "uri", "%s%s", *escaped == '/' ? "file://" : "", escaped);
+        field_set_text(artifact, "uriBaseId", relative ? "SRCROOT" : NULL);
+        field_set_number(field_object(physical, "region"), "startLine",
+                         field_number(place, "line"));
+    }
+    if (*field_text(place, "function"))
+        json_array_append_new(field_array(location, "logicalLocations"),
+                              json_pack("{ss ss}", "fullyQualifiedName",
+                                        field_text(place, "function"), "kind", "function"));
+    if (text)
+        json_object_set_new(location, "message", make_message(text));
+    return location;
+}
+
+static json_t *make_thread_flows(const char *root, const json_t *finding) {
+    json_t *flows = json_array();
+    g_autoptr(json_t) by_thread = json_object();
+    json_int_t number = 0;
+    FOR_EACH (step, json_object_get(finding, "story")) {
+        const char *thread = field_text(step, "thread");
+        if (!*thread)
+            continue;
+        if (!json_object_get(by_thread, thread)) {
+            field_set_text(field_object(by_thread, thread), "id", thread);
+            json_array_append(flows, json_object_get(by_thread, thread));
+        }
+        g_autofree char *sentence = report_step(finding, step);
+        g_autofree char *text = g_strdup_printf("%lld. %s", ++number, sentence);
+        json_array_append_new(
+            field_array(json_object_get(by_thread, thread), "locations"),
+            json_pack("{sI so}", "executionOrder", number, "location",
+                      make_location(root, json_object_get(step, "location"), text)));
+    }
+    return flows;
+}
+
+static json_t *make_result(const char *root, const json_t *finding) {
+    const char *impact = field_text(json_object_get(finding, "impact"), "text");
+    g_autofree char *text =
+        g_strdup_printf("%s%s%s. Replay: conzz-validate OUT_DIR/%s", field_text(finding, "title"),
+                        *impact ? "; " : "", impact, field_text(finding, "path"));
+    json_t *result =
+        json_pack("{ss si ss so s{ss} s{ss}}", "ruleId", bug_kind_name(finding_kind(finding)),
+                  "ruleIndex", finding_kind(finding), "level", "error", "message",
+                  make_message(text), "partialFingerprints", "primaryLocationLineHash",
+                  field_text(finding, "id"), "fingerprints", "conzz/v1", field_text(finding, "id"));
+    field_set_text(result, "baselineState", field_flag(finding, "baseline") ? "unchanged" : "new");
+    FOR_EACH (place, json_object_get(finding, "locations")) {
+        const char *note = finding_kind(finding) == BUG_RACE ? "the other access" : "also involved";
+        json_t *location = make_location(root, place, place_index ? note : NULL);
+        if (place_index)
+            field_set_number(location, "id", place_index);
+        json_array_append_new(field_array(result, place_index ? "relatedLocations" : "locations"),
+                              location);
+    }
+    g_autoptr(json_t) flows = make_thread_flows(root, finding);
+    if (json_array_size(flows))
+        json_object_set_new(result, "codeFlows", json_pack("[{sO}]", "threadFlows", flows));
+    return result;
+}
+
+bool report_sarif(const struct campaign_report *report, GError **error) {
+    json_t *rules = json_array(), *results = json_array();
+    for (enum bug_kind kind = 0; kind < BUG_KIND_COUNT; kind++)
+        json_array_append_new(rules,
+                              json_pack("{ss s{ss} s{ss} s{ss} s{ss}}", "id", bug_kind_name(kind),
+                                        "shortDescription", "text", bug_kind_name(kind),
+                                        "fullDescription", "text", explanations[kind], "help",
+                                        "text", "conzz-validate replays the finding's folder.",
+                                        "defaultConfiguration", "level", "error"));
+    g_autofree char *root = source_root(report->findings);
+    FOR_EACH (finding, report->findings) {
+        json_array_append_new(results, make_result(root, finding));
+    }
+    g_autofree char *escaped = g_uri_escape_string(root, "/", false);
+    g_autofree char *root_uri = g_strconcat("file://", escaped, root[1] ? "/" : "", NULL);
+    g_autoptr(json_t) log =
+        json_pack("{ss ss s[{s{s{ss ss so}} s{s{ss}} so}]}", "$schema",
+                  "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
+                  "tool", "driver", "name", "conzz", "semanticVersion", CONZZ_VERSION, "rules",
+                  rules, "originalUriBaseIds", "SRCROOT", "uri", root_uri, "results", results);
+    g_autofree char *path = g_build_filename(report->directory, "findings.sarif", NULL);
+    return json_file_write(path, log, error);
+}

@@ -1,0 +1,90 @@
+// At the start of a resumed campaign: which of the folder's findings has a rebuild cured?
+#include "checker/state.h"
+
+#include "checker/prove/recheck.h"
+
+// The campaign that follows searches on, so this search is brief.
+static const struct effort effort = {.runs = 100, .seconds = 2};
+
+static bool is_same_test(const struct target *one, const struct target *other) {
+    if (one->name || other->name)
+        return g_strcmp0(one->name, other->name) == 0;
+    // The build may have moved, as it does between two jobs of a CI service.
+    g_autofree char *program = g_path_get_basename(one->argv[0]);
+    g_autofree char *other_program = g_path_get_basename(other->argv[0]);
+    return g_str_equal(program, other_program) &&
+           g_strv_equal((const char *const *)one->argv + 1, (const char *const *)other->argv + 1);
+}
+
+// Stores the bug as this build shows it: its lines may have moved, and an edit changes its id.
+static bool refresh(struct checker *checker, const json_t *stored, const struct witness *old,
+                    const struct recheck *result, GError **error) {
+    static const char *const kept[] = {"first_run", "tests", "impact", "witness"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        field_copy(result->finding, stored, kept[i]);
+    struct witness witness = result->witness ? *result->witness : *old;
+    witness.target = (struct target *)executor_target(checker->executor);
+    witness.id = field_key(result->finding, "id");
+    witness.kind = old->kind;
+    witness.build = target_build_id(witness.target);
+    if (result->witness) {
+        json_t *facts = field_object(result->finding, "witness");
+        field_set_number(facts, "forced_switches", decisions_forced(witness.decisions, UINT32_MAX));
+        json_object_del(facts, "minimal");
+    }
+    if (witness.id == old->id)
+        return store_update(checker->directory, SHELF_FINDINGS, result->finding, &witness, error);
+    return store_add(checker->directory, SHELF_FINDINGS, result->finding, &witness, NULL, error) &&
+           store_remove(checker->directory, SHELF_FINDINGS, old->id, error);
+}
+
+static bool retry_finding(struct checker *checker, struct lab *lab, const struct witness *witness,
+                          GError **error) {
+    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
+    bool is_same_build = witness->build == target_build_id(executor_target(lab->executor));
+    if (!stored || !kinds_include(checker->options.kinds, witness->kind))
+        return true;
+    struct recheck result = recheck(lab, witness, stored, &effort);
+    // The build id misses a rebuilt library. But a steady witness cannot fail by chance.
+    bool may_be_chance =
+        is_same_build && field_flag(json_object_get(stored, "witness"), "unsteady");
+    bool has_moved = !json_equal(json_object_get(result.finding, "locations"),
+                                 json_object_get(stored, "locations"));
+    bool ok = lab_finish(lab, error);
+    if (ok && !lab->is_stopped && result.finding && (!is_same_build || has_moved || result.witness))
+        ok = refresh(checker, stored, witness, &result, error);
+    else if (ok && !lab->is_stopped && !result.finding && !result.obstacle && !may_be_chance)
+        ok = store_move(checker->directory, SHELF_FINDINGS, SHELF_FIXED, witness->id, error);
+    recheck_clear(&result);
+    return ok;
+}
+
+static bool retry_shelf(struct checker *checker, struct lab *lab, enum shelf shelf,
+                        GError **error) {
+    const struct target *target = executor_target(lab->executor);
+    g_autoptr(GArray) ids = store_list(checker->directory, shelf);
+    bool ok = true;
+    for (guint i = 0; ok && !lab->is_stopped && i < ids->len; i++) {
+        uint64_t id = g_array_index(ids, uint64_t, i);
+        g_autofree char *folder = store_path(checker->directory, shelf, id);
+        g_autofree char *path = g_build_filename(folder, WITNESS_FILE, NULL);
+        struct witness *witness = witness_load(path, NULL);
+        if (witness && is_same_test(witness->target, target)) {
+            if (shelf == SHELF_FINDINGS)
+                ok = retry_finding(checker, lab, witness, error);
+            else if (witness->build != target_build_id(target))
+                ok = store_remove(checker->directory, shelf, id, error);
+        }
+        witness_free(witness);
+    }
+    return ok;
+}
+
+bool checker_retry(struct checker *checker, struct executor *executor, GError **error) {
+    struct lab lab = checker_lab(checker, executor);
+    lab.budget = NULL;
+    lab.on_run = NULL;
+    return retry_shelf(checker, &lab, SHELF_FINDINGS, error) &&
+           retry_shelf(checker, &lab, SHELF_TIMING_DEPENDENT, error) &&
+           retry_shelf(checker, &lab, SHELF_UNCONFIRMED, error);
+}

@@ -1,0 +1,243 @@
+// From a bug in a trace to a proof: decides which sightings deserve a replay, and makes it.
+// One replay serves all the bugs of a run, because a slow program may show dozens at once.
+#include "checker/state.h"
+
+#include "common/hash.h"
+#include "common/plan_codec.h"
+
+// A bug that does not replay is tried again at its 2nd, 4th, 8th... sighting.
+enum { MAX_ATTEMPTS = 8, UNSTEADY_REPLAYS = 3, UNSTEADY_MUST_SHOW = 2 };
+
+struct suspect {
+    struct bug seen;
+    json_t *seen_as; // Its description, from the run that showed it.
+    struct proof proof;
+};
+
+struct sighting {
+    struct witness *witness;
+    GArray *suspects; // Of struct suspect.
+    uint64_t run_number;
+    bool is_unsteady;
+    bool is_optional; // It came from one of the checker's own runs.
+};
+
+static struct suspect *suspect_at(const struct sighting *sighting, guint index) {
+    return &g_array_index(sighting->suspects, struct suspect, index);
+}
+
+static void sighting_free(struct checker *checker, struct sighting *sighting) {
+    for (guint i = 0; i < sighting->suspects->len; i++) {
+        struct suspect *suspect = suspect_at(sighting, i);
+        checker_memo(checker, suspect->seen.id)->is_queued = false;
+        json_decref(suspect->seen_as);
+        json_decref(suspect->proof.finding);
+    }
+    g_array_unref(sighting->suspects);
+    witness_free(sighting->witness);
+    g_free(sighting);
+}
+
+void sightings_clear(struct checker *checker) {
+    for (struct sighting *sighting; (sighting = g_queue_pop_head(&checker->sightings));)
+        sighting_free(checker, sighting);
+}
+
+static bool is_wanted(const struct checker *checker, enum bug_kind kind) {
+    return kinds_include(checker->options.kinds, kind);
+}
+
+// Outside a check run, a heap error shows only as whatever it ends in.
+static bool may_be_wanted(const struct checker *checker, const struct bug *bug, bool is_checked) {
+    bool wants_heap_errors =
+        is_wanted(checker, BUG_USE_AFTER_FREE) || is_wanted(checker, BUG_DOUBLE_FREE);
+    return is_wanted(checker, bug->kind) ||
+           (!is_checked && bug_kind_is_fatal(bug->kind) && wants_heap_errors);
+}
+
+// The use after free that is reported in place of `bug`, or NULL.
+static const struct bug *reported_cause(struct checker *checker, const GArray *bugs,
+                                        const struct bug *bug) {
+    return is_wanted(checker, BUG_USE_AFTER_FREE) ? bugs_find_cause(bugs, bug) : NULL;
+}
+
+static bool deserves_replay(const struct checker *checker, struct memo *memo,
+                            const struct bug *bug) {
+    if (memo->standing == STANDING_SLOW && bug->stall_ns > checker->options.max_stall_ns)
+        return false;
+    if (memo->standing == STANDING_ORDERING && bug->proof != PROOF_ADJACENT)
+        return false;
+    // One such id can stand for several bugs, so it is looked into now and then.
+    bool is_vague = memo->final_id != bug->id;
+    if (memo->is_queued || memo->attempts >= MAX_ATTEMPTS ||
+        (memo->standing == STANDING_SETTLED && !is_vague))
+        return false;
+    uint64_t due = 1ULL << memo->attempts * (memo->standing == STANDING_SETTLED ? 2 : 1);
+    return ++memo->sightings >= due;
+}
+
+// A program's own suppressions come with each of its runs. One that is malformed is passed over,
+// since it is no reason to lose a campaign.
+static void read_own_suppressions(struct checker *checker, const struct run *run) {
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         trace_next(&reader, &record);) {
+        const char *text = record.type == TRACE_SUPPRESSION ? trace_text(&record, 0) : "";
+        if (!*text ||
+            !g_hash_table_add(checker->own_suppressions, GSIZE_TO_POINTER(hash_text(text))))
+            continue;
+        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+        for (char **line = lines; *line; line++)
+            suppressions_add_text(checker->suppressions, *line, strlen(*line),
+                                  "__tsan_default_suppressions()", NULL);
+    }
+}
+
+static struct sighting *queue_sighting(struct checker *checker, const struct run_request *request,
+                                       const struct run *run, bool is_own_run) {
+    read_own_suppressions(checker, run);
+    struct sighting *sighting = g_new(struct sighting, 1);
+    *sighting = (struct sighting){
+        .witness = witness_of_run(executor_target(checker->executor), request, run),
+        .suspects = g_array_new(false, false, sizeof(struct suspect)),
+        .run_number = checker_run_count(checker),
+        .is_unsteady = run_is_unsteady(run),
+        .is_optional = is_own_run};
+    g_queue_push_tail(&checker->sightings, sighting);
+    return sighting;
+}
+
+// Another process may have proven the bug since this one last looked.
+static bool is_known_elsewhere(struct checker *checker, struct memo *memo, const struct bug *bug) {
+    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, bug->id);
+    if (!stored)
+        return false;
+    memo->standing = filing_standing(stored);
+    return memo->standing == STANDING_SETTLED ||
+           (memo->standing == STANDING_ORDERING && bug->proof != PROOF_ADJACENT);
+}
+
+void sightings_note(struct checker *checker, const struct run_request *request,
+                    const struct run *run, bool is_own_run) {
+    g_autoptr(GArray) bugs = bugs_of_run(run);
+    struct sighting *sighting = NULL;
+    for (guint i = 0; i < bugs->len; i++) {
+        const struct bug *bug = &g_array_index(bugs, struct bug, i);
+        if (!may_be_wanted(checker, bug, request->plan->flags & PLAN_CHECK) ||
+            reported_cause(checker, bugs, bug))
+            continue;
+        struct memo *memo = checker_memo(checker, bug->id);
+        if ((is_own_run && memo->attempts > 0) || !deserves_replay(checker, memo, bug) ||
+            is_known_elsewhere(checker, memo, bug))
+            continue;
+        if (!sighting)
+            sighting = queue_sighting(checker, request, run, is_own_run);
+        struct suspect suspect = {
+            .seen = *bug, .seen_as = describe_bug(checker->describer, checker->executor, run, bug)};
+        g_array_append_val(sighting->suspects, suspect);
+        memo->is_queued = true;
+        bool is_in_time = bug->kind == BUG_RACE || bug->stall_ns <= checker->options.max_stall_ns;
+        if (!memo->first_run && is_in_time)
+            memo->first_run = sighting->run_number;
+    }
+}
+
+// The replay is a check run, so it may know better what a fatal bug was, and where.
+static const struct bug *find_in_replay(struct checker *checker, const GArray *bugs,
+                                        const struct bug *seen) {
+    const struct bug *bug = bugs_find(bugs, seen->id);
+    bool may_change = bug_kind_is_fatal(seen->kind) || seen->kind == BUG_USE_AFTER_FREE;
+    for (guint i = bugs->len; !bug && may_change && i-- > 0;) {
+        const struct bug *other = &g_array_index(bugs, struct bug, i);
+        if (bug_kind_is_fatal(other->kind) || other->kind == BUG_USE_AFTER_FREE)
+            bug = other;
+    }
+    const struct bug *cause = bug ? reported_cause(checker, bugs, bug) : NULL;
+    return cause ? cause : bug;
+}
+
+static void examine_replay(struct checker *checker, struct sighting *sighting,
+                           const struct run *run) {
+    g_autoptr(GArray) bugs = bugs_of_run(run);
+    for (guint i = 0; i < sighting->suspects->len; i++) {
+        struct proof *proof = &suspect_at(sighting, i)->proof;
+        const struct bug *bug = find_in_replay(checker, bugs, &suspect_at(sighting, i)->seen);
+        proof->replays++;
+        if (bug && !proof->finding) {
+            proof->bug = *bug;
+            proof->bug.record = (struct trace_record){0};
+            proof->finding = describe_bug(checker->describer, checker->executor, run, bug);
+            struct memo *memo = checker_memo(checker, bug->id);
+            memo->attempts = MAX(memo->attempts, 1);
+        }
+        proof->replays_shown += bug && bug->id == proof->bug.id;
+    }
+    sighting->is_unsteady |= run_is_unsteady(run);
+    observed_add_run(checker->observed, run);
+
+    struct plan plan;
+    witness_replay_plan(sighting->witness, 0, &plan);
+    sightings_note(checker, &(struct run_request){&plan, sighting->witness->input, NULL}, run,
+                   true);
+}
+
+// A suppressed race costs no replay. Other kinds wait for one, which may change their kind.
+static void drop_suppressed(struct checker *checker, struct lab *lab, struct sighting *sighting) {
+    for (guint i = sighting->suspects->len; i-- > 0;) {
+        struct suspect *suspect = suspect_at(sighting, i);
+        struct memo *memo = checker_memo(checker, suspect->seen.id);
+        memo->attempts++;
+        if (suspect->seen.kind != BUG_RACE || !filing_suppress(checker, lab, suspect->seen_as))
+            continue;
+        memo->standing = STANDING_SETTLED;
+        memo->is_queued = false;
+        json_decref(suspect->seen_as);
+        g_array_remove_index(sighting->suspects, i);
+    }
+}
+
+static void confirm(struct checker *checker, struct lab *lab, struct sighting *sighting) {
+    drop_suppressed(checker, lab, sighting);
+    if (sighting->suspects->len == 0)
+        return;
+    for (unsigned round = 0; round < (sighting->is_unsteady ? UNSTEADY_REPLAYS : 1); round++) {
+        struct run run;
+        if (!lab_replay(lab, sighting->witness, PLAN_DESCRIBE, &run))
+            return;
+        examine_replay(checker, sighting, &run);
+    }
+
+    g_autoptr(GArray) proofs = g_array_new(false, false, sizeof(struct proof));
+    for (guint i = 0; i < sighting->suspects->len; i++) {
+        struct suspect *suspect = suspect_at(sighting, i);
+        struct memo *memo = checker_memo(checker, suspect->seen.id);
+        struct proof proof = suspect->proof;
+        bool is_same = !proof.finding || memo->final_id == proof.bug.id || memo->attempts == 1;
+        proof.first_run = memo->first_run && is_same ? memo->first_run : sighting->run_number;
+        if (proof.replays_shown < (sighting->is_unsteady ? UNSTEADY_MUST_SHOW : 1)) {
+            if (memo->standing == STANDING_OPEN && is_wanted(checker, suspect->seen.kind))
+                filing_unconfirmed(checker, lab, suspect->seen_as, sighting->witness,
+                                   proof.first_run);
+            continue;
+        }
+        memo->final_id = proof.bug.id;
+        if (proof.bug.id != suspect->seen.id) {
+            bool is_slow = proof.bug.stall_ns > checker->options.max_stall_ns;
+            memo->standing = is_slow ? STANDING_SLOW : STANDING_SETTLED;
+            store_remove(checker->directory, SHELF_UNCONFIRMED, suspect->seen.id, NULL);
+        }
+        proof.witness = witness_copy(sighting->witness);
+        proof.is_unsteady = sighting->is_unsteady;
+        suspect->proof.finding = NULL;
+        g_array_append_val(proofs, proof);
+    }
+    filing_submit(checker, lab, (struct proof *)(void *)proofs->data, proofs->len);
+}
+
+void sightings_confirm(struct checker *checker, struct lab *lab) {
+    for (struct sighting *sighting; (sighting = g_queue_pop_head(&checker->sightings));) {
+        if (!sighting->is_optional || !lab->has_time || lab->has_time(lab->context))
+            confirm(checker, lab, sighting);
+        sighting_free(checker, sighting);
+    }
+}

@@ -1,0 +1,192 @@
+#include "checker/store/store.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <inttypes.h>
+
+#include "checker/report/text.h"
+#include "common/files.h"
+
+#define SCRATCH_PREFIX ".finding-"
+
+enum { ID_DIGITS = 16, ABANDONED_AFTER_S = 600 };
+
+const char *shelf_name(enum shelf shelf) {
+    static const char *const names[SHELF_COUNT] = {
+        [SHELF_FINDINGS] = "findings",
+        [SHELF_FIXED] = "fixed",
+        [SHELF_TIMING_DEPENDENT] = "timing-dependent",
+        [SHELF_UNCONFIRMED] = "unconfirmed",
+        [SHELF_SUPPRESSED] = "suppressed",
+    };
+    return names[shelf];
+}
+
+static bool cannot(GError **error, const char *action, const char *path) {
+    return error_set(error,
+                     "cannot %s %s: %s\n  check that the output folder is writable and its disk "
+                     "has room",
+                     action, path, g_strerror(errno));
+}
+
+static bool make_shelf(const char *directory, enum shelf shelf, GError **error) {
+    g_autofree char *path = g_build_filename(directory, shelf_name(shelf), NULL);
+    if (g_mkdir(path, 0777) == 0)
+        return directory_sync(directory, error);
+    return errno == EEXIST || cannot(error, "make", path);
+}
+
+static bool sync_shelf(const char *directory, enum shelf shelf, GError **error) {
+    g_autofree char *path = g_build_filename(directory, shelf_name(shelf), NULL);
+    return directory_sync(path, error);
+}
+
+static char *make_scratch(const char *directory, GError **error) {
+    g_autofree char *path = g_build_filename(directory, SCRATCH_PREFIX "XXXXXX", NULL);
+    if (g_mkdtemp_full(path, 0777))
+        return g_steal_pointer(&path);
+    cannot(error, "write in", directory);
+    return NULL;
+}
+
+bool store_prepare(const char *directory, GError **error) {
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        GStatBuf status;
+        if (g_str_has_prefix(name, SCRATCH_PREFIX) && g_lstat(path, &status) == 0 &&
+            time(NULL) - status.st_mtime > ABANDONED_AFTER_S)
+            tree_remove(path, NULL);
+    }
+    return make_shelf(directory, SHELF_FINDINGS, error);
+}
+
+char *store_path(const char *directory, enum shelf shelf, uint64_t id) {
+    g_autofree char *name = g_strdup_printf("%016" PRIx64, id);
+    return g_build_filename(directory, shelf_name(shelf), name, NULL);
+}
+
+static int compare_ids(const void *left, const void *right) {
+    uint64_t one = *(const uint64_t *)left, other = *(const uint64_t *)right;
+    return (one > other) - (one < other);
+}
+
+GArray *store_list(const char *directory, enum shelf shelf) {
+    GArray *ids = g_array_new(false, false, sizeof(uint64_t));
+    g_autofree char *path = g_build_filename(directory, shelf_name(shelf), NULL);
+    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        uint64_t id = g_ascii_strtoull(name, NULL, 16);
+        if (strspn(name, "0123456789abcdef") == ID_DIGITS && !name[ID_DIGITS])
+            g_array_append_val(ids, id);
+    }
+    g_array_sort(ids, compare_ids);
+    return ids;
+}
+
+static void set_path(json_t *finding, enum shelf shelf) {
+    field_set_format(finding, "path", "%s/%s", shelf_name(shelf), field_text(finding, "id"));
+}
+
+json_t *store_load(const char *directory, enum shelf shelf, uint64_t id) {
+    g_autofree char *folder = store_path(directory, shelf, id);
+    g_autofree char *path = g_build_filename(folder, FINDING_FILE, NULL);
+    json_t *finding = json_file_read(path, NULL);
+    if (finding) {
+        field_set_key(finding, "id", id);
+        set_path(finding, shelf);
+    }
+    return finding;
+}
+
+// Writes into `folder` the files of a finding whose place is `home`.
+static bool write_files(const char *folder, const char *home, const json_t *finding,
+                        const struct witness *witness, GError **error) {
+    g_autofree char *witness_path = g_build_filename(folder, WITNESS_FILE, NULL);
+    g_autofree char *finding_path = g_build_filename(folder, FINDING_FILE, NULL);
+    g_autofree char *report_path = g_build_filename(folder, "report.txt", NULL);
+    g_autofree char *report = report_text(finding, home);
+    return (!witness || witness_save(witness, witness_path, error)) &&
+           json_file_write(finding_path, finding, error) &&
+           file_write(report_path, report, strlen(report), error);
+}
+
+bool store_add(const char *directory, enum shelf shelf, json_t *finding,
+               const struct witness *witness, bool *is_new, GError **error) {
+    set_path(finding, shelf);
+    g_autofree char *home = store_path(directory, shelf, field_key(finding, "id"));
+    if (is_new)
+        *is_new = false;
+    if (g_file_test(home, G_FILE_TEST_EXISTS)) {
+        g_autoptr(json_t) stored = store_load(directory, shelf, field_key(finding, "id"));
+        if (is_new)
+            *is_new = !stored;
+        return stored || write_files(home, home, finding, witness, error);
+    }
+    g_autofree char *scratch = make_scratch(directory, error);
+    if (!scratch)
+        return false;
+    bool ok =
+        make_shelf(directory, shelf, error) && write_files(scratch, home, finding, witness, error);
+    if (ok && g_rename(scratch, home) == 0) {
+        if (is_new)
+            *is_new = true;
+        return sync_shelf(directory, shelf, error);
+    }
+    ok = ok && (errno == ENOTEMPTY || errno == EEXIST || cannot(error, "make", home));
+    tree_remove(scratch, NULL);
+    return ok;
+}
+
+bool store_update(const char *directory, enum shelf shelf, json_t *finding,
+                  const struct witness *witness, GError **error) {
+    set_path(finding, shelf);
+    g_autofree char *home = store_path(directory, shelf, field_key(finding, "id"));
+    if (!g_file_test(home, G_FILE_TEST_EXISTS)) // Another process has moved it.
+        return !witness || store_add(directory, shelf, finding, witness, NULL, error);
+    return write_files(home, home, finding, witness, error);
+}
+
+bool store_copy(const char *source, const char *directory, enum shelf shelf, uint64_t id,
+                GError **error) {
+    g_autofree char *folder = store_path(source, shelf, id);
+    g_autofree char *finding_path = g_build_filename(folder, FINDING_FILE, NULL);
+    g_autofree char *witness_path = g_build_filename(folder, WITNESS_FILE, NULL);
+    g_autoptr(json_t) finding = json_file_read(finding_path, error);
+    struct witness *witness = NULL;
+    if (!finding || (shelf != SHELF_SUPPRESSED && !(witness = witness_load(witness_path, error))))
+        return false;
+    field_set_key(finding, "id", id);
+    bool ok = store_add(directory, shelf, finding, witness, NULL, error);
+    witness_free(witness);
+    return ok;
+}
+
+bool store_move(const char *directory, enum shelf from, enum shelf to, uint64_t id,
+                GError **error) {
+    g_autofree char *source = store_path(directory, from, id);
+    g_autofree char *home = store_path(directory, to, id);
+    if (!g_file_test(source, G_FILE_TEST_EXISTS))
+        return true;
+    if (!make_shelf(directory, to, error))
+        return false;
+    if (g_rename(source, home) != 0) {
+        if (errno == ENOTEMPTY || errno == EEXIST)
+            return store_remove(directory, from, id, error);
+        return errno == ENOENT || cannot(error, "move", source);
+    }
+    g_autoptr(json_t) finding = store_load(directory, to, id);
+    return sync_shelf(directory, to, error) && sync_shelf(directory, from, error) &&
+           (!finding || write_files(home, home, finding, NULL, error));
+}
+
+bool store_remove(const char *directory, enum shelf shelf, uint64_t id, GError **error) {
+    g_autofree char *home = store_path(directory, shelf, id);
+    if (!g_file_test(home, G_FILE_TEST_EXISTS))
+        return true;
+    // Off the shelf first, so that nobody sees half of it.
+    g_autofree char *scratch = make_scratch(directory, error);
+    return scratch &&
+           (g_rename(home, scratch) == 0 || errno == ENOENT || cannot(error, "remove", home)) &&
+           tree_remove(scratch, error);
+}

@@ -1,0 +1,50 @@
+// checker/store/store.h: the findings of an output folder, one folder each, on a few shelves.
+//
+// A finding's folder appears by one rename, with all its files already on disk, and each file in
+// it is later replaced atomically. So readers and other writers need no lock.
+#pragma once
+
+#include "checker/describe/finding.h"
+#include "common/witness.h"
+
+enum shelf {
+    SHELF_FINDINGS,
+    SHELF_FIXED,
+    SHELF_TIMING_DEPENDENT, // Needs a longer hold than the campaign allows.
+    SHELF_UNCONFIRMED,      // Seen, but did not replay.
+    SHELF_SUPPRESSED,
+    SHELF_COUNT,
+};
+
+#define WITNESS_FILE "witness"
+#define FINDING_FILE "finding.json"
+
+const char *shelf_name(enum shelf shelf);
+
+// Makes the `findings` shelf, and removes what killed writers left unfinished.
+bool store_prepare(const char *directory, GError **error);
+
+char *store_path(const char *directory, enum shelf shelf, uint64_t id);
+
+// Of uint64_t, in ascending order.
+GArray *store_list(const char *directory, enum shelf shelf);
+
+// NULL if the finding is missing or unreadable.
+json_t *store_load(const char *directory, enum shelf shelf, uint64_t id);
+
+// Stores the finding and sets its "path". One that is already there stays as it is, and
+// `*is_new` (may be NULL) is then false.
+bool store_add(const char *directory, enum shelf shelf, json_t *finding,
+               const struct witness *witness, bool *is_new, GError **error);
+
+// Rewrites a stored finding. A NULL `witness` keeps the stored one.
+bool store_update(const char *directory, enum shelf shelf, json_t *finding,
+                  const struct witness *witness, GError **error);
+
+// Adds a finding of the folder `source` to the same shelf of `directory`.
+bool store_copy(const char *source, const char *directory, enum shelf shelf, uint64_t id,
+                GError **error);
+
+// Each succeeds if the finding is not there.
+bool store_move(const char *directory, enum shelf from, enum shelf to, uint64_t id, GError **error);
+bool store_remove(const char *directory, enum shelf shelf, uint64_t id, GError **error);

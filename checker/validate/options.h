@@ -1,0 +1,18 @@
+// checker/validate/options.h: the command line of conzz-validate.
+#pragma once
+
+#include "checker/prove/recheck.h"
+
+struct validate_options {
+    char *path;      // A finding's folder, or an output folder.
+    char **command;  // What came after "--", or NULL.
+    char **debugger; // With --gdb: its command; otherwise NULL.
+    struct effort effort;
+    double timeout_s;
+    uint64_t repeat; // 0 without --repeat.
+    gboolean is_exact, is_bisecting, is_quiet, wants_version;
+};
+
+// Prints the help and exits when asked to. `is_bisecting` is right even after a failure.
+bool validate_options_parse(struct validate_options *options, char **argv, GError **error);
+void validate_options_clear(struct validate_options *options);

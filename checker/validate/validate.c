@@ -1,0 +1,229 @@
+#include "checker/validate/validate.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "checker/checker.h"
+#include "checker/report/text.h"
+#include "checker/store/store.h"
+#include "common/duration.h"
+#include "common/text.h"
+
+// A run that was within a campaign's limits must not be stopped by these.
+#define OUTPUT_LIMIT_BYTES (1ULL << 30)
+
+struct job {
+    const struct validate_options *options;
+    bool is_brief;
+    struct witness *witness;
+    json_t *finding; // NULL for a witness on its own.
+    char *name;      // For the terminal.
+    struct lab lab;
+};
+
+static bool load(struct job *job, const char *folder, GError **error) {
+    bool is_folder = g_file_test(folder, G_FILE_TEST_IS_DIR);
+    g_autofree char *witness = g_build_filename(folder, is_folder ? WITNESS_FILE : NULL, NULL);
+    g_autofree char *finding = g_build_filename(folder, FINDING_FILE, NULL);
+    if (!(job->witness = witness_load(witness, error)))
+        return false;
+    if (g_file_test(finding, G_FILE_TEST_EXISTS)) {
+        if (!(job->finding = json_file_read(finding, error)))
+            return false;
+        if (field_key(job->finding, "id") != job->witness->id)
+            return error_set(error,
+                             "%s is the witness of another finding than %s\n"
+                             "  copy the finding's whole folder again",
+                             witness, finding);
+    }
+    g_autofree char *title = text_for_terminal_line(
+        job->finding ? field_text(job->finding, "title") : bug_kind_name(job->witness->kind), -1);
+    job->name = g_strdup_printf("%s  [%016" PRIx64 "]", title, job->witness->id);
+    return true;
+}
+
+// A typed command means what it would in the shell, so its relative paths start from here.
+static void aim_target(struct target *target, char *const *command) {
+    bool has_arguments = command && command[1];
+    if (has_arguments) {
+        g_strfreev(target->argv);
+        target->argv = g_strdupv((char **)command);
+    }
+    if (command) {
+        g_free(target->argv[0]);
+        target->argv[0] =
+            strchr(*command, '/') ? g_canonicalize_filename(*command, NULL) : g_strdup(*command);
+    }
+    if ((has_arguments && !target->name) || !g_file_test(target->directory, G_FILE_TEST_IS_DIR)) {
+        g_free(target->directory);
+        target->directory = g_get_current_dir();
+    }
+}
+
+static bool open_lab(struct job *job, GError **error) {
+    struct target *target = target_copy(job->witness->target);
+    aim_target(target, job->options->command);
+    target->timeout_s = 0;
+    struct run_limits limits = {.timeout_s = job->options->timeout_s,
+                                .output_bytes = OUTPUT_LIMIT_BYTES};
+    job->lab.executor = executor_new(target, &limits, error);
+    target_free(target);
+    if (!job->lab.executor && !job->options->command) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        error_set(error, "%s\n  if the program has moved, name it after \"--\"", cause->message);
+    }
+    return job->lab.executor != NULL;
+}
+
+static bool has_answer(struct job *job, const struct recheck *result, GError **error) {
+    if (!lab_finish(&job->lab, error))
+        return false;
+    if (job->lab.is_stopped)
+        return error_set(error, "interrupted");
+    return !result->obstacle || error_set(error, "%s", result->obstacle);
+}
+
+static void print_found(const struct job *job, const struct recheck *result) {
+    if (!job->is_brief) {
+        if (!result->witness) {
+            field_copy(result->finding, job->finding, "witness");
+            field_copy(result->finding, job->finding, "impact");
+        }
+        g_autofree char *report = report_text(result->finding, NULL);
+        printf("%s\n", report);
+    }
+    printf("reproduces: %s\n", job->name);
+    if (result->witness)
+        printf("  the witness no longer shows it, but run %" PRIu64 " of a search around it does\n",
+               result->searched);
+    else
+        printf("  by following the witness (schedule %016" PRIx64 ")\n", result->schedule_hash);
+    if (field_key(result->finding, "id") != job->witness->id)
+        printf("  its lines were edited, so its id is now %s\n", field_text(result->finding, "id"));
+}
+
+static void print_gone(const struct job *job, const struct recheck *result) {
+    printf("does not reproduce: %s\n", job->name);
+    printf("  followed the witness (%u of its %u decisions applied)", result->decisions_used,
+           job->witness->decisions->len);
+    g_autofree char *time = duration_format(result->seconds);
+    if (result->searched)
+        printf(", then searched %" PRIu64 " schedule%s around it in %s\n", result->searched,
+               plural(result->searched, "s"), time);
+    else
+        printf(", and did not search around it\n");
+    if (!result->had_threads)
+        printf("  warning: the program never had two threads\n");
+    if (result->other_bug) {
+        g_autofree char *title = text_for_terminal_line(result->other_bug, -1);
+        printf("  another bug came up, which conzz-fuzz can report: %s\n", title);
+    }
+}
+
+static enum exit_status replay_and_search(struct job *job, GError **error) {
+    struct effort effort = job->options->is_exact ? (struct effort){0} : job->options->effort;
+    struct recheck result = recheck(&job->lab, job->witness, job->finding, &effort);
+    enum exit_status status = !has_answer(job, &result, error) ? EXIT_TROUBLE
+                              : result.finding                 ? EXIT_FOUND
+                                                               : EXIT_NOTHING;
+    if (status == EXIT_FOUND)
+        print_found(job, &result);
+    else if (status == EXIT_NOTHING)
+        print_gone(job, &result);
+    recheck_clear(&result);
+    return status;
+}
+
+// Each replay counts by itself: an unsteady one gets no second chance here.
+static enum exit_status repeat(struct job *job, GError **error) {
+    g_autoptr(json_t) schedules = json_object();
+    uint64_t shown = 0, count = job->options->repeat;
+    for (uint64_t i = 0; i < count; i++) {
+        struct recheck result =
+            recheck(&job->lab, job->witness, job->finding, &(struct effort){.is_single = true});
+        bool ok = has_answer(job, &result, error);
+        g_autofree char *hash = g_strdup_printf("%016" PRIx64, result.schedule_hash);
+        field_set_number(schedules, hash, field_number(schedules, hash) + 1);
+        shown += result.finding != NULL;
+        recheck_clear(&result);
+        if (!ok)
+            return EXIT_TROUBLE;
+    }
+    printf("%s: %s\n", shown ? "reproduces" : "does not reproduce", job->name);
+    printf("  in %" PRIu64 " of %" PRIu64 " replays\n", shown, count);
+    const char *hash;
+    json_t *times;
+    json_object_foreach (schedules, hash, times) {
+        printf("  schedule %s: %lld of %" PRIu64 "\n", hash, json_integer_value(times), count);
+    }
+    return shown ? EXIT_FOUND : EXIT_NOTHING;
+}
+
+static char **debugger_command(char *const *given, GError **error) {
+    g_autofree char *found = g_find_program_in_path(given[0]);
+    if (!found) {
+        error_set(error, "%s was not found\n  install it: apt-get install gdb", given[0]);
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, found);
+    static const char *const own[] = {"-q",
+                                      "-ex",
+                                      "set breakpoint pending on",
+                                      "-ex",
+                                      "set print thread-events off",
+                                      "-ex",
+                                      "break conzz_bug_reached",
+                                      "-ex",
+                                      "run"};
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        g_strv_builder_add(words, own[i]);
+    for (char *const *word = given + 1; *word; word++)
+        g_strv_builder_add(words, *word);
+    g_strv_builder_add(words, "--args");
+    return g_strv_builder_end(words);
+}
+
+// The bug is first made to happen without the debugger, which gives a witness and an id that fit
+// this build.
+static enum exit_status debug(struct job *job, GError **error) {
+    g_auto(GStrv) debugger = debugger_command(job->options->debugger, error);
+    if (!debugger)
+        return EXIT_TROUBLE;
+    struct effort effort = job->options->is_exact ? (struct effort){0} : job->options->effort;
+    struct recheck result = recheck(&job->lab, job->witness, job->finding, &effort);
+    enum exit_status status = EXIT_TROUBLE;
+    if (has_answer(job, &result, error) && !result.finding) {
+        print_gone(job, &result);
+        status = EXIT_NOTHING;
+    } else if (!*error) {
+        print_found(job, &result);
+        fflush(stdout);
+        const struct witness *witness = result.witness ? result.witness : job->witness;
+        struct plan plan;
+        struct run run;
+        witness_replay_plan(witness, PLAN_DEBUGGED, &plan);
+        if (executor_debug(job->lab.executor,
+                           &(struct run_request){&plan, witness->input, witness->decisions},
+                           field_key(result.finding, "id"), debugger, &run, error))
+            status = EXIT_FOUND;
+    }
+    recheck_clear(&result);
+    return status;
+}
+
+enum exit_status validate_finding(const struct validate_options *options, const char *folder,
+                                  bool is_brief, GError **error) {
+    struct job job = {.options = options, .is_brief = is_brief, .lab.describer = describer_new()};
+    enum exit_status status = EXIT_TROUBLE;
+    if (load(&job, folder, error) && open_lab(&job, error))
+        status = options->debugger ? debug(&job, error)
+                 : options->repeat ? repeat(&job, error)
+                                   : replay_and_search(&job, error);
+    g_clear_pointer(&job.lab.executor, executor_free);
+    describer_free(job.lab.describer);
+    witness_free(job.witness);
+    json_decref(job.finding);
+    g_free(job.name);
+    return status;
+}
