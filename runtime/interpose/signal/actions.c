@@ -3,7 +3,7 @@
 
 #include "runtime/base/raw_syscall.h"
 #include "runtime/interpose/interpose.h"
-#include "runtime/interpose/outside.h"
+#include "runtime/interpose/peers.h"
 #include "runtime/interpose/signal/signal.h"
 #include "runtime/process.h"
 #include "runtime/report/crash.h"
@@ -91,7 +91,7 @@ enum signal_effect signal_run_handler(struct thread *self, siginfo_t *info, void
 // A forked child with one thread dies as it would without us: that is how death tests work, and
 // its parent judges the status.
 static void die(int signal, const siginfo_t *info, const void *context) {
-    if (!outside_is_forked || threads_live.count > 1)
+    if (!peers_is_forked_child || threads_live.count > 1)
         crash_report(signal, info, context);
     REAL(sigaction)(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     RAW_SYSCALL(SYS_tgkill, RAW_SYSCALL(SYS_getpid), RAW_SYSCALL(SYS_gettid), signal);

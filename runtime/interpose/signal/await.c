@@ -3,7 +3,7 @@
 
 #include "runtime/base/raw_syscall.h"
 #include "runtime/interpose/interpose.h"
-#include "runtime/interpose/outside.h"
+#include "runtime/interpose/peers.h"
 #include "runtime/interpose/signal/signal.h"
 #include "runtime/schedule/clock.h"
 #include "runtime/schedule/wait.h"
@@ -36,7 +36,7 @@ static int await(struct thread *self, struct wait *wait, signal_set set) {
     wait->operation = OP_WAIT;
     wait->object = state;
     wait->flags |= WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL;
-    if (outside_may_signal())
+    if (peers_exist())
         wait->flags |= WAIT_OUTSIDE;
     state->awaited = set;
     state->accepts = wait->attempt != NULL;
@@ -89,7 +89,7 @@ INTERPOSE(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct
 
 static void await_handler(struct thread *self, const char *call) {
     struct wait wait = {.call = call,
-                        .is_ready = outside_never_ready,
+                        .is_ready = peers_never_ready,
                         .deadline_ns = WAIT_NEVER,
                         .flags = WAIT_NEVER_RESTARTS};
     await(self, &wait, ~signal_state(self)->blocked);

@@ -5,7 +5,7 @@
 #include "runtime/base/raw_syscall.h"
 #include "runtime/check/sync.h"
 #include "runtime/interpose/interpose.h"
-#include "runtime/interpose/outside.h"
+#include "runtime/interpose/peers.h"
 #include "runtime/interpose/signal/signal.h"
 #include "runtime/schedule/wait.h"
 
@@ -216,7 +216,7 @@ bool signals_expected(void) {
     // A program that waits to be told to stop is idle, not deadlocked.
     if (awaited & (signal_bit(SIGINT) | signal_bit(SIGTERM)))
         return true;
-    return (awaited | signal_handled_set()) && outside_may_signal();
+    return (awaited | signal_handled_set()) && peers_exist();
 }
 
 void signals_forked(struct thread *self) {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/interpose/interpose.h"
-#include "runtime/interpose/outside.h"
+#include "runtime/interpose/peers.h"
 #include "runtime/interpose/time/span.h"
 #include "runtime/schedule/wait.h"
 
@@ -19,9 +19,9 @@ int sleep_until(struct thread *self, const char *call, uint64_t deadline_ns) {
     struct wait wait = {.call = call,
                         .operation = OP_SLEEP,
                         .deadline_ns = deadline_ns,
-                        .is_ready = outside_never_ready,
+                        .is_ready = peers_never_ready,
                         .flags = WAIT_CANCELLABLE | WAIT_NEVER_RESTARTS};
-    if (outside_paces_sleep())
+    if (peers_pace_sleep())
         wait.flags |= WAIT_OUTSIDE;
     return wait_for(self, &wait) == EINTR ? EINTR : 0;
 }

@@ -1,0 +1,60 @@
+#include "runtime/interpose/peers.h"
+
+#include <sys/wait.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/process.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/wait.h"
+
+enum { POLLS_PER_PAUSE = 16 };
+
+bool peers_is_forked_child;
+static bool had_children;
+static THREAD_LOCAL unsigned failed_polls;
+
+void peers_note_child(void) { had_children = true; }
+
+static bool has_children(void) {
+    siginfo_t info;
+    return had_children &&
+           RAW_SYSCALL(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+bool peers_are_related(void) { return peers_is_forked_child || has_children(); }
+
+// The executor makes the run's first process the leader of a process group.
+static bool was_started_by_script(void) {
+    return RAW_SYSCALL(SYS_getpgrp) != RAW_SYSCALL(SYS_getpid);
+}
+
+bool peers_exist(void) {
+    return peers_are_related() || (process_channel && process_channel->has_client) ||
+           was_started_by_script();
+}
+
+void peers_note_poll(struct thread *self, const char *call) {
+    if (++failed_polls % POLLS_PER_PAUSE != 0)
+        return;
+    struct wait wait = {.call = call,
+                        .operation = OP_SLEEP,
+                        .is_ready = peers_never_ready,
+                        .deadline_ns = clock_now_ns + NS_PER_MILLISECOND,
+                        .flags = WAIT_OUTSIDE};
+    wait_for(self, &wait);
+}
+
+void peers_note_progress(void) { failed_polls = 0; }
+
+bool peers_pace_sleep(void) {
+    bool polled = failed_polls > 0;
+    failed_polls = 0;
+    return polled || peers_are_related();
+}
+
+bool peers_never_ready(__attribute__((unused)) void *unused) { return false; }
+
+void peers_forked(void) {
+    peers_is_forked_child = true;
+    had_children = false;
+}

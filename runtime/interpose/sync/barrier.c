@@ -1,0 +1,68 @@
+// Barriers.
+#include "runtime/check/sync.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/interpose/peers.h"
+#include "runtime/interpose/sync/sleepers.h"
+#include "runtime/interpose/system/mapping.h"
+
+// As pthread_barrier_init lays it out. We count in its fields, so another process can take part.
+struct glibc_barrier {
+    _Atomic unsigned arrived;
+    _Atomic unsigned round;
+    unsigned count;
+    int is_shared;
+};
+
+struct passage {
+    struct glibc_barrier *barrier;
+    unsigned round;
+};
+
+static bool round_is_over(void *state) {
+    const struct passage *passage = state;
+    return passage->barrier->round != passage->round;
+}
+
+// Rounds alternate between two clocks, so that a late leaver learns nothing of the next round.
+static const void *clock_of(const void *barrier, unsigned round) {
+    return (const char *)barrier + round % 2;
+}
+
+INTERPOSE(int, pthread_barrier_init,
+          (pthread_barrier_t * barrier, const pthread_barrierattr_t *attributes, unsigned count),
+          (barrier, attributes, count)) {
+    sync_forget(clock_of(barrier, 0));
+    sync_forget(clock_of(barrier, 1));
+    return REAL(pthread_barrier_init)(barrier, attributes, count);
+}
+
+INTERPOSE(int, pthread_barrier_destroy, (pthread_barrier_t * barrier), (barrier)) {
+    return ((struct glibc_barrier *)barrier)->arrived ? EBUSY : 0;
+}
+
+INTERPOSE(int, pthread_barrier_wait, (pthread_barrier_t * object), (object)) {
+    struct glibc_barrier *barrier = (struct glibc_barrier *)object;
+    wait_point(self, "pthread_barrier_wait", OP_WAIT, barrier);
+    struct passage passage = {barrier, barrier->round};
+    sync_release(self, clock_of(barrier, passage.round), EDGE_FORCED);
+    bool is_last = ++barrier->arrived >= barrier->count;
+    if (is_last) {
+        barrier->arrived = 0;
+        barrier->round++;
+        sleepers_wake(self, barrier, SLEEPERS_ALL, SLEEPERS_ALL);
+    } else {
+        struct wait wait = {.call = "pthread_barrier_wait",
+                            .operation = OP_WAIT,
+                            .object = barrier,
+                            .state = &passage,
+                            .deadline_ns = WAIT_NEVER,
+                            .flags = WAIT_NO_POINT};
+        if (barrier->is_shared && mapping_is_shared((uintptr_t)barrier) && peers_exist()) {
+            wait.flags |= WAIT_OUTSIDE;
+            wait.is_ready = round_is_over;
+        }
+        sleepers_wait(self, &wait, SLEEPERS_ALL);
+    }
+    sync_acquire(self, clock_of(barrier, passage.round), EDGE_FORCED);
+    return is_last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
+}

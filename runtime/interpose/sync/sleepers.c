@@ -1,0 +1,93 @@
+#include "runtime/interpose/sync/sleepers.h"
+
+#include "runtime/base/arena.h"
+
+// Not on the sleeper's stack, which a signal handler may jump away from.
+struct sleeper {
+    struct thread *thread;
+    const void *address;
+    uint32_t bits;
+    bool is_woken;
+    wait_attempt *is_ready;
+    void *state;
+    struct sleeper *next;
+};
+
+static struct table queues; // From an address to its first sleeper.
+
+static struct sleeper **queue_of(const void *address) {
+    return (struct sleeper **)&table_slot(&queues, (uintptr_t)address)->pointer;
+}
+
+static void push(struct sleeper *sleeper, const void *address) {
+    struct sleeper **queue = queue_of(address);
+    sleeper->address = address;
+    sleeper->next = *queue;
+    *queue = sleeper;
+}
+
+static void unlink_sleeper(const struct sleeper *sleeper) {
+    struct sleeper **link = queue_of(sleeper->address);
+    while (*link && *link != sleeper)
+        link = &(*link)->next;
+    if (*link)
+        *link = sleeper->next;
+}
+
+static bool is_woken(void *state) {
+    const struct sleeper *sleeper = state;
+    return sleeper->is_woken || (sleeper->is_ready && sleeper->is_ready(sleeper->state));
+}
+
+int sleepers_wait(struct thread *self, struct wait *wait, uint32_t bits) {
+    struct sleeper *sleeper = arena_allocate(sizeof *sleeper);
+    *sleeper = (struct sleeper){
+        .thread = self, .bits = bits, .is_ready = wait->is_ready, .state = wait->state};
+    push(sleeper, wait->object);
+    wait->attempt = is_woken;
+    wait->is_ready = wait->is_ready ? is_woken : NULL;
+    wait->state = sleeper;
+    int error = wait_for(self, wait);
+    if (sleeper->is_woken)
+        error = 0; // The waker has counted us.
+    else
+        unlink_sleeper(sleeper);
+    arena_recycle(sleeper, sizeof *sleeper);
+    return error;
+}
+
+unsigned sleepers_wake(struct thread *self, const void *address, uint32_t count, uint32_t bits) {
+    if (!address || !table_find(&queues, (uintptr_t)address))
+        return 0;
+    struct sleeper **link = queue_of(address);
+    unsigned matching = 0, woken = 0;
+    for (const struct sleeper *sleeper = *link; sleeper; sleeper = sleeper->next)
+        matching += (sleeper->bits & bits) != 0;
+    unsigned spared = matching > count ? wait_choose(self, matching - count + 1) : 0;
+    while (*link && woken < count) {
+        struct sleeper *sleeper = *link;
+        bool matches = sleeper->bits & bits;
+        if (!matches || spared > 0) {
+            spared -= matches;
+            link = &sleeper->next;
+            continue;
+        }
+        *link = sleeper->next;
+        sleeper->is_woken = true;
+        wait_wake_thread(sleeper->thread);
+        woken++;
+    }
+    return woken;
+}
+
+unsigned sleepers_move(const void *from, const void *to, uint32_t count) {
+    unsigned moved = 0;
+    for (struct sleeper *sleeper; from != to && moved < count && (sleeper = *queue_of(from));
+         moved++) {
+        unlink_sleeper(sleeper);
+        push(sleeper, to);
+    }
+    return moved;
+}
+
+void sleepers_forked(void) { queues = (struct table){0}; }

@@ -1,0 +1,46 @@
+// Spin locks, which park like any other lock.
+#include "runtime/check/sync.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/interpose/peers.h"
+#include "runtime/interpose/system/mapping.h"
+#include "runtime/schedule/wait.h"
+
+static bool try_lock(void *lock) { return REAL(pthread_spin_trylock)(lock) == 0; }
+static struct thread *holder(const struct wait *wait) { return sync_holder(wait->object); }
+
+INTERPOSE(int, pthread_spin_init, (pthread_spinlock_t * lock, int is_shared), (lock, is_shared)) {
+    sync_forget((void *)lock);
+    return REAL(pthread_spin_init)(lock, is_shared);
+}
+
+INTERPOSE(int, pthread_spin_lock, (pthread_spinlock_t * lock), (lock)) {
+    struct wait wait = {.call = "pthread_spin_lock",
+                        .operation = OP_LOCK,
+                        .object = (void *)lock,
+                        .attempt = try_lock,
+                        .state = (void *)lock,
+                        .deadline_ns = WAIT_NEVER,
+                        .blocker = holder};
+    if (mapping_is_shared((uintptr_t)lock) && peers_exist())
+        wait.flags = WAIT_OUTSIDE;
+    wait_for(self, &wait);
+    sync_lock(self, (void *)lock, false);
+    return 0;
+}
+
+INTERPOSE(int, pthread_spin_trylock, (pthread_spinlock_t * lock), (lock)) {
+    wait_point(self, "pthread_spin_trylock", OP_LOCK, (void *)lock);
+    if (!try_lock((void *)lock)) {
+        wait_note_failure(self, (void *)lock);
+        return EBUSY;
+    }
+    sync_lock(self, (void *)lock, false);
+    return 0;
+}
+
+INTERPOSE(int, pthread_spin_unlock, (pthread_spinlock_t * lock), (lock)) {
+    wait_point(self, "pthread_spin_unlock", OP_UNLOCK, (void *)lock);
+    sync_unlock(self, (void *)lock);
+    wait_wake((void *)lock);
+    return REAL(pthread_spin_unlock)(lock);
+}

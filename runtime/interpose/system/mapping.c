@@ -1,0 +1,90 @@
+// These make the system calls themselves: an allocator may call them before dlsym() can work.
+#include "runtime/interpose/system/mapping.h"
+
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+
+#include "runtime/base/arena.h"
+#include "runtime/base/raw_syscall.h"
+#include "runtime/check/shadow.h"
+#include "runtime/fault.h"
+#include "runtime/interpose/interpose.h"
+
+static struct range {
+    uintptr_t start;
+    size_t size;
+} * shared;
+static unsigned shared_count, shared_capacity;
+
+bool mapping_is_shared(uintptr_t address) {
+    for (unsigned i = 0; i < shared_count; i++)
+        if (address - shared[i].start < shared[i].size)
+            return true;
+    return false;
+}
+
+static void forget_shared(uintptr_t start, size_t size) {
+    for (unsigned i = shared_count; i-- > 0;)
+        if (shared[i].start >= start && shared[i].start + shared[i].size <= start + size)
+            shared[i] = shared[--shared_count];
+}
+
+static void note_mapped(uintptr_t start, size_t size, bool is_shared) {
+    shadow_reset(start, size);
+    forget_shared(start, size);
+    if (!is_shared)
+        return;
+    shared = arena_grow(shared, sizeof *shared, &shared_capacity, shared_count + 1);
+    shared[shared_count++] = (struct range){start, size};
+}
+
+static void *finish(struct thread *self, long result) {
+    if (self)
+        runtime_leave(self);
+    return result < 0 ? (void *)(intptr_t)fail_with_errno((int)-result) : (void *)result;
+}
+
+EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
+    struct thread *self = runtime_enter();
+    if (self && fault_strikes(self, "mmap", NULL))
+        return finish(self, -ENOMEM);
+    long result = RAW_SYSCALL(SYS_mmap, address, size, protection, flags, fd, offset);
+    if (self && result >= 0)
+        note_mapped((uintptr_t)result, size, flags & MAP_SHARED);
+    return finish(self, result);
+}
+
+EXPORT void *mmap64(void *address, size_t size, int protection, int flags, int fd, off64_t offset)
+    __attribute__((alias("mmap")));
+
+EXPORT int munmap(void *address, size_t size) {
+    struct thread *self = runtime_enter();
+    long result = RAW_SYSCALL(SYS_munmap, address, size);
+    if (self && result == 0)
+        note_mapped((uintptr_t)address, size, false);
+    return (int)(intptr_t)finish(self, result);
+}
+
+EXPORT void *mremap(void *address, size_t old_size, size_t size, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    void *wanted = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    struct thread *self = runtime_enter();
+    long result = RAW_SYSCALL(SYS_mremap, address, old_size, size, flags, wanted);
+    if (self && result >= 0) {
+        bool is_shared = mapping_is_shared((uintptr_t)address);
+        note_mapped((uintptr_t)address, old_size, false);
+        note_mapped((uintptr_t)result, size, is_shared);
+    }
+    return finish(self, result);
+}
+
+INTERPOSE(void *, shmat, (int id, const void *address, int flags), (id, address, flags)) {
+    void *start = REAL(shmat)(id, address, flags);
+    struct shmid_ds segment;
+    if (start != MAP_FAILED && shmctl(id, IPC_STAT, &segment) == 0)
+        note_mapped((uintptr_t)start, segment.shm_segsz, true);
+    return start;
+}
