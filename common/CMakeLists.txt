@@ -1,3 +1,21 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(conzz_common STATIC ${sources})
+# What both sides of the executor use: conzz's commands, and the keeper that they start.
+add_library(conzz_basics OBJECT
+  error.c files.c json_fields.c target.c target_codec.c text.c
+  execution/keeper_link.c execution/process_tree.c execution/program.c execution/verdict.c)
+target_link_libraries(conzz_basics PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PRIVATE conzz_source)
+
+add_executable(conzz_keeper
+  keeper/children.c keeper/launch.c keeper/main.c keeper/overlay.c keeper/sandbox.c
+  keeper/scratch_copy.c)
+target_link_libraries(conzz_keeper PRIVATE conzz_basics conzz_source)
+set_target_properties(conzz_keeper PROPERTIES
+  OUTPUT_NAME conzz-keeper RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+install(TARGETS conzz_keeper DESTINATION ${CONZZ_PRIVATE_DIR})
+
+add_library(conzz_common STATIC $<TARGET_OBJECTS:conzz_basics>
+  duration.c paths.c plan_codec.c trace_reader.c witness.c
+  execution/channel_io.c execution/claims.c execution/executor.c execution/rebuild_watch.c
+  execution/session.c execution/supervise.c
+  suite/command_list.c suite/ctest.c)
 target_link_libraries(conzz_common PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PRIVATE conzz_source)
+add_dependencies(conzz_common conzz_keeper)

@@ -8,10 +8,12 @@
 #include "common/error.h"
 #include "common/target.h"
 
+// A zero means no limit on time or heap, and a generous one on output and processes.
 struct run_limits {
     double timeout_s;    // Real time for one run.
     uint64_t heap_bytes; // For each process.
     uint64_t output_bytes;
+    uint32_t processes; // Alive at once.
 };
 
 struct run_request {
@@ -25,7 +27,7 @@ enum run_outcome {
     RUN_SIGNALLED, // `status` is the signal, which no instrumented process reported as a bug.
     RUN_STOPPED,   // The trace ends in a bug or a refusal.
     RUN_TIMED_OUT,
-    RUN_OVER_LIMIT,  // Output, memory or processes; `limit` says which.
+    RUN_OVER_LIMIT,  // `limit` is "output", "memory", "processes" or "files".
     RUN_INTERRUPTED, // By executor_interrupt().
 };
 
@@ -68,12 +70,16 @@ GBytes *executor_output(struct executor *executor);
 
 const struct target *executor_target(const struct executor *executor);
 
+// After a run: a sentence for the user if runs do not have their files wholly to themselves.
+const char *executor_notice(const struct executor *executor); // NULL if they do.
+
 // Counts every run by every executor of this process.
 uint64_t executor_total_runs(void);
 
 void executor_set_timeout(struct executor *executor, double timeout_s);
 
-// Ends the processes that wait between runs; the next run starts them again.
+// Ends the processes that wait between runs; the next run starts them again. From a run until
+// then, the caller is bound to the target's core, and so is any program that it spawns.
 void executor_rest(struct executor *executor);
 
 // Safe in a signal handler: ends the run in progress as RUN_INTERRUPTED.

@@ -7,14 +7,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool write_all(int file, const char *bytes, size_t size) {
+#include "common/hash.h"
+
+bool descriptor_write(int file, const void *bytes, size_t size) {
     while (size > 0) {
         ssize_t written = write(file, bytes, size);
         if (written < 0 && errno == EINTR)
             continue;
         if (written < 0)
             return false;
-        bytes += written;
+        bytes = (const char *)bytes + written;
         size -= (size_t)written;
     }
     return true;
@@ -34,7 +36,7 @@ bool file_write(const char *path, const void *bytes, size_t size, GError **error
     if (file < 0)
         return cannot_write(path, errno, error);
 
-    int cause = write_all(file, bytes, size) && fsync(file) == 0 ? 0 : errno;
+    int cause = descriptor_write(file, bytes, size) && fsync(file) == 0 ? 0 : errno;
     if (close(file) != 0 && cause == 0)
         cause = errno;
     if (cause == 0 && rename(draft, path) != 0)
@@ -79,6 +81,31 @@ GBytes *file_read(const char *path, size_t limit, GError **error) {
     return NULL;
 }
 
+// Reads rather than maps, because a linker may be cutting the file short.
+uint64_t file_hash(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    XXH64_state_t state;
+    XXH64_reset(&state, 0);
+    char block[65536];
+    ssize_t size;
+    while ((size = TEMP_FAILURE_RETRY(read(file, block, sizeof block))) > 0)
+        XXH64_update(&state, block, (size_t)size);
+    close(file);
+    return size == 0 ? XXH64_digest(&state) : 0;
+}
+
+static bool is_same_time(struct timespec one, struct timespec other) {
+    return one.tv_sec == other.tv_sec && one.tv_nsec == other.tv_nsec;
+}
+
+bool file_is_untouched(const struct stat *before, const struct stat *after) {
+    return before->st_ino == after->st_ino && before->st_mode == after->st_mode &&
+           before->st_size == after->st_size && is_same_time(before->st_mtim, after->st_mtim) &&
+           is_same_time(before->st_ctim, after->st_ctim);
+}
+
 bool directory_sync(const char *directory, GError **error) {
     int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
@@ -117,4 +144,9 @@ bool tree_remove(const char *path, GError **error) {
     int cause = remove_at(AT_FDCWD, path);
     return cause == 0 ||
            error_set(error, "cannot remove %s: %s\n  remove it by hand", path, g_strerror(cause));
+}
+
+bool path_is_within(const char *path, const char *directory) {
+    size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
+    return strncmp(path, directory, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }

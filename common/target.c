@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/execution/program.h"
+#include "common/files.h"
 #include "common/hash.h"
 
 struct target *target_new(char *const *argv) {
@@ -70,22 +71,15 @@ char **target_environment(const struct target *target) {
     return environment;
 }
 
-static uint64_t hash_file(const char *path) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    if (!file)
-        return 0;
-    return hash_bytes(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
-}
-
 uint64_t target_build_id(const struct target *target) {
     g_autofree char *program = program_find(target, NULL);
-    uint64_t id = program ? hash_file(program) : 0;
+    uint64_t id = program ? file_hash(program) : 0;
     // A wrapper such as `env` or `sh` stays the same when the program that it is given changes.
     for (size_t i = 1; id != 0 && target->argv[i]; i++) {
         g_autofree char *path = g_canonicalize_filename(target->argv[i], target->directory);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
             g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-            id = hash_roll(id, hash_file(path));
+            id = hash_roll(id, file_hash(path));
     }
     return id;
 }

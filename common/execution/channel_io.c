@@ -1,0 +1,155 @@
+#include "common/execution/channel_io.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/plan_codec.h"
+#include "common/trace_reader.h"
+
+enum { KEPT_TRACE_BYTES = 8 << 20 }; // More than this goes back to the system between runs.
+
+struct channel *channel_create(int *file) {
+    *file = memfd_create("conzz-channel", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (*file < 0 || ftruncate(*file, sizeof(struct channel)) != 0 ||
+        fcntl(*file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
+        return NULL;
+    void *memory = mmap(NULL, sizeof(struct channel), PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void channel_destroy(struct channel *channel) { munmap(channel, sizeof *channel); }
+
+static size_t trace_size(const struct channel *channel) {
+    uint64_t used = channel->state.trace_used;
+    return MIN(used, CHANNEL_TRACE_SIZE) & ~(size_t)7;
+}
+
+// An unfinished record is known by its zero type, so a run must start from a blank trace.
+static void clear_trace(struct channel *channel) {
+    size_t used = channel->magic == CHANNEL_MAGIC ? trace_size(channel) : CHANNEL_TRACE_SIZE;
+    if (used > KEPT_TRACE_BYTES && madvise(channel->trace + KEPT_TRACE_BYTES,
+                                           CHANNEL_TRACE_SIZE - KEPT_TRACE_BYTES, MADV_REMOVE) == 0)
+        used = KEPT_TRACE_BYTES;
+    memset(channel->trace, 0, used);
+}
+
+void channel_prepare(struct channel *channel, const struct run_request *request,
+                     const struct channel_settings *settings) {
+    if (channel->magic != 0 || channel->state.trace_used != 0)
+        clear_trace(channel);
+    memset(channel, 0, offsetof(struct channel, plan));
+    memset(channel->bitmap, 0, sizeof channel->bitmap);
+    channel->magic = CHANNEL_MAGIC;
+    channel->heap_limit = settings->heap_limit;
+    channel->stop_at = settings->stop_at;
+    channel->has_client = settings->has_client;
+    plan_copy(&channel->plan, request->plan);
+
+    const GArray *decisions = request->decisions;
+    uint32_t count = decisions ? MIN(decisions->len, CHANNEL_MAX_DECISIONS) : 0;
+    if (count > 0)
+        memcpy(channel->decisions, decisions->data, count * sizeof(struct decision));
+    channel->decision_count = count;
+}
+
+struct family {
+    uint32_t threads;
+};
+
+static struct family *family_of(GHashTable *families, const uint64_t *thread, GPtrArray *all) {
+    struct family *family = g_hash_table_lookup(families, thread);
+    if (!family) {
+        family = g_memdup2(&(struct family){.threads = 1}, sizeof *family);
+        g_ptr_array_add(all, family);
+        g_hash_table_insert(families, (void *)thread, family);
+    }
+    return family;
+}
+
+// The most threads that one process had. A thread belongs to the process of its parent.
+static uint32_t count_threads(const struct run *run) {
+    g_autoptr(GHashTable) families = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    uint32_t most = 0;
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         trace_next(&reader, &record);) {
+        struct family *family = NULL;
+        const struct trace_thread *thread = record.body;
+        if (record.type == TRACE_PROCESS) {
+            family = family_of(families, &((const struct trace_process *)record.body)->key, all);
+        } else if (record.type == TRACE_THREAD && thread->parent != 0 &&
+                   !g_hash_table_contains(families, &thread->key)) {
+            family = family_of(families, &thread->parent, all);
+            family->threads++;
+            g_hash_table_insert(families, (void *)&thread->key, family);
+        }
+        if (family)
+            most = MAX(most, family->threads);
+    }
+    return most;
+}
+
+static void add_end(struct run *run, const struct trace_end *end) {
+    run->steps += end->steps;
+    run->schedule_hash += end->schedule_hash; // Processes may end in any order.
+    run->stall_ns = MAX(run->stall_ns, end->stall_ns);
+    run->decisions_used += end->decisions_used;
+    run->outside_waits += end->outside_waits;
+}
+
+static bool gather(struct run *run) {
+    bool is_complete = false;
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         trace_next(&reader, &record);) {
+        switch (record.type) {
+        case TRACE_PROCESS:
+            run->processes++;
+            break;
+        case TRACE_END:
+            add_end(run, record.body);
+            is_complete = true;
+            break;
+        case TRACE_LOOSE:
+            run->is_loose = true;
+            break;
+        case TRACE_BUG:
+            run->bugs++;
+            is_complete = false;
+            break;
+        case TRACE_REFUSAL:
+            if (!run->refusal)
+                run->refusal = trace_text(&record, 0);
+            is_complete = false;
+            break;
+        default:
+            break;
+        }
+    }
+    run->threads = count_threads(run);
+    return is_complete;
+}
+
+bool channel_collect(const struct channel *channel, struct channel_copy *copy, struct run *run) {
+    size_t size = trace_size(channel);
+    if (!copy->trace || size > copy->trace_capacity ||
+        copy->trace_capacity > MAX(4 * size, KEPT_TRACE_BYTES)) {
+        g_free(copy->trace);
+        copy->trace_capacity = size + size / 2 + 8;
+        copy->trace = g_malloc(copy->trace_capacity);
+    }
+    if (!copy->bitmap)
+        copy->bitmap = g_malloc(BITMAP_SIZE);
+    memcpy(copy->trace, channel->trace, size);
+    memcpy(copy->bitmap, channel->bitmap, BITMAP_SIZE);
+    *run = (struct run){.trace = copy->trace, .trace_size = size, .bitmap = copy->bitmap};
+    return gather(run);
+}
+
+void channel_copy_clear(struct channel_copy *copy) {
+    g_clear_pointer(&copy->trace, g_free);
+    g_clear_pointer(&copy->bitmap, g_free);
+}

@@ -1,0 +1,308 @@
+#include "common/executor.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "common/duration.h"
+#include "common/execution/claims.h"
+#include "common/execution/rebuild_watch.h"
+#include "common/execution/supervise.h"
+#include "common/execution/verdict.h"
+#include "common/text.h"
+#include "common/trace_reader.h"
+
+enum { DEFAULT_OUTPUT_BYTES = 256 << 20, DEFAULT_PROCESSES = 512 };
+
+struct executor {
+    struct target *target;
+    struct program program;
+    struct run_limits limits;
+    char **resources; // What a run must have to itself, or NULL.
+    struct rebuild_watch *rebuilds;
+    struct session *session; // NULL at rest.
+    struct channel_copy results;
+    GBytes *output; // The last run's, once it has been read.
+    char *notice;
+    bool has_listened;
+};
+
+static uint64_t total_runs;
+
+// Two runs of one server would fight over its port.
+static char **list_resources(const struct target *target) {
+    if (!target->resources && !target->client)
+        return NULL;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (char **name = target->resources; name && *name; name++)
+        g_strv_builder_add(names, *name);
+    if (target->client)
+        g_strv_builder_add(names, target->client);
+    return g_strv_builder_end(names);
+}
+
+struct executor *executor_new(const struct target *target, const struct run_limits *limits,
+                              GError **error) {
+    struct program program;
+    if (!verdict_check_patterns(target, error) || !program_inspect(target, &program, error))
+        return NULL;
+    struct executor *executor = g_new0(struct executor, 1);
+    executor->target = target_copy(target);
+    executor->program = program;
+    executor->limits = *limits;
+    if (limits->output_bytes == 0)
+        executor->limits.output_bytes = DEFAULT_OUTPUT_BYTES;
+    if (limits->processes == 0)
+        executor->limits.processes = DEFAULT_PROCESSES;
+    executor->resources = list_resources(target);
+    executor->rebuilds = rebuild_watch_new();
+    rebuild_watch_add(executor->rebuilds, program.path);
+    return executor;
+}
+
+void executor_free(struct executor *executor) {
+    if (!executor)
+        return;
+    g_clear_pointer(&executor->session, session_close);
+    target_free(executor->target);
+    program_clear(&executor->program);
+    g_strfreev(executor->resources);
+    rebuild_watch_free(executor->rebuilds);
+    channel_copy_clear(&executor->results);
+    g_clear_pointer(&executor->output, g_bytes_unref);
+    g_free(executor->notice);
+    g_free(executor);
+}
+
+GBytes *executor_output(struct executor *executor) {
+    if (!executor->output)
+        executor->output = executor->session ? output_read(executor->session->output,
+                                                           executor->limits.output_bytes)
+                                             : g_bytes_new(NULL, 0);
+    return g_bytes_ref(executor->output);
+}
+
+void executor_rest(struct executor *executor) {
+    g_bytes_unref(executor_output(executor));
+    g_clear_pointer(&executor->session, session_close);
+}
+
+const struct target *executor_target(const struct executor *executor) { return executor->target; }
+
+const char *executor_notice(const struct executor *executor) { return executor->notice; }
+
+uint64_t executor_total_runs(void) { return total_runs; }
+
+void executor_set_timeout(struct executor *executor, double timeout_s) {
+    executor->limits.timeout_s = timeout_s;
+}
+
+void executor_interrupt(void) { session_set_interrupted(true); }
+
+static struct run_limits limits_of(const struct executor *executor) {
+    struct run_limits limits = executor->limits;
+    double own_s = executor->target->timeout_s;
+    if (own_s > 0 && (limits.timeout_s <= 0 || own_s < limits.timeout_s))
+        limits.timeout_s = own_s;
+    return limits;
+}
+
+static bool open_session(struct executor *executor, char *const *debugger,
+                         const struct run_request *request, uint64_t stop_at, GError **error) {
+    if (executor->session && executor->session->is_broken)
+        g_clear_pointer(&executor->session, session_close);
+    if (!executor->session) {
+        executor->session = session_open(executor->target, &executor->program, debugger, error);
+        if (!executor->session)
+            return false;
+        if (!executor->notice)
+            executor->notice = g_strdup(executor->session->notice);
+    }
+    g_clear_pointer(&executor->output, g_bytes_unref);
+    channel_prepare(executor->session->channel, request,
+                    &(struct channel_settings){.heap_limit = executor->limits.heap_bytes,
+                                               .stop_at = stop_at,
+                                               .has_client = executor->target->client != NULL});
+    return true;
+}
+
+static void set_outcome(struct run *run, const struct supervision *seen, bool is_stopped) {
+    run->cpu_ns = seen->cpu_ns;
+    run->peak_memory_bytes = seen->peak_memory_bytes;
+    run->status = WIFSIGNALED(seen->status) ? WTERMSIG(seen->status) : WEXITSTATUS(seen->status);
+    if (seen->ending == ENDING_INTERRUPTED) {
+        run->outcome = RUN_INTERRUPTED;
+    } else if (seen->ending == ENDING_OVER_LIMIT) {
+        run->outcome = RUN_OVER_LIMIT;
+        run->limit = seen->limit;
+    } else if (run->refusal || (is_stopped && run->bugs > 0)) {
+        run->outcome = RUN_STOPPED;
+    } else if (seen->ending == ENDING_TIMED_OUT) {
+        run->outcome = RUN_TIMED_OUT;
+    } else {
+        run->outcome = WIFSIGNALED(seen->status) ? RUN_SIGNALLED : RUN_EXITED;
+    }
+}
+
+static enum run_verdict judge(struct executor *executor, const struct run *run) {
+    if (run->outcome == RUN_SIGNALLED)
+        return VERDICT_FAILED;
+    if (run->outcome != RUN_EXITED)
+        return VERDICT_NONE;
+    g_autoptr(GBytes) output =
+        verdict_needs_output(executor->target) ? executor_output(executor) : NULL;
+    return verdict_of_exit(executor->target, run->status, output);
+}
+
+// Behind a wrapper script, only the trace tells which programs are under test.
+static void watch_programs(struct executor *executor, const struct run *run) {
+    uint32_t left = run->processes;
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         left > 0 && trace_next(&reader, &record);) {
+        if (record.type == TRACE_PROCESS) {
+            rebuild_watch_add(executor->rebuilds, trace_text(&record, 0));
+            left--;
+        }
+    }
+}
+
+// Once a server has listened, a run in which it does not is a result like any other.
+static bool check_listening(struct executor *executor, const struct run *run, GError **error) {
+    if (!executor->target->client || executor->has_listened || run->outcome == RUN_STOPPED ||
+        run->outcome == RUN_INTERRUPTED || run->bugs > 0)
+        return true;
+    g_autoptr(GBytes) output = executor_output(executor);
+    g_autofree char *excerpt = output_excerpt(output);
+    g_autofree char *program = text_quote_word(executor->target->argv[0]);
+    g_autofree char *timeout = duration_format(limits_of(executor).timeout_s);
+    g_autofree char *how = run->outcome == RUN_TIMED_OUT ? g_strdup_printf("within %s", timeout)
+                           : run->outcome == RUN_EXITED
+                               ? g_strdup_printf("before it exited with status %d", run->status)
+                               : g_strdup("before it was killed");
+    const char *advice =
+        run->processes == 0
+            ? "it has no conzz instrumentation: rebuild it with CC=conzz-cc CXX=conzz-c++"
+        : run->outcome == RUN_TIMED_OUT
+            ? "raise --timeout if it starts slowly, or leave out --client if it is no server"
+            : "check that its port is free, or leave out --client if it is no server";
+    return error_set(error, "%s did not listen for a client %s%s\n  %s", program, how, excerpt,
+                     advice);
+}
+
+static bool attempt_run(struct executor *executor, const struct run_request *request,
+                        struct run *run, struct supervision *seen, GError **error) {
+    struct run_limits limits = limits_of(executor);
+    if (!open_session(executor, NULL, request, 0, error))
+        return false;
+    struct session *session = executor->session;
+    if (!session_start_server(session, &executor->program, limits.timeout_s, error) ||
+        !session_begin_run(session, request->input, error))
+        return false;
+
+    gint64 began_us = g_get_monotonic_time();
+    *seen = supervise_run(session, &limits, executor->target->client != NULL);
+    gint64 ended_us = g_get_monotonic_time();
+    if (seen->ending == ENDING_NO_FORK)
+        return error_set(error, "cannot fork a run: %s\n  free some memory, or raise `ulimit -u`",
+                         g_strerror(seen->status));
+    bool was_full = false;
+    if (!session->is_broken && !session_restore_files(session, &was_full, error))
+        return false;
+    if (was_full || (WIFSIGNALED(seen->status) && WTERMSIG(seen->status) == SIGXFSZ)) {
+        seen->ending = ENDING_OVER_LIMIT;
+        seen->limit = "files";
+    }
+    channel_collect(session->channel, &executor->results, run);
+    run->wall_ns = (uint64_t)(ended_us - began_us) * 1000;
+    set_outcome(run, seen, session->channel->state.stopped);
+    return true;
+}
+
+static bool run_once(struct executor *executor, const struct run_request *request, struct run *run,
+                     GError **error) {
+    g_autoptr(GArray) claims = NULL;
+    if (executor->resources &&
+        !(claims = resources_claim(executor->resources, session_is_interrupted)))
+        return error_set(error, "interrupted");
+
+    // The fork server or the keeper may have been killed since the last run.
+    struct supervision seen = {0};
+    bool was_running = executor->session != NULL;
+    g_autoptr(GError) cause = NULL;
+    bool is_made = attempt_run(executor, request, run, &seen, &cause);
+    bool is_lost = is_made ? seen.ending == ENDING_LOST
+                           : was_running && executor->session && executor->session->is_broken;
+    if (is_lost && !session_is_interrupted()) {
+        g_clear_error(&cause);
+        is_made = attempt_run(executor, request, run, &seen, &cause);
+    }
+    if (!is_made)
+        return error_set(error, "%s", cause->message);
+
+    total_runs++;
+    executor->has_listened |= seen.client_started;
+    if (seen.ending != ENDING_LOST)
+        run->verdict = judge(executor, run);
+    watch_programs(executor, run);
+    return check_listening(executor, run, error);
+}
+
+bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,
+                  GError **error) {
+    static const uint8_t empty_bitmap[BITMAP_SIZE];
+    session_set_interrupted(false);
+    g_autoptr(GError) cause = NULL;
+    bool is_made = run_once(executor, request, run, &cause);
+    // Checked afterwards, so that no result comes from a program that was half written.
+    if (!rebuild_watch_check(executor->rebuilds, error))
+        return false;
+    if (is_made)
+        return true;
+    if (!session_is_interrupted())
+        return error_set(error, "%s", cause->message);
+    *run = (struct run){.outcome = RUN_INTERRUPTED, .trace = empty_bitmap, .bitmap = empty_bitmap};
+    return true;
+}
+
+static bool run_debugger(struct executor *executor, const struct run_request *request,
+                         uint64_t stop_at, char *const *debugger, struct run *run, GError **error) {
+    struct keeper_message started;
+    if (!open_session(executor, debugger, request, stop_at, error) ||
+        !session_begin_run(executor->session, request->input, error))
+        return false;
+    struct session *session = executor->session;
+    session->channel->plan.flags |= PLAN_DEBUGGED;
+    if (!session_ask(session, KEEPER_START_TARGET, false, &started, error))
+        return false;
+    session->target = started.value;
+
+    // As in system(): the terminal's signals are the debugger's to handle.
+    struct sigaction ignore = {.sa_handler = SIG_IGN}, on_interrupt, on_quit;
+    sigaction(SIGINT, &ignore, &on_interrupt);
+    sigaction(SIGQUIT, &ignore, &on_quit);
+    struct supervision seen = supervise_debugger(session, executor->target->client != NULL);
+    sigaction(SIGINT, &on_interrupt, NULL);
+    sigaction(SIGQUIT, &on_quit, NULL);
+
+    total_runs++;
+    channel_collect(session->channel, &executor->results, run);
+    set_outcome(run, &seen, session->channel->state.stopped);
+    return true;
+}
+
+bool executor_debug(struct executor *executor, const struct run_request *request, uint64_t stop_at,
+                    char *const *debugger, struct run *run, GError **error) {
+    g_autofree char *path = g_find_program_in_path(debugger[0]);
+    if (!path)
+        return error_set(error, "cannot find the debugger %s\n  install it, or add it to PATH",
+                         debugger[0]);
+    g_auto(GStrv) command = g_strdupv((char **)debugger);
+    g_free(command[0]);
+    command[0] = g_canonicalize_filename(path, NULL);
+
+    executor_rest(executor);
+    session_set_interrupted(false);
+    bool is_made = run_debugger(executor, request, stop_at, command, run, error);
+    executor_rest(executor);
+    return is_made;
+}

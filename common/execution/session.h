@@ -1,0 +1,54 @@
+// common/execution/session.h: the processes and files that an executor keeps between runs.
+#pragma once
+
+#include <sys/types.h>
+
+#include "common/execution/keeper_link.h"
+#include "common/execution/program.h"
+#include "common/executor.h"
+
+struct session {
+    pid_t owner, keeper;
+    pid_t target; // The fork server or the debugger; 0 while there is none.
+    int keeper_socket, fork_socket;
+    bool is_broken; // The keeper is gone, so the session can only be closed.
+    struct channel *channel;
+    int input, input_reader, output;
+
+    bool input_is_file;   // The command names it with "@@".
+    int input_folder;     // On the file system that takes an overlay's changes.
+    int input_file;       // Held open during a run, so that its removal frees no inode.
+    int changes;          // An inotify descriptor; -1 under an overlay.
+    uint64_t free_inodes; // Under an overlay: before the run.
+    char *scratch, *notice;
+};
+
+// Starts a keeper, which prepares the files and runs the fixtures. `debugger` may be NULL.
+struct session *session_open(const struct target *target, const struct program *program,
+                             char *const *debugger, GError **error);
+
+// On return, nothing that the session started or made is left.
+void session_close(struct session *session);
+
+// Sends a request to the keeper and waits for its answer.
+bool session_ask(struct session *session, enum keeper_word request, int value,
+                 struct keeper_message *answer, GError **error);
+
+// Starts the fork server unless it is running, and waits until it is ready.
+bool session_start_server(struct session *session, const struct program *program, double timeout_s,
+                          GError **error);
+
+// Ends the fork server and any run in progress.
+void session_end_target(struct session *session);
+
+// Before a run: sets its input, and empties its output.
+bool session_begin_run(struct session *session, GBytes *input, GError **error);
+
+// After a run: undoes its changes to files. Sets `*was_full` if it used up the room for them.
+bool session_restore_files(struct session *session, bool *was_full, GError **error);
+
+uint64_t session_output_size(const struct session *session);
+
+// One flag for the process. While it is set, every wait gives up. Safe in a signal handler.
+void session_set_interrupted(bool is_set);
+bool session_is_interrupted(void);

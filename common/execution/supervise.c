@@ -1,0 +1,239 @@
+#include "common/execution/supervise.h"
+
+#include <linux/futex.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/execution/process_tree.h"
+#include "common/fork_protocol.h"
+
+enum {
+    TICK_MS = 5,              // How often a long run is looked at.
+    SERVER_GRACE_US = 500000, // From SIGTERM to SIGKILL.
+    REPORT_GRACE_US = 250000, // For a process that has stopped the run to finish its trace.
+    KILL_PATIENCE_US = 200000,
+    // A census reads all of /proc, so it takes at most a small share of the time.
+    CENSUS_SHARE = 50,
+    MIN_CENSUS_GAP_US = 10000,
+    MAX_CENSUS_GAP_US = 200000,
+    // The runtime's shadow memory comes on top of the program's heap.
+    RESIDENT_PER_HEAP_BYTE = 8,
+    RESIDENT_BASE_BYTES = 256 << 20,
+};
+
+struct watch {
+    struct session *session;
+    const struct run_limits *limits;
+    bool has_client;
+    struct supervision result;
+    bool first_ended, all_ended, client_ended;
+    bool was_asked_to_end; // A server, while it still ran.
+    int first_status, client_status;
+    gint64 deadline_us, census_us;
+    gint64 stopped_us, client_ended_us; // When each was first seen, or 0.
+};
+
+static void hear_server(struct watch *watch) {
+    struct fork_message message;
+    if (recv(watch->session->fork_socket, &message, sizeof message, MSG_DONTWAIT) != sizeof message)
+        return;
+    if (message.event == FORK_FAILED) {
+        watch->result = (struct supervision){.ending = ENDING_NO_FORK, .status = message.status};
+        watch->all_ended = true;
+        return;
+    }
+    watch->first_ended = true;
+    watch->first_status = message.status;
+    watch->all_ended = !message.others_live;
+    watch->result.cpu_ns = message.cpu_ns;
+    watch->result.peak_memory_bytes = message.peak_memory_bytes;
+}
+
+static void hear_keeper(struct watch *watch) {
+    struct session *session = watch->session;
+    struct keeper_message message;
+    if (!keeper_receive(session->keeper_socket, &message) || message.word == KEEPER_FAILED)
+        session->is_broken = true;
+    if (session->is_broken || message.word == KEEPER_TARGET_ENDED) {
+        session->target = 0;
+        watch->first_status = session->is_broken ? SIGKILL : message.value;
+        watch->all_ended = true;
+        if (watch->result.ending == ENDING_NATURAL)
+            watch->result.ending = ENDING_LOST;
+    } else if (message.word == KEEPER_CLIENT_ENDED) {
+        watch->client_ended = true;
+        watch->client_status = message.value;
+    }
+}
+
+static void listen_for_news(struct watch *watch, int timeout_ms) {
+    struct pollfd sources[] = {{.fd = watch->session->fork_socket, .events = POLLIN},
+                               {.fd = watch->session->keeper_socket, .events = POLLIN}};
+    if (poll(sources, G_N_ELEMENTS(sources), timeout_ms) <= 0)
+        return;
+    if (sources[0].revents)
+        hear_server(watch);
+    if (sources[1].revents)
+        hear_keeper(watch);
+}
+
+// Waits a little for something to happen, and starts the client once the server listens.
+static void await_news(struct watch *watch) {
+    struct channel_state *state = &watch->session->channel->state;
+    if (!watch->has_client || watch->result.client_started) {
+        listen_for_news(watch, TICK_MS);
+        return;
+    }
+    syscall(SYS_futex, &state->listening, FUTEX_WAIT, 0, &(struct timespec){.tv_nsec = 1000000});
+    listen_for_news(watch, 0);
+    if (state->listening && !watch->all_ended) {
+        keeper_say(watch->session->keeper_socket, KEEPER_START_CLIENT, 0, NULL);
+        watch->result.client_started = true;
+    }
+}
+
+static void ask_server_to_end(struct watch *watch) {
+    watch->client_ended_us = g_get_monotonic_time();
+    watch->was_asked_to_end = !watch->first_ended;
+    watch->session->channel->state.client_done = true;
+    process_signal_descendants(watch->session->target, NULL, SIGTERM);
+}
+
+// The flag alone might be a wild write, so the trace has to bear it out.
+static bool has_stopped(struct watch *watch, gint64 now_us) {
+    if (!watch->session->channel->state.stopped)
+        return false;
+    struct channel_copy copy = {0};
+    struct run run;
+    bool is_complete = channel_collect(watch->session->channel, &copy, &run);
+    bool has_cause = run.bugs > 0 || run.refusal;
+    channel_copy_clear(&copy);
+    if (has_cause && watch->stopped_us == 0)
+        watch->stopped_us = now_us;
+    return has_cause && (is_complete || now_us - watch->stopped_us > REPORT_GRACE_US);
+}
+
+static const char *take_census(struct watch *watch, gint64 now_us) {
+    const struct run_limits *limits = watch->limits;
+    clock_t began = clock();
+    g_autoptr(GArray) processes = process_descendants(watch->session->keeper, NULL);
+    gint64 gap_us = (clock() - began) * CENSUS_SHARE * G_USEC_PER_SEC / CLOCKS_PER_SEC;
+    watch->census_us = now_us + CLAMP(gap_us, MIN_CENSUS_GAP_US, MAX_CENSUS_GAP_US);
+    if (processes->len > limits->processes + 1) // One is the fork server.
+        return "processes";
+
+    uint64_t most = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4 * 3;
+    if (limits->heap_bytes > 0 && limits->heap_bytes < most)
+        most = MIN(most, limits->heap_bytes * RESIDENT_PER_HEAP_BYTE + RESIDENT_BASE_BYTES);
+    for (guint i = 0; i < processes->len; i++)
+        if (g_array_index(processes, struct process, i).resident_bytes > most)
+            return "memory";
+    return NULL;
+}
+
+static bool has_ended(const struct watch *watch) {
+    if (watch->result.ending != ENDING_NATURAL)
+        return true;
+    if (!watch->has_client)
+        return watch->first_ended;
+    // A server may go into the background, and may end before its client does.
+    return watch->all_ended && (watch->client_ended || !watch->result.client_started);
+}
+
+// Returns whether the run may go on.
+static bool check_run(struct watch *watch) {
+    struct supervision *result = &watch->result;
+    gint64 now_us = g_get_monotonic_time();
+    if (session_is_interrupted()) {
+        result->ending = ENDING_INTERRUPTED;
+        return false;
+    }
+    if (has_stopped(watch, now_us))
+        return false;
+    if (watch->client_ended) {
+        if (watch->client_ended_us == 0)
+            ask_server_to_end(watch);
+        else if (now_us - watch->client_ended_us > SERVER_GRACE_US)
+            return false;
+    } else if (now_us >= watch->deadline_us) {
+        result->ending = ENDING_TIMED_OUT;
+        return false;
+    }
+
+    if (session_output_size(watch->session) > watch->limits->output_bytes)
+        result->limit = "output";
+    else if (now_us >= watch->census_us)
+        result->limit = take_census(watch, now_us);
+    if (result->limit)
+        result->ending = ENDING_OVER_LIMIT;
+    return !result->limit;
+}
+
+// Spares the fork server where that is easy, since it costs a few runs to start another.
+static void end_run(struct watch *watch) {
+    bool client_runs = watch->result.client_started && !watch->client_ended;
+    if (!watch->all_ended && !client_runs && watch->result.ending != ENDING_OVER_LIMIT) {
+        gint64 deadline_us = g_get_monotonic_time() + KILL_PATIENCE_US;
+        while (!watch->all_ended && g_get_monotonic_time() < deadline_us) {
+            process_signal_descendants(watch->session->target, NULL, SIGKILL);
+            listen_for_news(watch, TICK_MS);
+        }
+    }
+    if (!watch->all_ended || client_runs)
+        session_end_target(watch->session);
+    if (!watch->first_ended && watch->result.ending != ENDING_LOST)
+        watch->first_status = SIGKILL;
+}
+
+static int status_of(const struct watch *watch) {
+    if (!watch->client_ended)
+        return watch->first_status;
+    if (WIFSIGNALED(watch->client_status)) // As a shell puts it: the target did not crash.
+        return W_EXITCODE(128 + WTERMSIG(watch->client_status), 0);
+    // How a server takes our SIGTERM is its own business.
+    return watch->client_status != 0 || watch->was_asked_to_end ? watch->client_status
+                                                                : watch->first_status;
+}
+
+struct supervision supervise_run(struct session *session, const struct run_limits *limits,
+                                 bool has_client) {
+    gint64 began_us = g_get_monotonic_time();
+    struct watch watch = {
+        .session = session,
+        .limits = limits,
+        .has_client = has_client,
+        .deadline_us =
+            limits->timeout_s > 0 ? began_us + (gint64)(limits->timeout_s * 1e6) : G_MAXINT64,
+        .census_us = began_us + MIN_CENSUS_GAP_US,
+    };
+    send(session->fork_socket, "", 1, MSG_NOSIGNAL);
+    do
+        await_news(&watch);
+    while (!has_ended(&watch) && check_run(&watch));
+    end_run(&watch);
+
+    if (watch.result.ending == ENDING_NATURAL &&
+        session_output_size(session) > limits->output_bytes) {
+        watch.result.ending = ENDING_OVER_LIMIT;
+        watch.result.limit = "output";
+    }
+    if (watch.result.ending != ENDING_NO_FORK)
+        watch.result.status = status_of(&watch);
+    return watch.result;
+}
+
+struct supervision supervise_debugger(struct session *session, bool has_client) {
+    struct watch watch = {.session = session, .has_client = has_client};
+    while (!watch.all_ended) {
+        await_news(&watch);
+        if (!watch.all_ended && watch.client_ended && watch.client_ended_us == 0)
+            ask_server_to_end(&watch);
+    }
+    return (struct supervision){.ending = session->is_broken ? ENDING_LOST : ENDING_NATURAL,
+                                .status = watch.first_status,
+                                .client_started = watch.result.client_started};
+}

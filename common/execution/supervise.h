@@ -1,0 +1,29 @@
+// common/execution/supervise.h: follows one run from its fork to the end of its last process.
+#pragma once
+
+#include "common/execution/channel_io.h"
+#include "common/execution/session.h"
+
+enum ending {
+    ENDING_NATURAL, // Or a bug ended it.
+    ENDING_TIMED_OUT,
+    ENDING_OVER_LIMIT,
+    ENDING_INTERRUPTED,
+    ENDING_LOST, // The fork server or the keeper died.
+    ENDING_NO_FORK,
+};
+
+struct supervision {
+    enum ending ending;
+    int status; // As from wait(): the run's, its client's included. For ENDING_NO_FORK, an errno.
+    const char *limit;
+    bool client_started;
+    uint64_t cpu_ns, peak_memory_bytes;
+};
+
+// Makes one run on a prepared session. On return, none of its processes is left.
+struct supervision supervise_run(struct session *session, const struct run_limits *limits,
+                                 bool has_client);
+
+// Follows a debugger that the session has started, until it ends.
+struct supervision supervise_debugger(struct session *session, bool has_client);

@@ -1,0 +1,354 @@
+// A CMake project's tests, as `ctest --show-only=json-v1` lists them.
+#include <string.h>
+
+#include "common/execution/verdict.h"
+#include "common/json_fields.h"
+#include "common/suite.h"
+#include "common/text.h"
+
+struct listing {
+    const json_t *tests;
+    const char *build_directory;
+};
+
+static const char *name_of(const json_t *test) {
+    const char *name = json_string_value(json_object_get(test, "name"));
+    return name ? name : "";
+}
+
+static const json_t *property(const json_t *test, const char *name) {
+    const json_t *properties = json_object_get(test, "properties");
+    for (size_t i = 0; i < json_array_size(properties); i++) {
+        const json_t *one = json_array_get(properties, i);
+        if (g_strcmp0(json_string_value(json_object_get(one, "name")), name) == 0)
+            return json_object_get(one, "value");
+    }
+    return NULL;
+}
+
+// NULL when the list is absent or empty.
+static char **words_of(const json_t *list) {
+    char **words = NULL;
+    if (json_array_size(list) > 0)
+        json_to_words(list, &words);
+    return words;
+}
+
+// Copies a bracket expression, in which CMake takes every character literally. Returns its end.
+static const char *translate_brackets(const char *at, GString *pattern) {
+    g_string_append_c(pattern, *at++);
+    if (*at == '^')
+        g_string_append_c(pattern, *at++);
+    for (const char *first = at; *at && (*at != ']' || at == first); at++) {
+        if (strchr("\\[]", *at))
+            g_string_append_c(pattern, '\\');
+        g_string_append_c(pattern, *at);
+    }
+    return at;
+}
+
+// CMake's regular expressions have no counted repeats, and no classes such as \d.
+static char *translate_pattern(const char *at) {
+    GString *pattern = g_string_new(NULL);
+    while (*at) {
+        if (*at == '[') {
+            at = translate_brackets(at, pattern);
+            continue;
+        }
+        bool is_escaped = *at == '\\' && at[1];
+        at += is_escaped;
+        if ((is_escaped && g_ascii_ispunct(*at)) || *at == '{' || *at == '}')
+            g_string_append_c(pattern, '\\');
+        g_string_append_c(pattern, *at++);
+    }
+    return g_string_free(pattern, FALSE);
+}
+
+static char **patterns_of(const json_t *test, const char *name) {
+    char **patterns = words_of(property(test, name));
+    for (char **pattern = patterns; pattern && *pattern; pattern++) {
+        g_autofree char *original = *pattern;
+        *pattern = translate_pattern(original);
+    }
+    return patterns;
+}
+
+// Replaces any earlier change of the variable. A NULL `value` unsets it.
+static void change_variable(struct target *target, const char *name, const char *value) {
+    g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
+    for (char **change = target->environment; change && *change; change++)
+        if (strcspn(*change, "=") != strlen(name) || !g_str_has_prefix(*change, name))
+            g_strv_builder_add(changes, *change);
+    g_autofree char *change = g_strconcat(name, value ? "=" : NULL, value, NULL);
+    g_strv_builder_add(changes, change);
+    g_strfreev(target->environment);
+    target->environment = g_strv_builder_end(changes);
+}
+
+// Applies one NAME=OPERATION:VALUE. `unmodified` is what "reset" goes back to.
+static bool modify_variable(struct target *target, const char *modification, char **unmodified) {
+    static const struct joining {
+        const char *operation, *separator;
+        bool is_prefix;
+    } joinings[] = {
+        {"string_append", "", false},      {"string_prepend", "", true},
+        {"path_list_append", ":", false},  {"path_list_prepend", ":", true},
+        {"cmake_list_append", ";", false}, {"cmake_list_prepend", ";", true},
+    };
+    const char *equals = strchr(modification, '='), *colon = equals ? strchr(equals, ':') : NULL;
+    if (!colon)
+        return false;
+    g_autofree char *name = g_strndup(modification, (size_t)(equals - modification));
+    g_autofree char *operation = g_strndup(equals + 1, (size_t)(colon - equals - 1));
+    const char *value = colon + 1;
+
+    if (g_str_equal(operation, "set") || g_str_equal(operation, "unset")) {
+        change_variable(target, name, g_str_equal(operation, "set") ? value : NULL);
+        return true;
+    }
+    if (g_str_equal(operation, "reset")) {
+        change_variable(target, name, g_environ_getenv(unmodified, name));
+        return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(joinings); i++) {
+        const struct joining *joining = &joinings[i];
+        if (!g_str_equal(operation, joining->operation))
+            continue;
+        g_auto(GStrv) environment = target_environment(target);
+        const char *old = g_environ_getenv(environment, name);
+        g_autofree char *joined = !old || !*old ? g_strdup(value)
+                                  : joining->is_prefix
+                                      ? g_strconcat(value, joining->separator, old, NULL)
+                                      : g_strconcat(old, joining->separator, value, NULL);
+        change_variable(target, name, joined);
+        return true;
+    }
+    return false;
+}
+
+static bool read_environment(const json_t *test, struct target *target, GError **error) {
+    target->environment = words_of(property(test, "ENVIRONMENT"));
+    g_auto(GStrv) modifications = words_of(property(test, "ENVIRONMENT_MODIFICATION"));
+    g_auto(GStrv) unmodified = modifications ? target_environment(target) : NULL;
+    for (char **modification = modifications; modification && *modification; modification++)
+        if (!modify_variable(target, *modification, unmodified))
+            return error_set(error, "its ENVIRONMENT_MODIFICATION is malformed");
+    return true;
+}
+
+// Without its fixtures. The error is a bare reason.
+static struct target *read_test(const struct listing *listing, const json_t *test, GError **error) {
+    g_auto(GStrv) command = words_of(json_object_get(test, "command"));
+    if (!command) {
+        error_set(error, "its program is not built");
+        return NULL;
+    }
+    struct target *target = target_new(command);
+    target->name = g_strdup(name_of(test));
+    const char *directory = json_string_value(property(test, "WORKING_DIRECTORY"));
+    g_free(target->directory);
+    target->directory =
+        g_canonicalize_filename(directory ? directory : ".", listing->build_directory);
+    target->resources = words_of(property(test, "RESOURCE_LOCK"));
+    target->will_fail = json_is_true(property(test, "WILL_FAIL"));
+    json_int_t skip_status = json_integer_value(property(test, "SKIP_RETURN_CODE"));
+    target->skip_status = skip_status > 0 && skip_status <= UINT8_MAX ? (int)skip_status : 0;
+    target->pass_patterns = patterns_of(test, "PASS_REGULAR_EXPRESSION");
+    target->fail_patterns = patterns_of(test, "FAIL_REGULAR_EXPRESSION");
+    target->skip_patterns = patterns_of(test, "SKIP_REGULAR_EXPRESSION");
+    target->timeout_s = CLAMP(json_number_value(property(test, "TIMEOUT")), 0, 1e9);
+    if (read_environment(test, target, error) &&
+        (verdict_check_patterns(target, NULL) ||
+         error_set(error, "one of its regular expressions is malformed")))
+        return target;
+    target_free(target);
+    return NULL;
+}
+
+static bool is_disabled(const json_t *test) { return json_is_true(property(test, "DISABLED")); }
+
+static bool lists_overlap(const json_t *one, const json_t *other) {
+    for (size_t i = 0; i < json_array_size(one); i++)
+        for (size_t j = 0; j < json_array_size(other); j++)
+            if (json_equal(json_array_get(one, i), json_array_get(other, j)))
+                return true;
+    return false;
+}
+
+static bool add_fixture(const struct listing *listing, const json_t *fixture, GPtrArray **list,
+                        GError **error) {
+    g_autoptr(GError) cause = NULL;
+    struct target *target = read_test(listing, fixture, &cause);
+    if (!target) {
+        g_autofree char *shown = text_quote_word(name_of(fixture));
+        return error_set(error, "it needs the fixture %s, and %s", shown, cause->message);
+    }
+    if (!*list)
+        *list = target_list_new();
+    g_ptr_array_add(*list, target);
+    return true;
+}
+
+// Marks the tests that set up what `test` requires, and those that they require in turn.
+static void mark_set_ups(const struct listing *listing, const json_t *test, bool *is_marked) {
+    const json_t *required = property(test, "FIXTURES_REQUIRED");
+    for (size_t i = 0; required && i < json_array_size(listing->tests); i++) {
+        const json_t *other = json_array_get(listing->tests, i);
+        if (!is_marked[i] && lists_overlap(required, property(other, "FIXTURES_SETUP"))) {
+            is_marked[i] = true;
+            mark_set_ups(listing, other, is_marked);
+        }
+    }
+}
+
+static bool cleans_up_after(const json_t *cleaner, const json_t *test) {
+    const json_t *cleaned = property(cleaner, "FIXTURES_CLEANUP");
+    return lists_overlap(cleaned, property(test, "FIXTURES_SETUP")) ||
+           lists_overlap(cleaned, property(test, "FIXTURES_REQUIRED"));
+}
+
+static bool depends_on(const json_t *test, const json_t *other) {
+    const json_t *names = property(test, "DEPENDS");
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (json_equal(json_array_get(names, i), json_object_get(other, "name")))
+            return true;
+    return lists_overlap(property(test, "FIXTURES_REQUIRED"), property(other, "FIXTURES_SETUP"));
+}
+
+// Adds the marked test at `index` after those marked ones that it depends on, and unmarks them.
+static bool add_in_order(const struct listing *listing, size_t index, bool *is_marked,
+                         GPtrArray **list, GError **error) {
+    const json_t *test = json_array_get(listing->tests, index);
+    is_marked[index] = false;
+    for (size_t i = 0; i < json_array_size(listing->tests); i++)
+        if (is_marked[i] && depends_on(test, json_array_get(listing->tests, i)) &&
+            !add_in_order(listing, i, is_marked, list, error))
+            return false;
+    return is_disabled(test) || add_fixture(listing, test, list, error);
+}
+
+static bool add_fixtures(const struct listing *listing, size_t index, struct target *target,
+                         GError **error) {
+    const json_t *test = json_array_get(listing->tests, index);
+    if (!property(test, "FIXTURES_REQUIRED") && !property(test, "FIXTURES_SETUP"))
+        return true;
+    size_t count = json_array_size(listing->tests);
+    g_autofree bool *sets_up = g_new0(bool, count), *cleans_up = g_new0(bool, count);
+    sets_up[index] = true;
+    mark_set_ups(listing, test, sets_up);
+    for (size_t used = 0; used < count; used++)
+        for (size_t i = 0; sets_up[used] && i < count; i++)
+            cleans_up[i] |= cleans_up_after(json_array_get(listing->tests, i),
+                                            json_array_get(listing->tests, used));
+    sets_up[index] = cleans_up[index] = false;
+
+    for (size_t i = 0; i < count; i++)
+        if ((sets_up[i] && !add_in_order(listing, i, sets_up, &target->set_up, error)) ||
+            (cleans_up[i] && !add_in_order(listing, i, cleans_up, &target->tear_down, error)))
+            return false;
+    return true;
+}
+
+// CTest allows one name in several directories.
+static void make_name_distinct(struct target *target, GHashTable *names) {
+    g_autofree char *given = g_strdup(target->name);
+    for (unsigned count = 2; g_hash_table_contains(names, target->name); count++) {
+        g_free(target->name);
+        target->name = g_strdup_printf("%s (%u)", given, count);
+    }
+    g_hash_table_add(names, target->name);
+}
+
+static GPtrArray *read_tests(const struct listing *listing, GPtrArray *notices, GError **error) {
+    g_autoptr(GPtrArray) targets = target_list_new();
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char *first_notice = NULL;
+    for (size_t i = 0; i < json_array_size(listing->tests); i++) {
+        const json_t *test = json_array_get(listing->tests, i);
+        if (is_disabled(test) || json_array_size(property(test, "FIXTURES_CLEANUP")) > 0)
+            continue;
+        g_autoptr(GError) cause = NULL;
+        struct target *target = read_test(listing, test, &cause);
+        if (target && add_fixtures(listing, i, target, &cause)) {
+            make_name_distinct(target, names);
+            g_ptr_array_add(targets, target);
+            continue;
+        }
+        target_free(target);
+        g_autofree char *shown = text_quote_word(name_of(test));
+        g_autofree char *notice = g_strdup_printf("test %s is left out: %s", shown, cause->message);
+        if (!first_notice)
+            first_notice = g_strdup(notice);
+        if (notices)
+            g_ptr_array_add(notices, g_steal_pointer(&notice));
+    }
+    if (targets->len > 0)
+        return g_steal_pointer(&targets);
+    if (first_notice)
+        error_set(error,
+                  "no test in %s can be run; %s\n  build the tests, and check them with ctest",
+                  listing->build_directory, first_notice);
+    else
+        error_set(error,
+                  "%s has no enabled tests\n"
+                  "  give the folder in which `ctest` runs them, and configure it with tests on",
+                  listing->build_directory);
+    return NULL;
+}
+
+GPtrArray *suite_parse_ctest(const char *text, size_t size, const char *build_directory,
+                             GPtrArray *notices, GError **error) {
+    // Scripts that discover tests may print before the listing begins.
+    const char *start = size > 0 && text[0] != '{' ? memmem(text, size, "\n{", 2) : NULL;
+    size_t skipped = start ? (size_t)(start - text) : 0;
+    g_autofree char *valid = text_to_utf8(size > 0 ? text + skipped : "", (gssize)(size - skipped));
+    json_auto_t *json = json_loads(valid, JSON_DISABLE_EOF_CHECK, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(build_directory, NULL);
+    struct listing listing = {json_object_get(json, "tests"), absolute};
+    if (json_is_array(listing.tests))
+        return read_tests(&listing, notices, error);
+    error_set(error,
+              "cannot read ctest's list of the tests in %s\n  conzz needs CMake 3.14 or later",
+              build_directory);
+    return NULL;
+}
+
+// A build from a multi-configuration generator lists its tests only for a named configuration.
+static char *find_configuration(const char *build_directory) {
+    static const char key[] = "CMAKE_CONFIGURATION_TYPES:STRING=";
+    g_autofree char *path = g_build_filename(build_directory, "CMakeCache.txt", NULL);
+    g_auto(GStrv) lines = g_getenv("CMAKE_CONFIG_TYPE") ? NULL : text_read_lines(path, NULL);
+    for (char **line = lines; line && *line; line++)
+        if (g_str_has_prefix(*line, key) && (*line)[strlen(key)])
+            return g_strndup(*line + strlen(key), strcspn(*line + strlen(key), ";"));
+    return NULL;
+}
+
+GPtrArray *suite_load_ctest(const char *build_directory, GPtrArray *notices, GError **error) {
+    g_autofree char *list = g_build_filename(build_directory, "CTestTestfile.cmake", NULL);
+    if (!g_file_test(list, G_FILE_TEST_EXISTS)) {
+        error_set(error, "%s %s\n  give the CMake build folder in which `ctest` runs the tests",
+                  build_directory,
+                  g_file_test(build_directory, G_FILE_TEST_EXISTS) ? "has no CTestTestfile.cmake"
+                                                                   : "does not exist");
+        return NULL;
+    }
+    g_autofree char *configuration = find_configuration(build_directory);
+    char *command[] = {"ctest", "--show-only=json-v1", configuration ? "-C" : NULL, configuration,
+                       NULL};
+    g_autofree char *printed = NULL, *complaints = NULL;
+    int status;
+    if (!g_spawn_sync(build_directory, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed,
+                      &complaints, &status, NULL)) {
+        error_set(error, "cannot run ctest\n  install the cmake package, or add ctest to PATH");
+        return NULL;
+    }
+    if (status == 0)
+        return suite_parse_ctest(printed, strlen(printed), build_directory, notices, error);
+    g_autoptr(GBytes) output = g_bytes_new(complaints, strlen(complaints));
+    g_autofree char *excerpt = output_excerpt(output);
+    error_set(error,
+              "ctest cannot list the tests in %s%s\n  build the project, then try `ctest -N`",
+              build_directory, excerpt);
+    return NULL;
+}
