@@ -14,3 +14,5 @@ set_source_files_properties(report/html.c PROPERTIES
 
 add_executable(conzz-validate validate/main.c validate/options.c validate/validate.c)
 target_link_libraries(conzz-validate PRIVATE conzz_checker conzz_source)
+
+install(TARGETS conzz-validate DESTINATION bin)

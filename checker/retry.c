@@ -1,6 +1,8 @@
 // At the start of a resumed campaign: which of the folder's findings has a rebuild cured?
 #include "checker/state.h"
 
+#include <glib/gstdio.h>
+
 #include "checker/prove/recheck.h"
 
 // The campaign that follows searches on, so this search is brief.
@@ -38,14 +40,43 @@ static bool refresh(struct checker *checker, const json_t *stored, const struct 
            store_remove(checker->directory, SHELF_FINDINGS, old->id, error);
 }
 
+// The build id covers only the program, so the libraries that the finding names go by their dates.
+static bool is_rebuilt(const struct checker *checker, const struct witness *witness,
+                       const json_t *stored) {
+    g_autofree char *folder = store_path(checker->directory, SHELF_FINDINGS, witness->id);
+    GStatBuf recorded, module;
+    if (witness->build != target_build_id(executor_target(checker->executor)) ||
+        g_stat(folder, &recorded) != 0)
+        return true;
+    FOR_EACH (actor, json_object_get(stored, "actors")) {
+        const char *path = field_text(actor_frame(actor), "module");
+        if (g_stat(path, &module) == 0 && module.st_mtime > recorded.st_mtime)
+            return true;
+    }
+    return false;
+}
+
+// A slow program may have dozens of findings, and replaying them must not use up the campaign.
+static bool can_afford(struct checker *checker, struct lab *lab, bool is_same_build) {
+    if (!lab->slow_run_ns)
+        return true;
+    if (!is_same_build)
+        return lab_may_run(lab);
+    checker->budget.ns -= (int64_t)lab->slow_run_ns;
+    bool can = checker->budget.ns > 0 && lab_may_run(lab);
+    checker->budget.ns = MAX(checker->budget.ns, 0);
+    return can;
+}
+
 static bool retry_finding(struct checker *checker, struct lab *lab, const struct witness *witness,
                           GError **error) {
     g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
-    bool is_same_build = witness->build == target_build_id(executor_target(lab->executor));
-    if (!stored || !kinds_include(checker->options.kinds, witness->kind))
+    bool is_same_build = !is_rebuilt(checker, witness, stored);
+    if (!stored || !kinds_include(checker->options.kinds, witness->kind) ||
+        !can_afford(checker, lab, is_same_build))
         return true;
     struct recheck result = recheck(lab, witness, stored, &effort);
-    // The build id misses a rebuilt library. But a steady witness cannot fail by chance.
+    // A steady witness cannot fail by chance, so something has changed even if we cannot see what.
     bool may_be_chance =
         is_same_build && field_flag(json_object_get(stored, "witness"), "unsteady");
     bool has_moved = !json_equal(json_object_get(result.finding, "locations"),

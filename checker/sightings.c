@@ -72,6 +72,9 @@ static bool deserves_replay(const struct checker *checker, struct memo *memo,
     if (memo->is_queued || memo->attempts >= MAX_ATTEMPTS ||
         (memo->standing == STANDING_SETTLED && !is_vague))
         return false;
+    bool is_better = memo->standing == STANDING_SLOW || memo->standing == STANDING_ORDERING;
+    if (is_better && memo->attempts <= 1)
+        return true;
     uint64_t due = 1ULL << memo->attempts * (memo->standing == STANDING_SETTLED ? 2 : 1);
     return ++memo->sightings >= due;
 }

@@ -1,0 +1,134 @@
+"""What becomes a finding, and what its report says."""
+import json
+import shutil
+import unittest
+
+from support import Scratch, marked_lines
+
+
+class Reports(Scratch):
+    def test_race_names_the_field_and_its_effect(self):
+        finding, folder = self.find("ledger.c", "race")
+        self.assertEqual([place["line"] for place in finding["locations"]],
+                         marked_lines("ledger.c", "RACE") * 2)
+        self.assertEqual(finding["title"], "race on `accounts[1].balance` in teller")
+        self.assertEqual(finding["variable"]["offset"], 24)
+        self.assertEqual(finding["proof"], "adjacent")
+        self.assertEqual(finding["impact"]["effect"], "verdict")
+        self.assertEqual(finding["witness"]["forced_switches"], 1)
+        self.assertEqual([step["type"] for step in finding["story"]][-2:], ["preempted", "bug"])
+        report = (folder / "report.txt").read_text()
+        for text in ["accounts[1].balance += 5;", "holds no lock", "T0 created T1", "T0 created T2",
+                     "100", f"findings/{finding['id']}"]:
+            self.assertIn(text, report)
+
+    def test_use_after_free_takes_in_the_assertion_that_follows(self):
+        self.build("mailbox.c")
+        summary = self.fuzz("--only", "use-after-free,assertion")
+        self.assertEqual([finding["kind"] for finding in summary["findings"]], ["use-after-free"])
+        finding = summary["findings"][0]
+        self.assertEqual([place["line"] for place in finding["locations"]],
+                         marked_lines("mailbox.c", "USE") + marked_lines("mailbox.c", "FREE"))
+        self.assertIn("`letter->length`", finding["title"])
+        report = (self.work / "out" / finding["path"] / "report.txt").read_text()
+        self.assertIn("offset 8 of a heap block of 16 bytes", report)
+        self.assertIn(f"mailbox.c:{marked_lines('mailbox.c', 'ALLOCATION')[0]}", report)
+
+    def test_the_later_kind_is_reported_when_it_alone_is_asked_for(self):
+        finding, _ = self.find("mailbox.c", "assertion")
+        self.assertEqual(finding["kind"], "assertion")
+        self.assertIn("length == 7", finding["message"])
+
+    def test_deadlock_says_who_holds_and_awaits_what(self):
+        finding, folder = self.find("crossing.c", "deadlock")
+        self.assertEqual(sorted(place["line"] for place in finding["locations"]),
+                         marked_lines("crossing.c", "WAIT"))
+        report = (folder / "report.txt").read_text()
+        self.assertIn("T0 waits in pthread_mutex_lock for `north`, which T1 holds", report)
+        self.assertIn("T1 waits in pthread_mutex_lock for `south`, which T0 holds", report)
+
+    def test_input_is_shrunk_to_the_byte_that_matters(self):
+        (self.work / "seeds").mkdir()
+        (self.work / "seeds" / "long").write_text("x" * 100 + "!" + "y" * 100)
+        finding, folder = self.find("command.c", "race", "-i", "seeds")
+        self.assertEqual(finding["witness"]["input_bytes"], 1)
+        self.validate("--exact", folder, status=1)
+
+
+class Tests(Scratch):
+    def test_a_flaky_test_is_a_failure_and_a_broken_one_is_not(self):
+        self.build("first_past.c")
+        (self.work / "suite").write_text("./program\n./program always\n")
+        summary = self.fuzz("--suite", "suite", command=None)
+        self.assertEqual([finding["kind"] for finding in summary["findings"]], ["failure"])
+        self.assertEqual(summary["always_failing"], ["./program always"])
+        printed = self.validate("--exact", "out", status=1)
+        self.assertIn("exit status 3", printed)
+        self.assertIn("the winner is 2", printed)
+        self.assertNotIn("\033", printed + self.printed)
+
+    def test_a_bug_that_two_tests_reach_is_one_finding(self):
+        self.build("crossing.c")
+        (self.work / "suite").write_text("./program one\n./program two\n")
+        (finding,) = self.fuzz("--suite", "suite", command=None)["findings"]
+        self.assertEqual(sorted(finding["tests"]), ["./program one", "./program two"])
+
+
+class Resuming(Scratch):
+    def test_a_finding_follows_its_lines_and_is_kept_once_fixed(self):
+        finding, _ = self.find("ledger.c", "race")
+        self.build("ledger.c", lines_above=3)
+        (moved,) = self.fuzz("--only", "race", runs=20)["findings"]
+        self.assertEqual((moved["id"], moved["first_run"]), (finding["id"], finding["first_run"]))
+        self.assertEqual(moved["locations"][0]["line"], finding["locations"][0]["line"] + 3)
+
+        self.build("ledger.c", "-DFIXED")
+        summary = self.fuzz("--only", "race", runs=200, status=0)
+        self.assertEqual([fixed["path"] for fixed in summary["fixed"]], [f"fixed/{finding['id']}"])
+
+        self.build("ledger.c")
+        summary = self.fuzz("--only", "race", "--first")
+        self.assertEqual(([found["id"] for found in summary["findings"]], summary["fixed"]),
+                         ([finding["id"]], []))
+
+
+class Filters(Scratch):
+    def test_suppressions_from_a_file_and_from_the_environment(self):
+        self.build("ledger.c")
+        (self.work / "known").write_bytes(b"\xef\xbb\xbf# known\r\n race: ^accounts$ \r\nrace:gone\r\n")
+        for out, options, env in [("a", ["--suppressions", "known"], None),
+                                  ("b", [], {"TSAN_OPTIONS": "halt_on_error=1:suppressions=known"})]:
+            summary = self.fuzz("--only", "race", *options, runs=50, status=0, out=out, env=env)
+            self.assertEqual([hidden["suppressed_by"] for hidden in summary["suppressed"]],
+                             ["race:^accounts$"])
+            self.assertEqual([(unused["entry"], unused["line"])
+                              for unused in summary["unused_suppressions"]], [("race:gone", 3)])
+
+    def test_a_program_can_carry_its_own_suppressions(self):
+        (self.work / "own.c").write_text(
+            'const char *__tsan_default_suppressions(void) { return "race:teller\\n"; }\n')
+        self.build("ledger.c", "own.c")
+        summary = self.fuzz("--only", "race", runs=50, status=0)
+        self.assertEqual(summary["suppressed"][0]["suppressed_by"], "race:teller")
+
+    def test_a_malformed_suppression_is_an_error_with_its_line(self):
+        self.build("ledger.c")
+        (self.work / "known").write_text("race:a\nrace teller\n")
+        self.fuzz("--suppressions", "known", status=2)
+        self.assertIn("known:2:", self.printed)
+
+    def test_only_findings_outside_the_baseline_fail(self):
+        self.find("ledger.c", "race")
+        shutil.copy(self.work / "out" / "summary.json", self.work / "known.json")
+        summary = self.fuzz("--only", "race", "--baseline", "known.json", runs=50, status=0, out="b")
+        self.assertEqual([finding["baseline"] for finding in summary["findings"]], [True])
+        sarif = json.loads((self.work / "b" / "findings.sarif").read_text())
+        self.assertEqual(sarif["runs"][0]["results"][0]["baselineState"], "unchanged")
+        self.build("crossing.c")
+        self.fuzz("--first", "--baseline", "out", out="c")
+        self.fuzz("--baseline", "crossing.c", status=2, out="d")
+        self.assertIn("baseline", self.printed)
+
+
+if __name__ == "__main__":
+    unittest.main()
