@@ -55,6 +55,8 @@ static long dispatch(long number, const long a[6]) {
         if (sched_getaffinity((pid_t)a[0], (size_t)a[1], (cpu_set_t *)a[2]) != 0)
             return -1;
         return a[1] < (long)sizeof(cpu_set_t) ? a[1] : (long)sizeof(cpu_set_t);
+    case SYS_io_uring_setup: // Its work would pass us by. Programs fall back to epoll.
+        return fail_with_errno(ENOSYS);
     case SYS_futex: {
         struct thread *self = runtime_enter();
         long result = futex_call(self, a);
