@@ -1,7 +1,7 @@
 #include "fuzzer/afl/process.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -48,12 +48,20 @@ static bool write_first_entries(const char *scratch, const struct afl_settings *
     return !*text || write_scratch(path, text, strlen(text), error);
 }
 
+// A lone afl-fuzz keeps its default name; given one, it would wait for a main instance.
+static char *instance_name(const struct afl_settings *settings) {
+    return settings->has_peers ? g_strdup_printf("worker%u", settings->worker + 1)
+                               : g_strdup("default");
+}
+
 // Paths are relative to the scratch folder, because afl-fuzz gives some characters a meaning.
 static char **make_arguments(const struct afl_settings *settings, const char *bridge) {
-    g_autofree char *line = g_strdup_printf(
-        "-i seeds -o .. -%c worker%u -t " AFL_TIMEOUT_MS " -m none -s %" PRIu64 "%s --",
-        settings->is_main && settings->has_peers ? 'M' : 'S', settings->worker + 1,
-        settings->seed >> 1, settings->tokens->len ? " -x dictionary" : "");
+    g_autofree char *name = instance_name(settings);
+    g_autofree char *role = settings->has_peers
+                                ? g_strdup_printf(" -%c %s", settings->is_main ? 'M' : 'S', name)
+                                : g_strdup("");
+    g_autofree char *line = g_strdup_printf("-i seeds -o .. -t " AFL_TIMEOUT_MS " -m none%s%s --",
+                                            role, settings->tokens->len ? " -x dictionary" : "");
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add(arguments, settings->program);
@@ -66,7 +74,7 @@ static char **make_arguments(const struct afl_settings *settings, const char *br
 static char **make_environment(const struct afl_settings *settings) {
     g_autofree char *line = g_strdup_printf(
         "AFL_CUSTOM_MUTATOR_LIBRARY=/proc/self/fd/%d AFL_MAP_SIZE=%d AFL_SKIP_BIN_CHECK=1 "
-        "AFL_DISABLE_TRIM=1 AFL_FAST_CAL=1 AFL_NO_UI=1 AFL_NO_COLOR=1 AFL_NO_AFFINITY=1 "
+        "AFL_DISABLE_TRIM=1 AFL_FAST_CAL=1 AFL_NO_UI=1 AFL_IGNORE_UNKNOWN_ENVS=1 AFL_NO_AFFINITY=1 "
         "AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_SYNC_TIME=1%s",
         AFL_MUTATOR_FD, BITMAP_SIZE, settings->inputs ? "" : " AFL_CUSTOM_MUTATOR_ONLY=1");
     char **environment = g_strsplit(line, " ", -1);
@@ -119,14 +127,26 @@ bool afl_process_start(struct afl_process *process, const struct afl_settings *s
     // afl-fuzz looks for peers in every folder beside its own that has no leading dot.
     g_autofree char *scratch =
         g_strdup_printf("%s/.start%u", settings->directory, settings->worker + 1);
-    g_autofree char *own =
-        g_strdup_printf("%s/worker%u", settings->directory, settings->worker + 1);
+    g_autofree char *name = instance_name(settings);
+    g_autofree char *own = g_build_filename(settings->directory, name, NULL);
     if (!tree_remove(own, error) || !write_first_entries(scratch, settings, error) ||
         !spawn(process, settings, scratch, error))
         return false;
     fcntl(process->output, F_SETFL, O_NONBLOCK);
+    process->core = -1;
     process->tail = g_string_new(NULL);
     return true;
+}
+
+void afl_process_follow(struct afl_process *process) {
+    int core = sched_getcpu();
+    if (core < 0 || core == process->core)
+        return;
+    process->core = core;
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET((size_t)core, &cores);
+    sched_setaffinity(process->pid, sizeof cores, &cores);
 }
 
 bool afl_process_drain(struct afl_process *process) {

@@ -1,7 +1,7 @@
 // fuzzer/afl/process.h: starting and ending afl-fuzz, with every setting that it needs.
 //
-// It gets an environment of our own making, so the user's variables change nothing. It runs on the
-// caller's core, away from the terminal, and ends when the caller dies.
+// It gets an environment of our own making, so the user's variables change nothing. It runs away
+// from the terminal, and ends when the caller dies.
 #pragma once
 
 #include <stdint.h>
@@ -21,6 +21,7 @@ struct afl_settings {
 
 struct afl_process {
     pid_t pid;
+    int core;      // The one that it is bound to, or -1.
     int socket;    // See protocol.h.
     int output;    // Its stdout and stderr.
     GString *tail; // The end of what it has printed.
@@ -28,6 +29,9 @@ struct afl_process {
 
 bool afl_process_start(struct afl_process *process, const struct afl_settings *settings,
                        GError **error);
+
+// Binds it to the core that the caller is on now. The two take turns, and that is fastest on one.
+void afl_process_follow(struct afl_process *process);
 
 // Reads what it has printed, without waiting. False once it can print no more.
 bool afl_process_drain(struct afl_process *process);

@@ -10,13 +10,14 @@
 enum {
     MAX_QUEUE_ENTRIES = 4096,
     MAX_QUEUE_BYTES = 64 << 20,
+    START_WAIT_MS = 300,
     SILENCE_LIMIT_MS = 30000,
     LANDMARK_SIZE = 8, // The start of a trailer is its plan's seed, which no input holds by chance.
 };
 
 struct afl_session {
     struct afl_process process;
-    bool is_running;
+    bool is_running, is_slow_to_start;
     struct fork_server server;
     afl_planner *planner;
     void *context;
@@ -181,12 +182,17 @@ static bool take_entry(struct afl_session *session, GBytes **wanted, bool *is_pl
 GBytes *afl_session_next(struct afl_session *session, bool *is_planned, GError **error) {
     GBytes *entry = NULL;
     bool is_alive = true, is_silent = false;
+    afl_process_follow(&session->process);
     while (is_alive && !entry) {
         struct pollfd sources[] = {{session->server.control, POLLIN, 0},
                                    {session->process.socket, POLLIN, 0},
                                    {session->process.output, POLLIN, 0}};
-        int ready = poll(sources, G_N_ELEMENTS(sources), SILENCE_LIMIT_MS);
-        if (ready < 0 && errno == EINTR)
+        bool is_starting = session->server.control < 0;
+        int start_wait_ms = session->is_slow_to_start ? 0 : START_WAIT_MS;
+        int ready =
+            poll(sources, G_N_ELEMENTS(sources), is_starting ? start_wait_ms : SILENCE_LIMIT_MS);
+        session->is_slow_to_start |= ready == 0;
+        if ((ready < 0 && errno == EINTR) || (ready == 0 && is_starting))
             return NULL;
         is_silent = ready <= 0;
         if (sources[0].revents)

@@ -47,7 +47,7 @@ static bool take_shard(struct campaign *campaign, GError **error) {
 static bool check_lone_program(const struct campaign *campaign, GError **error) {
     if (campaign_is_suite(campaign))
         return true;
-    struct run_limits limits = {1, campaign->options->max_memory, campaign->options->max_output};
+    struct run_limits limits = {0};
     struct executor *executor = executor_new(campaign->targets->pdata[0], &limits, error);
     if (!executor)
         return false;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -25,7 +24,6 @@ struct crew {
     crew_listener *listener;
     void *context;
     unsigned size;
-    int first_core;
     struct member *members;
     struct pollfd *uplinks;
 };
@@ -36,21 +34,6 @@ G_GNUC_PRINTF(2, 3) static void fail(struct crew *crew, const char *format, ...)
     json_auto_t *message = json_pack("{so}", "error", json_vsprintf(format, arguments));
     va_end(arguments);
     crew->listener(crew->context, message);
-}
-
-// Hand-overs between a worker, its target and its afl-fuzz are fastest on one core. Counting from
-// the core that the kernel chose for the supervisor keeps separate campaigns apart.
-static void pin_to_core(int first_core, unsigned worker) {
-    cpu_set_t allowed, chosen;
-    if (first_core < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return;
-    size_t core = (size_t)first_core;
-    unsigned skip = worker % (unsigned)CPU_COUNT(&allowed);
-    while (!CPU_ISSET(core, &allowed) || skip-- > 0)
-        core = (core + 1) % CPU_SETSIZE;
-    CPU_ZERO(&chosen);
-    CPU_SET(core, &chosen);
-    sched_setaffinity(0, sizeof chosen, &chosen);
 }
 
 static void start_member(struct crew *crew, unsigned index) {
@@ -72,7 +55,6 @@ static void start_member(struct crew *crew, unsigned index) {
         for (unsigned i = 0; i < crew->size; i++)
             if (crew->members[i].pid)
                 close(crew->uplinks[i].fd);
-        pin_to_core(crew->first_core, index);
         worker_run(crew->campaign, index, ends[1]);
         _exit(EXIT_NOTHING);
     }
@@ -100,7 +82,6 @@ struct crew *crew_start(const struct campaign *campaign, crew_listener *listener
         .listener = listener,
         .context = context,
         .size = size,
-        .first_core = sched_getcpu(),
         .members = g_new0(struct member, size),
         .uplinks = g_new(struct pollfd, size),
     };

@@ -159,6 +159,7 @@ bool merge_folders(const struct options *options, size_t *findings, GError **err
     bool is_merged = checker && merge_into(&sum, checker, sources, output, error);
     if (is_merged) {
         *findings = checker_finding_count(checker);
+        verdict_list_findings(checker);
         verdict_conclude(sum.tests, sum.runs, sum.seconds, *findings, options->output);
     }
     g_clear_pointer(&checker, checker_close);

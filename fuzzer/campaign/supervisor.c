@@ -209,11 +209,12 @@ static void run_campaign(struct supervisor *supervisor) {
     introduce(campaign);
     watch_workers(supervisor);
     save(supervisor, true);
-    if (!supervisor->error &&
-        verdict_review(supervisor->tests, campaign_is_suite(campaign), &supervisor->error))
-        verdict_conclude(supervisor->tests, campaign->board->runs,
-                         seconds_since(supervisor->start_us), supervisor->findings,
-                         campaign->options->output);
+    if (supervisor->error ||
+        !verdict_review(supervisor->tests, campaign_is_suite(campaign), &supervisor->error))
+        return;
+    verdict_list_findings(supervisor->checker);
+    verdict_conclude(supervisor->tests, campaign->board->runs, seconds_since(supervisor->start_us),
+                     supervisor->findings, campaign->options->output);
 }
 
 bool supervise(struct campaign *campaign, size_t *findings, GError **error) {

@@ -8,6 +8,8 @@
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/summary.h"
 
+enum { MAX_LISTED = 20 };
+
 static bool has_status(const json_t *test, const char *status) {
     return strcmp(json_text(test, "status"), status) == 0;
 }
@@ -70,6 +72,35 @@ bool verdict_review(json_t *tests, bool is_suite, GError **error) {
     warn_of_runs(tests, "loose_runs",
                  "blocked or spun out of conzz's sight; see loose_calls in summary.json");
     return true;
+}
+
+static void list_titles(const json_t *summary, const char *field, const char *label) {
+    const json_t *list = json_object_get(summary, field);
+    for (size_t i = 0; i < MIN(json_array_size(list), MAX_LISTED); i++) {
+        const json_t *finding = json_array_get(list, i);
+        g_autofree char *title = text_for_terminal_line(json_text(finding, "title"), -1);
+        bool is_known = json_is_true(json_object_get(finding, "baseline"));
+        console_say("%s %s: %s", is_known ? "baseline" : label, json_text(finding, "id"), title);
+    }
+    if (json_array_size(list) > MAX_LISTED)
+        console_say("and %zu more under \"%s\" in summary.json", json_array_size(list) - MAX_LISTED,
+                    field);
+}
+
+void verdict_list_findings(struct checker *checker) {
+    json_auto_t *summary = json_object();
+    checker_summarise(checker, summary);
+    size_t i;
+    json_t *unused;
+    json_array_foreach(json_object_get(summary, "unused_suppressions"), i, unused) {
+        g_autofree char *entry = text_for_terminal_line(json_text(unused, "entry"), -1);
+        console_say("unused suppression: %s", entry);
+    }
+    list_titles(summary, "suppressed", "suppressed");
+    list_titles(summary, "fixed", "fixed");
+    list_titles(summary, "unconfirmed", "seen but not replayed");
+    list_titles(summary, "timing_dependent", "beyond --max-stall");
+    list_titles(summary, "findings", "finding");
 }
 
 void verdict_conclude(const json_t *tests, uint64_t runs, double seconds, size_t findings,

@@ -32,25 +32,24 @@ static GBytes *make_afl_entry(void *context, const struct plan *parent, GBytes *
 }
 
 bool planner_next(struct planner *planner, GError **error) {
+    GError *death = NULL;
+    g_autoptr(GBytes) entry = NULL;
     // Validation must not wait for the end of one of AFL++'s own stages, so the search gets at
     // least every other run.
-    if (!planner->afl || !planner->is_from_search) {
-        make_plan(planner, NULL, NULL);
-        planner->is_from_afl = false;
-        planner->is_from_search = true;
+    if (planner->afl && planner->is_from_search)
+        entry = afl_session_next(planner->afl, &planner->is_from_search, &death);
+    planner->is_from_afl = entry != NULL;
+    if (entry) {
+        hold_input(planner, plan_unpack(entry, &planner->plan, NULL));
         return true;
     }
-    GError *death = NULL;
-    g_autoptr(GBytes) entry = afl_session_next(planner->afl, &planner->is_from_search, &death);
-    if (death) {
-        g_clear_pointer(&planner->afl, afl_session_free);
-        g_propagate_error(error, death);
-    }
-    if (!entry)
-        return false;
-    hold_input(planner, plan_unpack(entry, &planner->plan, NULL));
-    planner->is_from_afl = true;
-    return true;
+    make_plan(planner, NULL, NULL);
+    planner->is_from_search = true;
+    if (!death)
+        return true;
+    g_clear_pointer(&planner->afl, afl_session_free);
+    g_propagate_error(error, death);
+    return false;
 }
 
 void planner_answer(struct planner *planner, const struct run *run) {

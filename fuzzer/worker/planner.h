@@ -24,11 +24,11 @@ struct planner {
     bool is_from_search; // Not so when AFL++ changed only the input, or runs its seeds.
 };
 
-// Fills in the run in hand. Returns false with no error after a signal, and with one when afl-fuzz
-// has died, after which the built-in engine goes on.
+// Always fills in the run in hand. Fails, once, when afl-fuzz has died; the built-in engine goes
+// on.
 bool planner_next(struct planner *planner, GError **error);
 
-// Must follow each planner_next() that returned true.
+// Must follow each planner_next().
 void planner_answer(struct planner *planner, const struct run *run);
 
 // `settings` needs no inputs; they come from the corpus.

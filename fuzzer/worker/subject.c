@@ -100,8 +100,9 @@ static bool fail_to_start(struct subject *subject, GError *cause, GError **error
 
 static bool open_executor(struct subject *subject, GError **error) {
     const struct options *options = subject->campaign->options;
-    struct run_limits limits = {run_timeout_for_checks(&subject->timeout), options->max_memory,
-                                options->max_output};
+    struct run_limits limits = {.timeout_s = run_timeout_for_checks(&subject->timeout),
+                                .heap_bytes = options->max_memory,
+                                .output_bytes = options->max_output};
     if (!subject->executor)
         subject->executor = executor_new(subject->target, &limits, error);
     return subject->executor != NULL;
@@ -211,10 +212,8 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
     struct planner *planner = subject->planner;
     GError *cause = NULL;
     if (!planner_next(planner, &cause)) {
-        subject->workplace->afl_sessions -= cause != NULL;
-        if (cause)
-            lose_afl(subject, cause);
-        return true;
+        subject->workplace->afl_sessions--;
+        lose_afl(subject, g_steal_pointer(&cause));
     }
     struct run_request request = {.plan = &planner->plan, .input = planner->input};
     struct run run;
@@ -223,6 +222,8 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
     if (!interrupts_run(subject->executor, &request, &run, &cause))
         return fail_to_start(subject, cause, error);
     planner_answer(planner, &run);
+    if (subject->health.status == TEST_NOT_RUN && executor_notice(subject->executor))
+        uplink_notice(subject->workplace->uplink, "notice: %s", executor_notice(subject->executor));
 
     tally_run(news(subject), &run);
     tally_name(news(subject), "engine_runs", engine_name(planner), 1);

@@ -1,9 +1,8 @@
 #include "fuzzer/worker/uplink.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "common/files.h"
 #include "common/text.h"
 
 void uplink_send(int uplink, json_t *message) {
@@ -13,12 +12,7 @@ void uplink_send(int uplink, json_t *message) {
         return;
     size_t size = strlen(line) + 1;
     line[size - 1] = '\n';
-    for (size_t sent = 0; sent < size;) {
-        ssize_t done = TEMP_FAILURE_RETRY(write(uplink, line + sent, size - sent));
-        if (done < 0) // The supervisor has died, and we are about to.
-            break;
-        sent += (size_t)done;
-    }
+    descriptor_write(uplink, line, size); // If the supervisor has died, we are about to.
     free(line);
 }
 
