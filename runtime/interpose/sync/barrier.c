@@ -57,7 +57,7 @@ INTERPOSE(int, pthread_barrier_wait, (pthread_barrier_t * object), (object)) {
                             .state = &passage,
                             .deadline_ns = WAIT_NEVER,
                             .flags = WAIT_NO_POINT};
-        if (barrier->is_shared && mapping_is_shared((uintptr_t)barrier) && peers_exist()) {
+        if (barrier->is_shared && mapping_is_shared(barrier) && peers_exist()) {
             wait.flags |= WAIT_OUTSIDE;
             wait.is_ready = round_is_over;
         }

@@ -71,7 +71,7 @@ long futex_call(struct thread *self, const long arguments[6]) {
     if (!futex.word || (uintptr_t)futex.word % sizeof(uint32_t))
         return call_kernel(self, arguments);
     futex.is_shared =
-        !(flags & FUTEX_PRIVATE_FLAG) && mapping_is_shared((uintptr_t)futex.word) && peers_exist();
+        !(flags & FUTEX_PRIVATE_FLAG) && mapping_is_shared(futex.word) && peers_exist();
     uint32_t bits = command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE_BITSET ? last : ~0U;
     if (!bits)
         return -EINVAL;

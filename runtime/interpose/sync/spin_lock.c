@@ -21,7 +21,7 @@ INTERPOSE(int, pthread_spin_lock, (pthread_spinlock_t * lock), (lock)) {
                         .state = (void *)lock,
                         .deadline_ns = WAIT_NEVER,
                         .blocker = holder};
-    if (mapping_is_shared((uintptr_t)lock) && peers_exist())
+    if (mapping_is_shared(lock) && peers_exist())
         wait.flags = WAIT_OUTSIDE;
     wait_for(self, &wait);
     sync_lock(self, (void *)lock, false);

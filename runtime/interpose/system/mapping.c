@@ -17,9 +17,9 @@ static struct range {
 } * shared;
 static unsigned shared_count, shared_capacity;
 
-bool mapping_is_shared(uintptr_t address) {
+bool mapping_is_shared(const volatile void *address) {
     for (unsigned i = 0; i < shared_count; i++)
-        if (address - shared[i].start < shared[i].size)
+        if ((uintptr_t)address - shared[i].start < shared[i].size)
             return true;
     return false;
 }
@@ -74,7 +74,7 @@ EXPORT void *mremap(void *address, size_t old_size, size_t size, int flags, ...)
     struct thread *self = runtime_enter();
     long result = RAW_SYSCALL(SYS_mremap, address, old_size, size, flags, wanted);
     if (self && result >= 0) {
-        bool is_shared = mapping_is_shared((uintptr_t)address);
+        bool is_shared = mapping_is_shared(address);
         note_mapped((uintptr_t)address, old_size, false);
         note_mapped((uintptr_t)result, size, is_shared);
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
 // Whether another process could have this byte mapped too.
-bool mapping_is_shared(uintptr_t address);
+bool mapping_is_shared(const volatile void *address);
