@@ -18,10 +18,6 @@
 #include "common/fork_protocol.h"
 #include "runtime/base/raw_syscall.h"
 
-#define CALL(...) CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define CALL_PADDED(name, a, b, c, d, e, f, ...)                                                   \
-    raw_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
-
 // libc's fork, by a name that neither the runtime nor a sanitizer interposes.
 extern pid_t libc_fork(void) __asm__("__fork");
 // Where the kernel put argc, with argv and the environment after it.
@@ -40,29 +36,30 @@ static const char *find_variable(const char *name) {
 }
 
 static struct channel *map_channel(const char *path) {
-    long file = CALL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+    long file = RAW_SYSCALL(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return NULL;
     long address = -1;
-    if (CALL(lseek, file, 0, SEEK_END) == (long)sizeof(struct channel))
-        address = CALL(mmap, 0, sizeof(struct channel), PROT_READ | PROT_WRITE, MAP_SHARED, file);
-    CALL(close, file);
+    if (RAW_SYSCALL(SYS_lseek, file, 0, SEEK_END) == (long)sizeof(struct channel))
+        address = RAW_SYSCALL(SYS_mmap, 0, sizeof(struct channel), PROT_READ | PROT_WRITE,
+                              MAP_SHARED, file);
+    RAW_SYSCALL(SYS_close, file);
     if (address < 0)
         return NULL;
     struct channel *channel = (struct channel *)address;
     if (channel->magic == CHANNEL_MAGIC)
         return channel;
-    CALL(munmap, address, sizeof *channel);
+    RAW_SYSCALL(SYS_munmap, address, sizeof *channel);
     return NULL;
 }
 
 static _Noreturn void leave(void) {
     for (;;)
-        CALL(exit_group, 0);
+        RAW_SYSCALL(SYS_exit_group, 0);
 }
 
 static void tell(const struct fork_message *message) {
-    if (CALL(write, FORK_SOCKET_FD, message, sizeof *message) != sizeof *message)
+    if (RAW_SYSCALL(SYS_write, FORK_SOCKET_FD, message, sizeof *message) != sizeof *message)
         leave();
 }
 
@@ -73,7 +70,7 @@ static uint64_t nanoseconds(struct timeval time) {
 // Reaps one process of the run, and adds what it used to `message`.
 static long reap(int options, int *status, struct fork_message *message) {
     struct rusage usage;
-    long pid = CALL(wait4, -1, status, options | __WALL, &usage);
+    long pid = RAW_SYSCALL(SYS_wait4, -1, status, options | __WALL, &usage);
     if (pid > 0) {
         uint64_t peak = (uint64_t)usage.ru_maxrss * 1024;
         message->cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
@@ -108,13 +105,13 @@ static void report_run(pid_t first) {
 static void serve(void) {
     // A run may signal its whole process group, and the server is in it.
     uint64_t all_signals = UINT64_MAX, program_mask;
-    CALL(rt_sigprocmask, SIG_SETMASK, &all_signals, &program_mask, sizeof program_mask);
-    CALL(prctl, PR_SET_CHILD_SUBREAPER, 1);
+    RAW_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &all_signals, &program_mask, sizeof program_mask);
+    RAW_SYSCALL(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
     tell(&(struct fork_message){.event = FORK_READY});
 
     for (;;) {
         char request;
-        if (CALL(read, FORK_SOCKET_FD, &request, 1) != 1)
+        if (RAW_SYSCALL(SYS_read, FORK_SOCKET_FD, &request, 1) != 1)
             leave();
         pid_t child = libc_fork();
         if (child == 0)
@@ -124,28 +121,28 @@ static void serve(void) {
         else
             tell(&(struct fork_message){.event = FORK_FAILED, .status = errno});
     }
-    CALL(prctl, PR_SET_PDEATHSIG, SIGKILL);
+    RAW_SYSCALL(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     for (int descriptor = FORK_SOCKET_FD; descriptor <= FORK_RUNTIME_FD; descriptor++)
-        CALL(close, descriptor);
-    CALL(rt_sigprocmask, SIG_SETMASK, &program_mask, NULL, sizeof program_mask);
+        RAW_SYSCALL(SYS_close, descriptor);
+    RAW_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &program_mask, NULL, sizeof program_mask);
 }
 
 static bool is_same_file(const char *one, const char *other) {
     struct stat first, second;
-    return CALL(newfstatat, AT_FDCWD, one, &first) == 0 &&
-           CALL(newfstatat, AT_FDCWD, other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return RAW_SYSCALL(SYS_newfstatat, AT_FDCWD, one, &first) == 0 &&
+           RAW_SYSCALL(SYS_newfstatat, AT_FDCWD, other, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 // A debugger starts the program itself, perhaps several times, and each start is a new run.
 static void begin_debugged_run(struct channel *channel) {
     const char *program = find_variable(FORK_DEBUGGED_VARIABLE);
     if (!program || !is_same_file(program, (const char *)getauxval(AT_EXECFN)) ||
-        CALL(lseek, FORK_INPUT_FD, 0, SEEK_SET) != 0)
+        RAW_SYSCALL(SYS_lseek, FORK_INPUT_FD, 0, SEEK_SET) != 0)
         return;
-    CALL(dup3, FORK_INPUT_FD, STDIN_FILENO);
+    RAW_SYSCALL(SYS_dup3, FORK_INPUT_FD, STDIN_FILENO);
     for (int descriptor = FORK_CHANNEL_FD; descriptor <= FORK_INPUT_FD; descriptor++)
-        CALL(close, descriptor);
+        RAW_SYSCALL(SYS_close, descriptor);
     channel->state = (struct channel_state){0};
 }
 
@@ -154,7 +151,7 @@ struct channel *fork_server_attach(void) {
     if (!path)
         return NULL;
     struct channel *channel = map_channel(path);
-    if (CALL(fcntl, FORK_SOCKET_FD, F_GETOWN) == CALL(getpid, 0)) {
+    if (RAW_SYSCALL(SYS_fcntl, FORK_SOCKET_FD, F_GETOWN) == RAW_SYSCALL(SYS_getpid)) {
         if (!channel) {
             tell(&(struct fork_message){.event = FORK_MISMATCH});
             leave();

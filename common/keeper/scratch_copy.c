@@ -12,7 +12,7 @@
 #include "common/files.h"
 #include "common/text.h"
 
-enum { MAX_BYTES = 64 << 20, MAX_ENTRIES = 4096 };
+enum { MAX_NAMED_BYTES = 1 << 30, MAX_OTHER_BYTES = 64 << 20, MAX_ENTRIES = 4096 };
 
 enum entry_kind { ENTRY_FOLDER, ENTRY_FILE, ENTRY_LINK };
 
@@ -29,7 +29,7 @@ struct scratch_copy {
     GArray *entries;   // Of struct entry, each folder before what it holds.
     GHashTable *paths; // Those of the entries.
     int changes;
-    uint64_t bytes;
+    uint64_t named_bytes, other_bytes;
     bool is_bounded, is_partial;
 };
 
@@ -99,24 +99,30 @@ static void follow_link(const struct scratch_copy *copy, struct entry *entry) {
                         : g_steal_pointer(&aim);
 }
 
+static bool take_room(struct scratch_copy *copy, const struct stat *status, bool is_named) {
+    if (S_ISDIR(status->st_mode)) {
+        dev_t device = g_array_index(copy->entries, struct entry, 0).original.st_dev;
+        return is_named || (copy->entries->len <= MAX_ENTRIES && status->st_dev == device);
+    }
+    uint64_t *used = is_named ? &copy->named_bytes : &copy->other_bytes;
+    if (*used + (uint64_t)status->st_size > (is_named ? MAX_NAMED_BYTES : MAX_OTHER_BYTES))
+        return false;
+    *used += (uint64_t)status->st_size;
+    return true;
+}
+
 static enum entry_kind choose_kind(struct scratch_copy *copy, const struct entry *entry) {
-    const struct stat *status = &entry->original;
-    bool is_folder = S_ISDIR(status->st_mode);
-    if ((!is_folder && !S_ISREG(status->st_mode)) || access(entry->source, R_OK) != 0)
+    bool is_folder = S_ISDIR(entry->original.st_mode);
+    if ((!is_folder && !S_ISREG(entry->original.st_mode)) || access(entry->source, R_OK) != 0)
         return ENTRY_LINK;
-    if (copy->is_bounded && !g_str_equal(entry->path, copy->root) &&
-        !leads_to_named(copy, entry->source)) {
-        if (!is_folder && is_compiled(entry->source))
+    if (copy->is_bounded) {
+        bool is_named = leads_to_named(copy, entry->source);
+        if (!is_named && !is_folder && is_compiled(entry->source))
             return ENTRY_LINK;
-        uint64_t size = is_folder ? 0 : (uint64_t)status->st_size;
-        bool is_elsewhere =
-            status->st_dev != g_array_index(copy->entries, struct entry, 0).original.st_dev;
-        if (copy->bytes + size > MAX_BYTES ||
-            (is_folder && (copy->entries->len > MAX_ENTRIES || is_elsewhere))) {
+        if (!take_room(copy, &entry->original, is_named)) {
             copy->is_partial = true;
             return ENTRY_LINK;
         }
-        copy->bytes += size;
     }
     return is_folder ? ENTRY_FOLDER : ENTRY_FILE;
 }

@@ -1,0 +1,172 @@
+// Every run starts from the same files: under an overlay, in a scratch copy, and without root.
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "common/files.h"
+#include "common/paths.h"
+#include "tests/common/support.h"
+
+#define LIST_FILES "find . -printf '%p %y\\n' | sort; find . -type f | sort | xargs cat"
+
+static bool namespaces_are_refused;
+
+static void make_files(void) {
+    shell("mkdir -p folder/inner empty && echo one > one && echo two > folder/two && "
+          "echo three > folder/inner/three && ln -s one link && echo near > ../neighbour");
+}
+
+static void every_kind_of_change_is_undone(void **state) {
+    (void)state;
+    make_files();
+    shell("(" LIST_FILES ") > ../before");
+    const char *before = read_text("../before");
+    struct executor *executor = start(SHELL(LIST_FILES "; read change; eval \"$change\""));
+    for (char **change =
+             WORDS("true", "echo new > new", "mkdir -p a/b folder/c && echo x > a/b/x",
+                   "echo more >> one", "echo two > one", "rm one", "mv one folder/moved",
+                   "echo x > link", "rm link", "rm -r folder", "mv folder other",
+                   "echo x > folder/inner/new", "rm folder/inner/three", "touch empty/x",
+                   "rmdir empty", "rm -r folder && mkdir folder", "rm one && mkdir one",
+                   "mkdir locked && touch locked/x && chmod 0 locked", "ln one twin && : > twin",
+                   "echo x > \"$PWD/one\"", "gzip one", "true");
+         *change; change++) {
+        for (int round = 0; round < 2; round++) {
+            if (run_with(executor, 0, *change).verdict != VERDICT_PASSED ||
+                strcmp(output_of(executor), before) != 0)
+                fail_msg("at \"%s\", round %d:\n%s", *change, round, output_of(executor));
+        }
+    }
+    shell("(" LIST_FILES ") | cmp - ../before");
+}
+
+static void absolute_paths_and_wrappers_are_covered(void **state) {
+    (void)state;
+    make_files();
+    write_script(
+        "wrapper",
+        "#!/bin/sh\ncd \"$(dirname \"$0\")\" && cat \"$1\" ../neighbour && rm \"$1\" one\n");
+    g_autofree char *wrapper = g_canonicalize_filename("wrapper", NULL);
+    g_autofree char *file = g_canonicalize_filename("folder/two", NULL);
+    struct executor *executor = start(WORDS(wrapper, file));
+    for (int round = 0; round < 3; round++)
+        assert_string_equal(run_for_output(executor), "two\nnear\n");
+    shell("test -e one && test -e folder/two");
+}
+
+static void temporary_and_input_folders_start_empty(void **state) {
+    (void)state;
+    struct executor *executors[] = {start(SHELL("ls -A \"$TMPDIR\"; mktemp > /dev/null")),
+                                    start(SHELL("gzip @@")),
+                                    start(SHELL("ls; cat @@ > copy; rm @@"))};
+    for (size_t i = 0; i < G_N_ELEMENTS(executors); i++) {
+        for (int round = 0; round < 3; round++) {
+            assert_int_equal(run_with(executors[i], 0, "input").verdict, VERDICT_PASSED);
+            assert_string_equal(output_of(executors[i]), "");
+        }
+    }
+}
+
+static void the_directory_may_hold_the_temporary_one(void **state) {
+    (void)state;
+    assert_int_equal(chdir(".."), 0);
+    struct executor *executor = start(SHELL("mkdir work/new && mktemp"));
+    run_for_output(executor);
+    run_for_output(executor);
+    shell("test ! -e work/new");
+}
+
+static void odd_names_are_fine(void **state) {
+    (void)state;
+    shell("mkdir 'a,b:c\\ d' && touch 'a,b:c\\ d/file'");
+    assert_int_equal(chdir("a,b:c\\ d"), 0);
+    struct executor *executor = start(WORDS("rm", "file"));
+    run_for_output(executor);
+    run_for_output(executor);
+    shell("test -e file");
+}
+
+static void a_large_directory_is_not_copied_whole(void **state) {
+    (void)state;
+    shell("truncate -s 1025M huge && truncate -s 65M named");
+    struct executor *executor = start(SHELL("test -s huge && test ! -L named && rm huge named"));
+    run_for_output(executor);
+    run_for_output(executor);
+    shell("test -e huge && test -e named");
+    if (namespaces_are_refused) {
+        assert_contains(executor_notice(executor), "this system refuses namespaces");
+        assert_contains(executor_notice(executor), "too large to copy");
+    }
+}
+
+static void an_overlay_needs_no_notice(void **state) {
+    (void)state;
+    g_setenv("CONZZ_FILES", "overlay", TRUE);
+    g_autoptr(GError) error = NULL;
+    struct executor *executor = start(WORDS("true"));
+    if (try_run(executor, 0, NULL, &(struct run){0}, &error)) {
+        assert_false(namespaces_are_refused);
+        assert_null(executor_notice(executor));
+    } else {
+        assert_error(error, "cannot use an overlay");
+        if (!namespaces_are_refused)
+            skip();
+    }
+}
+
+static void files_can_be_shared_on_request(void **state) {
+    (void)state;
+    g_setenv("CONZZ_FILES", "shared", TRUE);
+    run_for_output(start(WORDS("touch", "made")));
+    shell("test -e made");
+    g_setenv("CONZZ_FILES", "private", TRUE);
+    g_autoptr(GError) error = NULL;
+    assert_false(try_run(start(WORDS("true")), 0, NULL, &(struct run){0}, &error));
+    assert_error(error, "set it to overlay, copy or shared");
+}
+
+// As a container does. It holds for this process and its children, for good.
+static int refuse_namespaces(void **state) {
+    (void)state;
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_unshare, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    namespaces_are_refused = true;
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                 &(struct sock_fprog){G_N_ELEMENTS(rules), rules});
+}
+
+// From a copy of the tree, since the build folder may be closed to others.
+static int run_again_without_root(void) {
+    g_autofree char *program = path_of_command("test_files", NULL);
+    g_setenv("PROGRAM", program, TRUE);
+    return system("tree=$(mktemp -d -p /tmp) && trap 'rm -r \"$tree\"' EXIT && "
+                  "cp -r \"${PROGRAM%/bin/*}\"/* \"$tree\" && chmod -R a+rX \"$tree\" && "
+                  "TMPDIR=/tmp PATH=/usr/bin:/bin setpriv --reuid 65534 --regid 65534 "
+                  "--clear-groups \"$tree/bin/test_files\"") != 0;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(every_kind_of_change_is_undone),
+        TEST(absolute_paths_and_wrappers_are_covered),
+        TEST(temporary_and_input_folders_start_empty),
+        TEST(the_directory_may_hold_the_temporary_one),
+        TEST(odd_names_are_fine),
+        TEST(a_large_directory_is_not_copied_whole),
+        TEST(an_overlay_needs_no_notice),
+        TEST(files_can_be_shared_on_request),
+    };
+    int failures = geteuid() == 0 ? run_again_without_root() : 0;
+    failures += cmocka_run_group_tests_name("as the system allows", tests, NULL, NULL);
+    failures += cmocka_run_group_tests_name("without namespaces", tests, refuse_namespaces, NULL);
+    return failures;
+}
