@@ -23,9 +23,11 @@ static bool has_children(void) {
 
 bool peers_are_related(void) { return peers_is_forked_child || has_children(); }
 
-// The executor makes the run's first process the leader of a process group.
+// The parent of a run's first process is the fork server, which leads their process group. A
+// debugger starts the program in a group of its own.
 static bool was_started_by_script(void) {
-    return RAW_SYSCALL(SYS_getpgrp) != RAW_SYSCALL(SYS_getpid);
+    return RAW_SYSCALL(SYS_getpgrp) !=
+           RAW_SYSCALL(plan_has(PLAN_DEBUGGED) ? SYS_getpid : SYS_getppid);
 }
 
 bool peers_exist(void) {

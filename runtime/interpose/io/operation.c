@@ -7,6 +7,7 @@
 #include "runtime/base/raw_syscall.h"
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/time/span.h"
+#include "runtime/signals.h"
 
 struct progress {
     struct io_operation *operation;
@@ -58,6 +59,8 @@ long io_perform(struct io_operation *operation) {
         if (error)
             return error == ETIMEDOUT ? -EAGAIN : -error;
     }
+    if (progress.result == -EPIPE)
+        signals_collect(); // The handler of SIGPIPE runs before the call returns.
     peers_note_progress();
     return progress.result;
 }
