@@ -55,6 +55,19 @@ struct ConzzPass : PassInfoMixin<ConzzPass> {
     static bool isRequired() { return true; }
 };
 
+// LLVM's own answer counts a volatile access as a capture, though it gives the address to no
+// thread.
+struct CaptureFinder : CaptureTracker {
+    void tooManyUses() override { is_captured = true; }
+    bool captured(const Use *use) override {
+        bool is_access = isa<LoadInst>(use->getUser()) ||
+                         (isa<StoreInst>(use->getUser()) &&
+                          use->getOperandNo() == StoreInst::getPointerOperandIndex());
+        return is_captured |= !is_access;
+    }
+    bool is_captured = false;
+};
+
 shim_text text_of(StringRef text) { return {text.empty() ? "" : text.data(), text.size()}; }
 
 Loop *loop_from(shim_loop *loop) { return reinterpret_cast<Loop *>(loop); }
@@ -109,7 +122,9 @@ LLVMValueRef shim_underlying_object(LLVMValueRef pointer) {
 }
 
 bool shim_may_be_captured(LLVMValueRef pointer) {
-    return PointerMayBeCaptured(unwrap(pointer), true, true, 4096);
+    CaptureFinder finder;
+    PointerMayBeCaptured(unwrap(pointer), &finder, 4096);
+    return finder.is_captured;
 }
 
 bool shim_is_address_taken(LLVMValueRef function) {

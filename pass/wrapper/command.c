@@ -138,10 +138,11 @@ static bool is_header(const char *input, const char *language) {
     return suffix != NULL && g_strv_contains(header_suffixes, suffix);
 }
 
-static bool asks_for_partial_link(const char *linker_options) {
-    g_auto(GStrv) options = g_strsplit(linker_options, ",", 0);
-    for (char **option = options; *option != NULL; option++)
-        if (g_strv_contains(link_partly, *option))
+// Whether one of `wanted` is among the items of an option such as -Wl,a,b or -fsanitize=a,b.
+static bool lists(const char *option, const char *const *wanted) {
+    g_auto(GStrv) items = g_strsplit_set(option, ",=", 0);
+    for (char **item = items; *item != NULL; item++)
+        if (g_strv_contains(wanted, *item))
             return true;
     return false;
 }
@@ -163,7 +164,11 @@ struct command command_read(char *const *arguments) {
             language = word[2] != '\0' ? word + 2 : (at++, next);
         } else if (g_str_has_prefix(word, "-Wl,") || strcmp(word, "-Xlinker") == 0) {
             has_input = true;
-            stops_early |= asks_for_partial_link(word[1] == 'W' ? word : (at++, next));
+            stops_early |= lists(word[1] == 'W' ? word : (at++, next), link_partly);
+        } else if (g_str_has_prefix(word, "-fsanitize=")) {
+            command.asks_for_fuzzer |= lists(word, (const char *[]){"fuzzer", NULL});
+        } else if (g_str_has_prefix(word, "-fno-sanitize=")) {
+            command.asks_for_fuzzer &= !lists(word, (const char *[]){"fuzzer", "all", NULL});
         } else if (g_strv_contains(take_a_value, word)) {
             command.lacks_value = ++at == words->len;
         } else if (g_strv_contains(give_line_tables, word)) {
@@ -174,6 +179,7 @@ struct command command_read(char *const *arguments) {
             has_input |= g_str_has_prefix(word, "-l");
             stops_early |= g_strv_contains(stop_before_linking, word) != 0;
             command.is_static |= g_strv_contains(link_statically, word) != 0;
+            command.is_shared |= strcmp(word, "-shared") == 0;
             command.asks_for_lto |= g_str_has_prefix(word, "-flto");
         }
     }

@@ -36,11 +36,13 @@ static void add_compiler_options(GPtrArray *line, const struct command *command,
                                                    "-tsan-instrument-memintrinsics=0",
                                                    NULL};
     add(line, "--start-no-unused-arguments");
-    add(line, "-fno-sanitize=thread");
+    add(line, "-fno-sanitize=thread,fuzzer,fuzzer-no-link");
     add_escaped(line, "-Xclang", thread_sanitizer);
     add(line, g_strconcat("-fpass-plugin=", plugin, NULL));
-    if (!command->has_line_tables)
+    if (!command->has_line_tables) {
         add(line, "-gline-tables-only");
+        add(line, "-fdebug-default-version=4"); // Clang 14 can warn about its own DWARF 5 assembly.
+    }
     add(line, "-fdebug-info-for-profiling"); // Gives line tables the linkage names.
     // The optimiser must not run again after the hooks are in.
     if (command->asks_for_lto) {
@@ -50,7 +52,11 @@ static void add_compiler_options(GPtrArray *line, const struct command *command,
     add(line, "--end-no-unused-arguments");
 }
 
-static void add_stub(GPtrArray *line, const struct command *command, const char *private_dir) {
+static void add_libraries(GPtrArray *line, const struct command *command, const char *private_dir) {
+    if (command->asks_for_fuzzer && !command->is_shared) {
+        add(line, "-Xlinker");
+        add(line, g_build_filename(private_dir, "libconzz-harness.a", NULL));
+    }
     char *folder = g_build_filename(private_dir, "stub", NULL);
     char *stub =
         g_build_filename(folder, command->is_static ? "libconzz.a" : "libconzz.so.1", NULL);
@@ -89,7 +95,7 @@ int main(int argc, char **argv) {
     if (!command.lacks_value) {
         add_compiler_options(line, &command, toolchain.plugin);
         if (command.links)
-            add_stub(line, &command, private_dir);
+            add_libraries(line, &command, private_dir);
     }
     for (; at <= argc; at++)
         add(line, argv[at]);
