@@ -78,10 +78,12 @@ bool json_to_words(const json_t *json, char ***words) {
     *words = NULL;
     if (!json_is_array(json))
         return !json;
-    g_auto(GStrv) read = g_new0(char *, json_array_size(json) + 1);
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (!json_to_word(json_array_get(json, i), &read[i]))
+    *words = g_new0(char *, json_array_size(json) + 1);
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        if (!json_to_word(json_array_get(json, i), &(*words)[i])) {
+            g_clear_pointer(words, g_strfreev);
             return false;
-    *words = g_steal_pointer(&read);
+        }
+    }
     return true;
 }

@@ -69,7 +69,7 @@ static uint64_t nanoseconds(struct timeval time) {
 
 // Reaps one process of the run, and adds what it used to `message`.
 static long reap(int options, int *status, struct fork_message *message) {
-    struct rusage usage;
+    struct rusage usage = {0};
     long pid = RAW_SYSCALL(SYS_wait4, -1, status, options | __WALL, &usage);
     if (pid > 0) {
         uint64_t peak = (uint64_t)usage.ru_maxrss * 1024;
@@ -128,7 +128,7 @@ static void serve(void) {
 }
 
 static bool is_same_file(const char *one, const char *other) {
-    struct stat first, second;
+    struct stat first = {0}, second = {0};
     return RAW_SYSCALL(SYS_newfstatat, AT_FDCWD, one, &first) == 0 &&
            RAW_SYSCALL(SYS_newfstatat, AT_FDCWD, other, &second) == 0 &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "common/duration.h"
+#include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
 #include "common/execution/rebuild_watch.h"
 #include "common/execution/supervise.h"
@@ -12,6 +13,7 @@
 #include "common/trace_reader.h"
 
 enum { DEFAULT_OUTPUT_BYTES = 256 << 20, DEFAULT_PROCESSES = 512 };
+enum { SHELL_CANNOT_RUN = 126, SHELL_CANNOT_FIND = 127 };
 
 struct executor {
     struct target *target;
@@ -23,7 +25,7 @@ struct executor {
     struct channel_copy results;
     GBytes *output; // The last run's, once it has been read.
     char *notice;
-    bool has_listened;
+    bool has_served; // From then on, a server or a client that does not start is a mere result.
 };
 
 static uint64_t total_runs;
@@ -160,16 +162,25 @@ static void watch_programs(struct executor *executor, const struct run *run) {
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          left > 0 && trace_next(&reader, &record);) {
         if (record.type == TRACE_PROCESS) {
-            rebuild_watch_add(executor->rebuilds, trace_text(&record, 0));
+            rebuild_watch_add(executor->rebuilds,
+                              session_original_path(executor->session, trace_text(&record, 0)));
             left--;
         }
     }
 }
 
-// Once a server has listened, a run in which it does not is a result like any other.
+static bool check_client(struct executor *executor, const struct run *run, GError **error) {
+    if (run->outcome != RUN_EXITED ||
+        (run->status != SHELL_CANNOT_RUN && run->status != SHELL_CANNOT_FIND))
+        return true;
+    g_autoptr(GBytes) output = executor_output(executor);
+    g_autofree char *excerpt = output_excerpt(output);
+    return error_set(
+        error, "the client could not be run%s\n  check the --client command in a shell", excerpt);
+}
+
 static bool check_listening(struct executor *executor, const struct run *run, GError **error) {
-    if (!executor->target->client || executor->has_listened || run->outcome == RUN_STOPPED ||
-        run->outcome == RUN_INTERRUPTED || run->bugs > 0)
+    if (run->outcome == RUN_STOPPED || run->outcome == RUN_INTERRUPTED || run->bugs > 0)
         return true;
     g_autoptr(GBytes) output = executor_output(executor);
     g_autofree char *excerpt = output_excerpt(output);
@@ -220,9 +231,9 @@ static bool attempt_run(struct executor *executor, const struct run_request *req
 
 static bool run_once(struct executor *executor, const struct run_request *request, struct run *run,
                      GError **error) {
-    g_autoptr(GArray) claims = NULL;
-    if (executor->resources &&
-        !(claims = resources_claim(executor->resources, session_is_interrupted)))
+    g_autoptr(GArray) claims =
+        executor->resources ? resources_claim(executor->resources, session_is_interrupted) : NULL;
+    if (executor->resources && !claims)
         return error_set(error, "interrupted");
 
     // The fork server or the keeper may have been killed since the last run.
@@ -240,11 +251,15 @@ static bool run_once(struct executor *executor, const struct run_request *reques
         return error_set(error, "%s", cause->message);
 
     total_runs++;
-    executor->has_listened |= seen.client_started;
     if (seen.ending != ENDING_LOST)
         run->verdict = judge(executor, run);
     watch_programs(executor, run);
-    return check_listening(executor, run, error);
+    if (!executor->target->client || executor->has_served)
+        return true;
+    if (!seen.client_started)
+        return check_listening(executor, run, error);
+    executor->has_served = check_client(executor, run, error);
+    return executor->has_served;
 }
 
 bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,

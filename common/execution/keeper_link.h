@@ -13,6 +13,7 @@
 #define KEEPER_PROGRAM "conzz-keeper"
 #define INPUT_MARK "@@"
 #define INPUT_FILE "input" // In the folder that comes with KEEPER_READY.
+#define COPY_ROOT "/files" // In the scratch folder: what stands for "/" in a scratch copy.
 
 enum { KEEPER_SOCKET_FD = 3 };
 

@@ -145,20 +145,15 @@ static bool check_elf(const struct image *image, GError **error) {
 
 // The interpreter and its one optional argument. A script with no "#!" line is for the shell.
 static char **read_interpreter(const struct image *image) {
-    char **words = g_new0(char *, 3);
-    if (image->size < 2 || memcmp(image->bytes, "#!", 2) != 0) {
-        words[0] = g_strdup("/bin/sh");
-        return words;
-    }
+    if (image->size < 2 || memcmp(image->bytes, "#!", 2) != 0)
+        return g_strdupv((char *[]){"/bin/sh", NULL});
     g_autofree char *line = g_strndup(image->bytes + 2, MIN(image->size, MAX_SCRIPT_LINE) - 2);
     line[strcspn(line, "\n")] = '\0';
     const char *start = line + strspn(line, " \t");
     size_t length = strcspn(start, " \t");
-    words[0] = g_strndup(start, length);
+    g_autofree char *interpreter = g_strndup(start, length);
     const char *argument = start + length + strspn(start + length, " \t");
-    if (*argument)
-        words[1] = g_strdup(argument);
-    return words;
+    return g_strdupv((char *[]){interpreter, *argument ? (char *)argument : NULL, NULL});
 }
 
 static bool inspect_file(const char *path, const char *directory, unsigned depth,

@@ -309,6 +309,13 @@ uint64_t session_output_size(const struct session *session) {
     return fstat(session->output, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
+const char *session_original_path(const struct session *session, const char *path) {
+    if (!g_str_has_prefix(path, session->scratch))
+        return path;
+    const char *inside = path + strlen(session->scratch);
+    return path_is_within(inside, COPY_ROOT) ? inside + strlen(COPY_ROOT) : path;
+}
+
 static bool write_input_file(struct session *session, const void *bytes, size_t size) {
     close_if_open(&session->input_file);
     unlinkat(session->input_folder, INPUT_FILE, 0);
@@ -368,7 +375,7 @@ bool session_restore_files(struct session *session, bool *was_full, GError **err
     *was_full = false;
     if (!files_changed(session, was_full))
         return true;
-    struct keeper_message answer;
+    struct keeper_message answer = {0};
     if (!session_ask(session, KEEPER_RESTORE_FILES, 0, &answer, error))
         return false;
     if (answer.value)

@@ -49,6 +49,9 @@ bool session_restore_files(struct session *session, bool *was_full, GError **err
 
 uint64_t session_output_size(const struct session *session);
 
+// The part of a run's `path` that names the user's own file, if the run saw a copy of it.
+const char *session_original_path(const struct session *session, const char *path);
+
 // One flag for the process. While it is set, every wait gives up. Safe in a signal handler.
 void session_set_interrupted(bool is_set);
 bool session_is_interrupted(void);

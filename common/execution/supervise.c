@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/execution/channel_io.h"
 #include "common/execution/process_tree.h"
 #include "common/fork_protocol.h"
 

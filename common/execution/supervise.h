@@ -1,7 +1,6 @@
 // common/execution/supervise.h: follows one run from its fork to the end of its last process.
 #pragma once
 
-#include "common/execution/channel_io.h"
 #include "common/execution/session.h"
 
 enum ending {

@@ -74,6 +74,7 @@ static char **enter(const struct target *target, const struct launch_settings *s
 
 static _Noreturn void execute(const char *path, char **argv, char **environment) {
     environ = environment; // Its PATH is the one to search.
+    g_assert(path);
     execvp(path, argv);
     give_up("run", path);
 }
@@ -158,7 +159,8 @@ static _Noreturn void execute_debugger(const struct launch_settings *settings, c
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         for (char **word = parts[i]; word && *word; word++)
             g_strv_builder_add(command, *word);
-    execute(settings->debugger[0], g_strv_builder_end(command), environment);
+    char **words = g_strv_builder_end(command);
+    execute(words[0], words, environment);
 }
 
 static void bound_resources(const struct sandbox *sandbox) {

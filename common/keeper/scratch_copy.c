@@ -9,6 +9,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "common/execution/keeper_link.h"
 #include "common/files.h"
 #include "common/text.h"
 
@@ -242,7 +243,7 @@ static void clear_entry(void *entry) {
 // A copy lasts as long as the keeper, so nothing frees it.
 struct scratch_copy *scratch_copy_open(const char *directory, const char *scratch,
                                        const struct target *target, int changes, GError **error) {
-    g_autofree char *mirror = g_build_filename(scratch, "files", NULL);
+    g_autofree char *mirror = g_strconcat(scratch, COPY_ROOT, NULL);
     struct scratch_copy *copy = g_new(struct scratch_copy, 1);
     *copy = (struct scratch_copy){.directory = g_strdup(directory),
                                   .scratch = g_strdup(scratch),

@@ -233,7 +233,7 @@ static bool add_fixtures(const struct listing *listing, size_t index, struct tar
     if (!property(test, "FIXTURES_REQUIRED") && !property(test, "FIXTURES_SETUP"))
         return true;
     size_t count = json_array_size(listing->tests);
-    g_autofree bool *sets_up = g_new0(bool, count), *cleans_up = g_new0(bool, count);
+    bool *sets_up = g_new0(bool, count), *cleans_up = g_new0(bool, count);
     sets_up[index] = true;
     mark_set_ups(listing, test, sets_up);
     for (size_t used = 0; used < count; used++)
@@ -242,11 +242,14 @@ static bool add_fixtures(const struct listing *listing, size_t index, struct tar
                                             json_array_get(listing->tests, used));
     sets_up[index] = cleans_up[index] = false;
 
-    for (size_t i = 0; i < count; i++)
-        if ((sets_up[i] && !add_in_order(listing, i, sets_up, &target->set_up, error)) ||
-            (cleans_up[i] && !add_in_order(listing, i, cleans_up, &target->tear_down, error)))
-            return false;
-    return true;
+    bool is_added = true;
+    for (size_t i = 0; is_added && i < count; i++)
+        is_added =
+            (!sets_up[i] || add_in_order(listing, i, sets_up, &target->set_up, error)) &&
+            (!cleans_up[i] || add_in_order(listing, i, cleans_up, &target->tear_down, error));
+    g_free(sets_up);
+    g_free(cleans_up);
+    return is_added;
 }
 
 // CTest allows one name in several directories.

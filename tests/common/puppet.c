@@ -22,7 +22,7 @@ static void record(enum trace_type type, const void *body, size_t size, const ch
     size_t total = (sizeof(struct trace_header) + size + strlen(text) + 8) & ~(size_t)7;
     uint8_t *at = channel->trace + atomic_fetch_add(&channel->state.trace_used, total);
     struct trace_header header = {type, (uint32_t)total};
-    memcpy(mempcpy(at + sizeof header, body, size), text, strlen(text));
+    memcpy(mempcpy(at + sizeof header, body, size), text, strlen(text) + 1);
     memcpy(at, &header, sizeof header);
 }
 

@@ -134,7 +134,7 @@ static void interrupt(int signal) {
 static void an_interrupt_ends_one_run(void **state) {
     (void)state;
     struct executor *executor = start(SHELL("read action; puppet $action"));
-    signal(SIGALRM, interrupt);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 20000}, {0, 20000}}, NULL);
     enum run_outcome outcome = run_with(executor, 0, "hang\n").outcome;
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);

@@ -220,7 +220,7 @@ static void a_damaged_witness_is_never_misread(void **state) {
         assert_error(error, "w is cut off");
 
         char original = text[at];
-        text[at] ^= (char)(1 << rng_below(&rng, 8));
+        text[at] = (char)(original ^ (1 << rng_below(&rng, 8)));
         struct witness *loaded = witness_parse(text, size, "w", NULL);
         if (loaded)
             assert_same_witness(&saved, loaded);

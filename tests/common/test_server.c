@@ -1,6 +1,4 @@
 // Servers, driven by a client over a socket file that each run leaves in its directory.
-#include <signal.h>
-
 #include "tests/common/support.h"
 
 static struct executor *start_server(char *const *argv, const char *client) {
@@ -76,12 +74,21 @@ static void a_server_that_never_listens_is_an_error(void **state) {
     assert_error(error, "exited with status 71\n  | port in use\n  check that its port is free");
 }
 
+static void a_missing_client_is_an_error(void **state) {
+    (void)state;
+    g_autoptr(GError) error = NULL;
+    struct executor *executor = start_server(WORDS("puppet", "serve", "hang"), "./absent");
+    assert_false(try_run(executor, 0, NULL, &(struct run){0}, &error));
+    assert_contains(error->message, "./absent");
+    assert_error(error, "the client could not be run");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_server_is_asked_to_end_after_its_client), TEST(a_stubborn_server_is_killed),
         TEST(a_server_may_go_into_the_background),         TEST(the_status_is_the_clients),
         TEST(a_bug_in_the_server_ends_the_client),         TEST(a_client_that_hangs_times_out),
-        TEST(a_server_that_never_listens_is_an_error),
+        TEST(a_server_that_never_listens_is_an_error),     TEST(a_missing_client_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
