@@ -29,7 +29,7 @@ target_compile_options(conzz_source INTERFACE
   -Wall -Wextra -Wconversion $<$<BOOL:${CONZZ_WERROR}>:-Werror>)
 
 include(CTest)
-foreach(part common pass runtime checker fuzzer benchmarks tests)
+foreach(part common pass runtime checker fuzzer benchmarks scripts tests)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

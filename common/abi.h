@@ -82,10 +82,10 @@ struct abi_site {
     // Lower half of the site's key. Hashes the line keys of its frames, its kind, its callee and
     // its column counted from the line's first character, so unrolled copies share it.
     uint32_t key;
-    uint32_t frame;        // Index in `frames`.
-    uint32_t callee;       // Offset in `strings`; the empty string unless a named function is called.
-    uint8_t kind;          // enum abi_site_kind
-    uint8_t order;         // enum abi_order
+    uint32_t frame;  // Index in `frames`.
+    uint32_t callee; // Offset in `strings`; the empty string unless a named function is called.
+    uint8_t kind;    // enum abi_site_kind
+    uint8_t order;   // enum abi_order
     uint8_t failure_order; // Of a compare-and-swap.
     uint8_t flags;         // enum abi_site_flag
 };

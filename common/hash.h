@@ -15,6 +15,12 @@ static inline uint64_t hash_roll(uint64_t hash, uint64_t value) {
     return XXH64(&value, sizeof value, hash);
 }
 
+// A bug's id, from its enum bug_kind and what tells it from others of that kind. For a race that is
+// the unordered hash of its two line keys.
+static inline uint64_t hash_bug(unsigned kind, uint64_t identity) {
+    return hash_roll(kind, identity);
+}
+
 static inline uint64_t hash_unordered(uint64_t one, uint64_t other) {
     return one < other ? hash_roll(one, other) : hash_roll(other, one);
 }

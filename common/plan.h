@@ -102,8 +102,8 @@ struct plan {
 };
 
 enum decision_flag {
-    DECISION_FORCED = 1,   // The thread could have gone on: a preemption.
-    DECISION_SPURIOUS = 2, // `next` left a condition wait without a signal.
+    DECISION_FORCED = 1,    // The thread could have gone on: a preemption.
+    DECISION_SPURIOUS = 2,  // `next` left a condition wait without a signal.
     DECISION_TIMED_OUT = 4, // `next` woke because its deadline had passed.
 };
 
@@ -114,7 +114,7 @@ struct decision {
     uint64_t point; // Hashes the context and the site at which `thread` stood.
     uint64_t next;
     uint64_t clock_ns; // The clock, if it had run at the real rate since the last decision; or 0.
-    uint32_t visit; // How often `thread` had been at `point` before.
-    uint16_t turn;  // How often the scheduler had chosen during this visit.
-    uint16_t flags; // enum decision_flag
+    uint32_t visit;    // How often `thread` had been at `point` before.
+    uint16_t turn;     // How often the scheduler had chosen during this visit.
+    uint16_t flags;    // enum decision_flag
 };

@@ -21,7 +21,7 @@ enum trace_type {
     TRACE_CONTEXT,     // trace_context
     TRACE_PAIR,        // trace_pair
     TRACE_EVENT,       // trace_event
-    TRACE_CANDIDATE,   // trace_candidate
+    TRACE_CANDIDATE,   // trace_candidate; texts: the two files.
     TRACE_ACCESS,      // trace_shared_access
     TRACE_MEETING,     // trace_meeting
     TRACE_FAULT_POINT, // trace_fault_point; text: the call's name.
@@ -32,9 +32,9 @@ enum trace_type {
     TRACE_STEP,        // trace_step; nested: a TRACE_ACTOR and its frames.
     TRACE_BUG,         // trace_bug; nested: the four types below.
     TRACE_ACTOR,       // trace_actor; texts: operation, thread name.
-    TRACE_FRAME,       // trace_frame; texts: function, file, module. Of the last actor, inner first.
-    TRACE_OBJECT,      // trace_object; text: a global's linkage name.
-    TRACE_MESSAGE,     // No struct; text: the assertion, or a sanitizer's report.
+    TRACE_FRAME,   // trace_frame; texts: function, file, module. Of the last actor, inner first.
+    TRACE_OBJECT,  // trace_object; text: a global's linkage name.
+    TRACE_MESSAGE, // No struct; text: the assertion, or a sanitizer's report.
     TRACE_TYPE_COUNT,
 };
 
@@ -87,7 +87,7 @@ enum operation {
     OP_FREE,
     OP_CREATE,
     OP_START,
-    OP_JOIN,
+    OP_JOIN, // The object is the thread's key, as for OP_START and OP_EXIT.
     OP_EXIT, // Of a thread, or of the process when the object is 0.
     OP_SLEEP,
     OP_COUNT,
@@ -111,6 +111,8 @@ struct trace_access {
     uint64_t lock_site, lock_context;
     uint32_t step;
     uint32_t operation; // OP_READ, OP_WRITE or OP_FREE.
+    uint32_t line;
+    uint32_t unused;
 };
 
 enum candidate_order {

@@ -20,6 +20,7 @@ struct process_settings {
 };
 extern struct process_settings process_settings;
 
+extern char process_path[]; // Of the executable.
 extern bool process_is_active;
 extern bool process_has_sanitizer; // AddressSanitizer owns the heap and wraps our interposers.
 
@@ -27,6 +28,9 @@ static inline bool plan_has(enum plan_flag flag) { return process_settings.flags
 
 // Attaches to the channel, which may start the fork server. Does nothing the second time.
 void process_start(void);
+
+// Whether a loaded object was linked by conzz-cc, even if its constructor has not run yet.
+bool process_has_instrumented_module(void);
 
 // Starts scheduling, with the caller as the first thread.
 void process_activate(void);

@@ -15,6 +15,9 @@
 #include "runtime/base/table.h"
 #include "runtime/check/vector_clock.h"
 
+#define POSITION_ARMED 0x40000000U // The function has promoted sites or breakpoints.
+#define POSITION_MASK 0x3fffffffU
+
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -43,7 +46,7 @@ struct point {
     uint32_t position;
     uint32_t visits;
     uint32_t repeats; // Visits in a row that saw the same `polled`.
-    bool has_breakpoint;
+    bool has_breakpoint, is_promoted;
 };
 
 // The operation that a thread is about to perform.
@@ -62,13 +65,28 @@ struct held_lock {
     bool is_shared;
 };
 
+// Why a thread is THREAD_HELD.
+struct thread_hold {
+    struct breakpoint *breakpoint; // NULL for the hold before an exit.
+    uint64_t until_step;
+    uint64_t outside_wait_ns; // Real time spent waiting for the outside on its account.
+};
+
+// What tells a thread that waits in a loop from one that works.
+struct thread_polling {
+    bool is_polling;                  // It gave way, and nothing has changed since.
+    uint32_t last_write, write_epoch; // The epoch counts its writes from a new position.
+    uint32_t pure_spins; // Turns of a loop that changes nothing, since it did anything else.
+};
+
 // Kept by the happens-before and lockset checks; unused outside PLAN_CHECK runs.
 struct thread_history {
     struct vector_clock clock;
-    struct vector_clock at_release_fence; // What a relaxed store publishes.
+    struct vector_clock at_release_fence;     // What a relaxed store publishes.
     struct vector_clock before_acquire_fence; // What relaxed loads have seen.
-    uint32_t segment, atomic_segment;     // 0 until the next access needs one.
+    uint32_t segment, atomic_segment;         // 0 until the next access needs one.
     uint32_t watch_epoch;
+    bool runs_unseen_code;  // Its routine belongs to a library that we cannot see into.
     uint32_t last_position; // Of the last access that took the slow path, to place a crash.
     uintptr_t last_address;
 };
@@ -91,10 +109,10 @@ struct thread {
     struct wait *wait;
     uint32_t ready_index;
     uint64_t last_ran_step;
-    uint64_t idle_round; // Equals the scheduler's while the thread only polls.
-    uint32_t pure_spins; // Turns of a loop that changes nothing, since anything else happened.
-    uint64_t priority;   // The policy's to use.
-    uint64_t quota;      // Likewise.
+    struct thread_hold hold;
+    struct thread_polling polling;
+    uint64_t priority; // The policy's to use.
+    uint64_t quota;    // Likewise.
     struct thread *next_returning;
 
     // Identity.
@@ -119,7 +137,7 @@ struct thread {
     unsigned destructor_rounds;
 
     // Coverage.
-    uint32_t standing; // The context in which it is parked, counted among the standing ones.
+    struct context *standing; // Where it is parked; NULL while it runs.
     uint64_t last_entered;
 
     struct thread_history history;
@@ -138,15 +156,24 @@ extern struct thread_list threads_live; // Those that have not ended.
 
 void thread_list_append(struct thread_list *list, struct thread *thread);
 
-// Registers a thread that has not run yet. `parent` is NULL for a process's first thread, whose
-// key is `kind`, and for a thread made behind our back.
-struct thread *thread_register(struct thread *parent, uint64_t kind);
+// Names and lists a zeroed thread that has not run yet. `parent` is NULL for a process's first
+// thread, whose key is `kind`, and for a thread made behind our back.
+void thread_register(struct thread *thread, struct thread *parent, uint64_t kind);
 
 // Called in the thread itself, first of all.
 void thread_bind(struct thread *self);
 
-// Takes the thread off the live list.
-void thread_retire(struct thread *thread);
+// In the child of a fork: `self`, under a new key, is the only thread left.
+void threads_forked(struct thread *self, uint64_t key);
+
+// The thread's record of a position.
+struct point *thread_new_point(struct thread *thread, uint32_t position);
+
+static inline struct point *thread_point(struct thread *thread, uint32_t position) {
+    position &= POSITION_MASK;
+    struct table_slot *slot = table_find(&thread->points, (uint64_t)position + 1);
+    return LIKELY(slot) ? slot->pointer : thread_new_point(thread, position);
+}
 
 // Each returns NULL if there is no such thread, or it has been joined.
 struct thread *thread_by_handle(pthread_t handle);

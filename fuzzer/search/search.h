@@ -19,8 +19,8 @@ struct search_options {
 };
 
 struct search_progress {
-    uint64_t pairs;      // Distinct concurrent call pairs.
-    uint64_t candidates; // Distinct race candidates that were never proven.
+    uint64_t pairs;             // Distinct concurrent call pairs.
+    uint64_t candidates;        // Distinct race candidates that were never proven.
     uint32_t exhausted_periods; // The highest period bound searched in full, or 0.
     bool is_probing;            // It still wants its first runs, whatever the input.
 };

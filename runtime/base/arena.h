@@ -3,7 +3,31 @@
 // Callers hold the turn. A run is short, so memory is reused only through arena_recycle().
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+#define PAGE_BYTES ((uintptr_t)4096)
+
+// Address space that is handed out from its start. All regions are reserved before the first run,
+// so that what a run observes never moves the program's own mappings.
+struct region {
+    uintptr_t base;
+    size_t size, used;
+};
+
+// Settles for less, down to nothing, where address space is limited.
+struct region region_reserve(size_t size);
+
+// Zeroed memory, or NULL when the region is used up. `alignment` is a power of two.
+void *region_take(struct region *region, size_t size, size_t alignment);
+
+static inline bool region_holds(const struct region *region, uintptr_t address) {
+    return address - region->base < region->used;
+}
+
+// Zeroes memory of a region, giving large stretches back to the kernel.
+void memory_clear(void *start, size_t size);
 
 // Reserves the arena. Called once, before the fork server starts.
 void arena_init(void);

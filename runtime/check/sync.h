@@ -22,6 +22,12 @@ void sync_forget(const void *object);
 // The thread passes through code that we cannot see or do not model, which might synchronise.
 void sync_unseen(struct thread *self);
 
+// With PLAN_TRACK_CALLS: the thread calls, or has called, `callee` at `position`; it enters a
+// function from `caller`; it is about to be parked, or has been.
+void sync_boundary(struct thread *self, const void *callee, uint32_t position);
+void sync_entry(struct thread *self, uint32_t caller);
+void sync_around_switch(struct thread *self);
+
 // An atomic operation, with its enum abi_order. An update both loads and stores.
 void sync_atomic(struct thread *self, const void *address, uint32_t position, unsigned order,
                  bool loads, bool stores);
@@ -30,3 +36,4 @@ void sync_fence(struct thread *self, unsigned order);
 // `child` starts with all that `parent` knows; `self` learns all that `ended` did.
 void sync_spawn(struct thread *parent, struct thread *child);
 void sync_join(struct thread *self, struct thread *ended);
+void sync_end(struct thread *self);

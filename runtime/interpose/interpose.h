@@ -42,12 +42,12 @@ void interpose_resolve_all(void);
         struct thread *self = runtime_enter();                                                     \
         if (!self)                                                                                 \
             return REAL(function) arguments;                                                       \
-        type result = model_##function(self INTERPOSE_SPREAD arguments);                           \
+        type returned = model_##function(self INTERPOSE_SPREAD arguments);                         \
         runtime_leave(self);                                                                       \
-        return result;                                                                             \
+        return returned;                                                                           \
     }                                                                                              \
-    static type model_##function(__attribute__((unused)) struct thread *self INTERPOSE_SPREAD      \
-                                     parameters)
+    static type model_##function(                                                                  \
+        __attribute__((unused)) struct thread *self INTERPOSE_SPREAD parameters)
 
 static inline int fail_with_errno(int error) {
     errno = error;

@@ -6,3 +6,12 @@
 // For the handler of a fatal signal: records a crash and ends the run. `context` is the handler's
 // third argument; it and `info` may be NULL. Works inside or outside the runtime, on any thread.
 _Noreturn void crash_report(int signal, const siginfo_t *info, const void *context);
+
+// A failed assert(), with its text.
+_Noreturn void crash_report_assertion(const char *message);
+
+// A sanitizer has stopped the program with this report.
+_Noreturn void crash_report_sanitizer(const char *report);
+
+// What libc would have aborted for.
+_Noreturn void crash_report_abort(const char *message);

@@ -28,3 +28,8 @@ uint64_t clock_deadline_after(const struct timespec *span);
 
 // CLOCK_MONOTONIC as the kernel has it.
 uint64_t clock_real_ns(void);
+
+static inline struct timespec clock_span(uint64_t ns) {
+    return (struct timespec){.tv_sec = (time_t)(ns / NS_PER_SECOND),
+                             .tv_nsec = (long)(ns % NS_PER_SECOND)};
+}

@@ -14,12 +14,12 @@
 typedef bool wait_attempt(void *state);
 
 enum wait_flag {
-    WAIT_CANCELLABLE = 1 << 0,   // A cancellation point: the thread may unwind from here.
-    WAIT_REPORTS_CANCEL = 1 << 1, // With the above: return ECANCELED, so the caller can tidy up.
-    WAIT_INTERRUPTIBLE = 1 << 2, // EINTR after a signal handler that lacks SA_RESTART.
-    WAIT_NEVER_RESTARTS = 1 << 3, // EINTR after any signal handler.
+    WAIT_CANCELLABLE = 1 << 0,     // A cancellation point: the thread may unwind from here.
+    WAIT_REPORTS_CANCEL = 1 << 1,  // With the above: return ECANCELED, so the caller can tidy up.
+    WAIT_INTERRUPTIBLE = 1 << 2,   // EINTR after a signal handler that lacks SA_RESTART.
+    WAIT_NEVER_RESTARTS = 1 << 3,  // EINTR after any signal handler.
     WAIT_MAY_BE_SPURIOUS = 1 << 4, // EAGAIN when the plan wakes it for no reason.
-    WAIT_NO_POINT = 1 << 5,      // Goes on from the caller's last scheduling point.
+    WAIT_NO_POINT = 1 << 5,        // Goes on from the caller's last scheduling point.
     // Something outside this process's threads may end the wait. Such a wait is never part of a
     // deadlock, and while nothing else can run the clock runs at the real rate.
     WAIT_OUTSIDE = 1 << 6,

@@ -1,0 +1,309 @@
+#include "checker/candidates.h"
+
+#include "common/plan_codec.h"
+#include "common/trace_reader.h"
+
+enum {
+    MOST_CANDIDATES = 1 << 16,
+    PRESSING_TRIES = 3,
+    UNTRIED_TRIES = 2,
+    LARGEST_BATCH = 24,
+    CANDIDATES_PER_BATCH_MEMBER = 8,
+    INHERITED_BREAKPOINTS = 16,
+};
+
+// One for each pair of source lines.
+struct candidate {
+    struct trace_candidate seen;
+    GBytes *run; // The plan and input that showed it, packed. NULL once it is proven.
+    enum candidate_order best_order;
+    enum candidate_urgency urgency;
+    GList link; // In the queue of its urgency.
+    json_t *locations;
+    unsigned tries;
+    bool is_stale; // `seen` has been tried, so a later sighting replaces it.
+};
+
+struct candidates {
+    GHashTable *by_id;
+    GQueue queues[CANDIDATES_PRESSING + 1];
+};
+
+static void candidate_free(void *pointer) {
+    struct candidate *candidate = pointer;
+    g_clear_pointer(&candidate->run, g_bytes_unref);
+    json_decref(candidate->locations);
+    g_free(candidate);
+}
+
+struct candidates *candidates_new(void) {
+    struct candidates *candidates = g_new0(struct candidates, 1);
+    candidates->by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, candidate_free);
+    return candidates;
+}
+
+void candidates_free(struct candidates *candidates) {
+    g_hash_table_unref(candidates->by_id);
+    g_free(candidates);
+}
+
+static void enqueue(struct candidates *candidates, struct candidate *candidate) {
+    if (candidate->urgency != CANDIDATES_NONE)
+        g_queue_unlink(&candidates->queues[candidate->urgency], &candidate->link);
+    if (!candidate->run)
+        candidate->urgency = CANDIDATES_NONE;
+    else if (candidate->best_order != ORDER_SYNC && candidate->tries < PRESSING_TRIES)
+        candidate->urgency = CANDIDATES_PRESSING;
+    else
+        candidate->urgency =
+            candidate->tries < UNTRIED_TRIES ? CANDIDATES_UNTRIED : CANDIDATES_TRIED;
+    if (candidate->urgency != CANDIDATES_NONE)
+        g_queue_push_tail_link(&candidates->queues[candidate->urgency], &candidate->link);
+}
+
+static struct candidate *insert(struct candidates *candidates, uint64_t id) {
+    struct candidate *candidate = g_new0(struct candidate, 1);
+    candidate->seen.id = id;
+    candidate->best_order = ORDER_SYNC;
+    candidate->link.data = candidate;
+    candidate->locations = json_array();
+    g_hash_table_insert(candidates->by_id, &candidate->seen.id, candidate);
+    return candidate;
+}
+
+// `*packed` caches the run, which many of its candidates share.
+static bool take_sighting(struct candidates *candidates, const struct trace_candidate *seen,
+                          const struct run_request *request, GBytes **packed) {
+    struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &seen->id);
+    bool is_new = !candidate;
+    if (is_new && g_hash_table_size(candidates->by_id) >= MOST_CANDIDATES)
+        return false;
+    if (is_new)
+        candidate = insert(candidates, seen->id);
+    else if (!candidate->run)
+        return false;
+    bool is_better = seen->order < candidate->best_order;
+    if (!is_new && !is_better && !(candidate->is_stale && seen->order == candidate->best_order))
+        return false;
+    if (!*packed)
+        *packed = plan_pack(request->plan, request->input);
+    g_clear_pointer(&candidate->run, g_bytes_unref);
+    candidate->run = g_bytes_ref(*packed);
+    candidate->seen = *seen;
+    candidate->is_stale = false;
+    if (is_new || is_better) {
+        candidate->best_order = seen->order;
+        candidate->tries = 0;
+        enqueue(candidates, candidate);
+    }
+    return is_new || is_better;
+}
+
+bool candidates_add(struct candidates *candidates, const struct trace_candidate *candidate,
+                    const struct run_request *request) {
+    g_autoptr(GBytes) packed = NULL;
+    return take_sighting(candidates, candidate, request, &packed);
+}
+
+static void locate(struct candidates *candidates, const struct trace_record *record) {
+    const struct trace_candidate *seen = record->body;
+    const struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &seen->id);
+    json_array_clear(candidate->locations);
+    for (unsigned side = 0; side < 2; side++) {
+        g_autofree char *file = g_utf8_make_valid(trace_text(record, side), -1);
+        json_int_t line = side ? seen->second.line : seen->first.line;
+        json_array_append_new(candidate->locations,
+                              json_pack("{s:s, s:I}", "file", file, "line", line));
+    }
+}
+
+static void take_proof(struct candidates *candidates, uint64_t id) {
+    struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &id);
+    if (!candidate && g_hash_table_size(candidates->by_id) >= MOST_CANDIDATES)
+        return;
+    if (!candidate)
+        candidate = insert(candidates, id);
+    g_clear_pointer(&candidate->run, g_bytes_unref);
+    enqueue(candidates, candidate);
+}
+
+bool candidates_observe(struct candidates *candidates, const struct run_request *request,
+                        const struct run *run) {
+    // A proof from a run that the outside had a hand in may not replay, so it is sought again.
+    bool repeats = !run->is_loose && !run->outside_waits;
+    bool has_news = false;
+    g_autoptr(GBytes) packed = NULL;
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         trace_next(&reader, &record);) {
+        if (record.type == TRACE_CANDIDATE && request->plan->policy != POLICY_REPLAY) {
+            if (take_sighting(candidates, record.body, request, &packed)) {
+                locate(candidates, &record);
+                has_news = true;
+            }
+        } else if (record.type == TRACE_BUG) {
+            const struct trace_bug *bug = record.body;
+            struct candidate *known = g_hash_table_lookup(candidates->by_id, &bug->id);
+            if (bug->kind == BUG_RACE && (repeats || !known || ++known->tries > 2 * PRESSING_TRIES))
+                take_proof(candidates, bug->id);
+        }
+    }
+    return has_news;
+}
+
+enum candidate_urgency candidates_urgency(const struct candidates *candidates) {
+    enum candidate_urgency urgency = CANDIDATES_PRESSING;
+    while (urgency != CANDIDATES_NONE && !candidates->queues[urgency].length)
+        urgency--;
+    return urgency;
+}
+
+static struct plan_spot spot_in_context(const struct trace_access *access) {
+    return (struct plan_spot){.site = access->site, .context = access->context};
+}
+
+// The run is the same up to the hold, so the very access that was seen can be named.
+static struct plan_spot spot_as_seen(const struct trace_candidate *seen) {
+    struct plan_spot spot = spot_in_context(&seen->first);
+    spot.thread = seen->first.thread;
+    spot.address = seen->address;
+    spot.from_step = seen->first.step;
+    return spot;
+}
+
+// Holds the earlier access while the others run as far as they can. In a check run that proves
+// every race with it at once.
+static void hold_first(const struct trace_candidate *seen, struct plan *plan) {
+    plan->flags |= PLAN_CHECK;
+    plan_add_breakpoint(plan, &(struct plan_breakpoint){.first = spot_as_seen(seen),
+                                                        .patience = 1,
+                                                        .flags = BREAKPOINT_UNHURRIED});
+}
+
+// The earlier access is inside a lock that the other thread takes on its way. So its thread waits
+// before that lock until the later access is parked, and then runs into it.
+static void hold_before_lock(const struct trace_candidate *seen, struct plan *plan) {
+    struct plan_spot lock = {.site = seen->first.lock_site,
+                             .context = seen->first.lock_context,
+                             .thread = seen->first.thread,
+                             .from_step = seen->first.step ? seen->first.step - 1 : 0};
+    struct plan_spot later = spot_in_context(&seen->second);
+    later.thread = seen->second.thread;
+    plan->flags |= PLAN_CHECK;
+    plan_add_breakpoint(plan, &(struct plan_breakpoint){.first = lock,
+                                                        .second = later,
+                                                        .lead = PLAN_FOREVER,
+                                                        .patience = 2,
+                                                        .flags = BREAKPOINT_UNHURRIED});
+}
+
+// Whichever comes first waits for the other. A free meets any access to its block, and goes first.
+static void arrange_meeting(const struct trace_candidate *seen, uint32_t skip, struct plan *plan) {
+    bool has_free = seen->second.operation == OP_FREE;
+    struct plan_breakpoint meeting = {.first = spot_in_context(&seen->second),
+                                      .second = spot_in_context(&seen->first),
+                                      .lead = 1,
+                                      .follow = 1,
+                                      .patience = 4,
+                                      .flags = BREAKPOINT_UNHURRIED |
+                                               (has_free ? 0 : BREAKPOINT_SAME_OBJECT)};
+    meeting.second.skip = skip;
+    if (has_free)
+        plan->flags |= PLAN_CHECK;
+    plan_add_breakpoint(plan, &meeting);
+}
+
+static void reseed(struct rng *rng, struct plan *plan) {
+    plan->seed = rng_next(rng);
+    if (rng_one_in(rng, 2))
+        plan->breakpoint_count = 0;
+}
+
+static void aim(const struct candidate *candidate, struct rng *rng, struct plan *plan) {
+    const struct trace_candidate *seen = &candidate->seen;
+    bool is_locked = seen->first.lock_site != 0;
+    bool lock_comes_first = is_locked && seen->order == ORDER_SYNC;
+    unsigned style = candidate->tries < PRESSING_TRIES ? candidate->tries : rng_below(rng, 4);
+    if (style == 1 && seen->order == ORDER_WEAK) {
+        plan->flags |= PLAN_CHECK | PLAN_TRACK_CALLS;
+    } else if (style == lock_comes_first) {
+        hold_first(seen, plan);
+    } else if (style < 2 && is_locked) {
+        hold_before_lock(seen, plan);
+    } else {
+        if (style > 1)
+            reseed(rng, plan);
+        arrange_meeting(seen, style == 3 ? rng_below(rng, 1U << rng_below(rng, 10)) : 0, plan);
+    }
+}
+
+static void note_try(struct candidates *candidates, struct candidate *candidate) {
+    candidate->tries++;
+    candidate->is_stale = candidate->tries >= UNTRIED_TRIES;
+    enqueue(candidates, candidate);
+}
+
+// Most candidates of a large program are false, so they share runs.
+static void add_batch(struct candidates *candidates, enum candidate_urgency urgency,
+                      struct rng *rng, struct plan *plan) {
+    GQueue *queue = &candidates->queues[urgency];
+    unsigned size = MIN(queue->length / CANDIDATES_PER_BATCH_MEMBER, (unsigned)LARGEST_BATCH);
+    for (GList *next = queue->head; next && size; size--) {
+        struct candidate *candidate = next->data;
+        next = next->next;
+        uint32_t skip = candidate->tries ? rng_below(rng, 1U << rng_below(rng, 10)) : 0;
+        arrange_meeting(&candidate->seen, skip, plan);
+        if (urgency != CANDIDATES_PRESSING) // Those each get a run of their own too.
+            note_try(candidates, candidate);
+    }
+}
+
+bool candidates_next(struct candidates *candidates, struct rng *rng, struct plan *plan,
+                     GBytes **input) {
+    enum candidate_urgency urgency = candidates_urgency(candidates);
+    if (urgency == CANDIDATES_NONE)
+        return false;
+    struct candidate *candidate = g_queue_peek_head(&candidates->queues[urgency]);
+    *input = plan_unpack(candidate->run, plan, NULL);
+    plan->flags &= ~(uint32_t)(PLAN_TRACK_CALLS | PLAN_LIST_SHARED | PLAN_LIST_FAULTS);
+    if (plan->breakpoint_count > PLAN_MAX_BREAKPOINTS - LARGEST_BATCH - 1 ||
+        (candidate->tries >= PRESSING_TRIES && plan->breakpoint_count > INHERITED_BREAKPOINTS))
+        plan->breakpoint_count = INHERITED_BREAKPOINTS;
+    plan->flags &= ~(uint32_t)PLAN_CHECK;
+    aim(candidate, rng, plan);
+    bool is_exact = urgency == CANDIDATES_PRESSING && candidate->tries < 2;
+    note_try(candidates, candidate);
+    if (!is_exact)
+        add_batch(candidates, urgency, rng, plan);
+    return true;
+}
+
+size_t candidates_unproven(const struct candidates *candidates) {
+    size_t count = 0;
+    for (unsigned urgency = CANDIDATES_TRIED; urgency <= CANDIDATES_PRESSING; urgency++)
+        count += candidates->queues[urgency].length;
+    return count;
+}
+
+static json_t *describe(const struct candidate *candidate) {
+    static const char *const ordered_by[] = {
+        [ORDER_NONE] = "nothing", [ORDER_WEAK] = "weak atomics", [ORDER_SYNC] = "synchronisation"};
+    char id[17];
+    g_snprintf(id, sizeof id, "%016" G_GINT64_MODIFIER "x", candidate->seen.id);
+    return json_pack("{s:s, s:s, s:i, s:O}", "id", id, "ordered_by",
+                     ordered_by[candidate->best_order], "tries", candidate->tries, "locations",
+                     candidate->locations);
+}
+
+void candidates_list(const struct candidates *candidates, size_t limit, json_t *array) {
+    for (enum candidate_order order = ORDER_NONE; order <= ORDER_SYNC; order++)
+        for (unsigned urgency = CANDIDATES_TRIED; urgency <= CANDIDATES_PRESSING; urgency++)
+            for (const GList *link = candidates->queues[urgency].head; link && limit;
+                 link = link->next) {
+                const struct candidate *candidate = link->data;
+                if (candidate->best_order == order) {
+                    json_array_append_new(array, describe(candidate));
+                    limit--;
+                }
+            }
+}

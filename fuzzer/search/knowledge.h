@@ -1,0 +1,58 @@
+// fuzzer/search/knowledge.h: what all strategies know of a target, and how a plan starts from it.
+#pragma once
+
+#include "checker/candidates.h"
+#include "fuzzer/search/observation.h"
+#include "fuzzer/search/search.h"
+
+struct knowledge {
+    struct search_options options;
+    struct rng rng;
+    struct candidates *candidates;
+    uint64_t runs;
+    uint32_t exhausted_periods;
+
+    double steps; // Scheduling points in a typical run.
+
+    // Concurrent call pairs. The set is exact up to its cap; past that it keeps those whose
+    // hash ends in `pair_thinning` zero bits, and so gives an estimate.
+    GHashTable *pairs;
+    unsigned pair_thinning;
+
+    GHashTable *actions, *successions;
+    uint8_t bitmap[BITMAP_SIZE];
+
+    // Sites of plain accesses that were unprotected and shared. In the first list are those that
+    // nothing ordered; in the second, those that synchronisation did.
+    GArray *racy_sites, *ordered_sites;
+    GHashTable *site_ranks;
+    GHashTable *sharing_contexts; // Where such accesses are made.
+};
+
+void knowledge_init(struct knowledge *knowledge, const struct search_options *options);
+void knowledge_clear(struct knowledge *knowledge);
+
+// Also fills in the observation's news.
+void knowledge_learn(struct knowledge *knowledge, struct observation *observation);
+
+uint64_t pair_key(uint64_t one_context, uint64_t other_context);
+uint64_t succession_key(uint64_t action_before, uint64_t action_after);
+
+bool knowledge_has_pair(const struct knowledge *knowledge, uint64_t key);
+bool knowledge_add_pair(struct knowledge *knowledge, uint64_t key);
+void knowledge_thin_pairs(struct knowledge *knowledge, unsigned at_least);
+bool knowledge_add_succession(struct knowledge *knowledge, uint64_t key);
+void knowledge_add_site(struct knowledge *knowledge, uint64_t site, bool is_racy);
+
+// Whether a check run costs little more than an explore run. It is judged by scheduling points,
+// not by time, so that a campaign repeats.
+bool knowledge_is_small(const struct knowledge *knowledge);
+
+// One point in this many may switch threads, which keeps a run to some hundreds of switches.
+uint32_t knowledge_switch_odds(struct knowledge *knowledge);
+
+// A plan with a new seed, this policy, and the promoted sites.
+void knowledge_begin_plan(struct knowledge *knowledge, enum plan_policy policy, struct plan *plan);
+
+// Adds the promoted sites to a plan, as many as fit.
+void knowledge_promote(struct knowledge *knowledge, struct plan *plan);

@@ -1,0 +1,226 @@
+#include "fuzzer/search/search.h"
+
+#include "common/plan_codec.h"
+#include "fuzzer/search/faults.h"
+#include "fuzzer/search/saved_state.h"
+#include "fuzzer/search/strategy.h"
+
+// A strategy's row number, plus one, is its plan.origin, which witnesses store: only append.
+static const struct strategy *const strategies[] = {
+    &strategy_conzzer, &strategy_period, &strategy_rff,     &strategy_pla,
+    &strategy_krace,   &strategy_random, &strategy_pct,     &strategy_pos,
+    &strategy_surw,    &strategy_sites,  &strategy_reverse,
+};
+
+enum {
+    STRATEGY_COUNT = G_N_ELEMENTS(strategies),
+    PROBE_RUNS = 3,
+    CHECK_SAMPLE_ODDS = 24,
+    RUNS_PER_RECHECK = 4,
+    MOST_RECHECKS = 32,
+};
+
+// How much a strategy's recent gains, and having leads, add to its share of the runs.
+#define GAIN_MEMORY 0.9
+#define GAIN_BONUS 4.0
+#define LEAD_BONUS 6.0
+
+struct member {
+    bool is_used;
+    void *state;
+    double gain; // The share of its recent runs that covered something new.
+};
+
+struct search {
+    struct knowledge knowledge;
+    struct observation observation;
+    struct member members[STRATEGY_COUNT];
+    bool is_mix;
+    struct faults *faults; // NULL without --faults.
+    GQueue rechecks;       // Packed explore runs that covered something new.
+    uint64_t plans, last_recheck;
+    uint64_t strategy_seed; // Of the last plan that a strategy made, to know its run.
+};
+
+const char *const *search_strategy_names(void) {
+    static const char *names[STRATEGY_COUNT + 1];
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
+        names[i] = strategies[i]->name;
+    return names;
+}
+
+const char *search_origin_name(const struct plan *plan) {
+    return plan->origin - 1 < STRATEGY_COUNT ? strategies[plan->origin - 1]->name : "seed";
+}
+
+struct search *search_new(const struct search_options *options) {
+    struct search *search = g_new0(struct search, 1);
+    knowledge_init(&search->knowledge, options);
+    observation_init(&search->observation);
+    search->is_mix = !options->strategy;
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
+        struct member *member = &search->members[i];
+        member->is_used = search->is_mix || strcmp(options->strategy, strategies[i]->name) == 0;
+        if (member->is_used && strategies[i]->create)
+            member->state = strategies[i]->create();
+    }
+    if (options->faults)
+        search->faults = faults_new();
+    return search;
+}
+
+void search_free(struct search *search) {
+    if (!search)
+        return;
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
+        if (search->members[i].state)
+            strategies[i]->destroy(search->members[i].state);
+    g_clear_pointer(&search->faults, faults_free);
+    g_queue_clear_full(&search->rechecks, (GDestroyNotify)g_bytes_unref);
+    observation_clear(&search->observation);
+    knowledge_clear(&search->knowledge);
+    g_free(search);
+}
+
+static unsigned row_of(const struct strategy *strategy) {
+    unsigned row = 0;
+    while (strategies[row] != strategy)
+        row++;
+    return row;
+}
+
+static unsigned choose_strategy(struct search *search) {
+    // Nothing is known yet, and of the blind strategies these two find shallow bugs soonest.
+    if (search->is_mix && search->knowledge.runs < 2)
+        return row_of(search->knowledge.runs ? &strategy_sites : &strategy_pos);
+    unsigned chosen = 0;
+    double total = 0;
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
+        const struct member *member = &search->members[i];
+        if (!member->is_used)
+            continue;
+        double weight = strategies[i]->share * (1 + GAIN_BONUS * member->gain);
+        if (strategies[i]->has_leads && strategies[i]->has_leads(member->state))
+            weight *= LEAD_BONUS;
+        total += weight;
+        if (rng_fraction(&search->knowledge.rng) * total < weight)
+            chosen = i;
+    }
+    return chosen;
+}
+
+// Even when races are not reported, validating them puts racing accesses side by side, which
+// brings out their consequences; it just gets fewer runs.
+static bool is_time_to_validate(struct search *search) {
+    static const double shares[] = {
+        [CANDIDATES_TRIED] = 0.08, [CANDIDATES_UNTRIED] = 0.4, [CANDIDATES_PRESSING] = 0.85};
+    struct knowledge *knowledge = &search->knowledge;
+    double share = shares[candidates_urgency(knowledge->candidates)];
+    if (!(knowledge->options.kinds & 1U << BUG_RACE))
+        share = search->is_mix ? share / 16 : 0;
+    return rng_fraction(&knowledge->rng) < share;
+}
+
+static bool take_recheck(struct search *search, struct proposal *proposal) {
+    if (!search->rechecks.length || search->plans - search->last_recheck < RUNS_PER_RECHECK)
+        return false;
+    search->last_recheck = search->plans;
+    g_autoptr(GBytes) packed = g_queue_pop_head(&search->rechecks);
+    proposal_resume(proposal, packed);
+    proposal->plan->flags |= PLAN_CHECK;
+    return true;
+}
+
+static void propose(struct search *search, struct proposal *proposal) {
+    struct knowledge *knowledge = &search->knowledge;
+    struct plan *plan = proposal->plan;
+    unsigned row = choose_strategy(search);
+    strategies[row]->propose(search->members[row].state, knowledge, proposal);
+    plan->origin = row + 1;
+    search->strategy_seed = plan->seed;
+    if (search->faults)
+        faults_decorate(search->faults, &knowledge->rng, plan);
+    if (knowledge->runs < 2 || rng_one_in(&knowledge->rng, CHECK_SAMPLE_ODDS))
+        plan->flags |= PLAN_CHECK;
+    // Validation may hold a thread past the stall limit, but what is found after it must not.
+    for (uint32_t i = 0; i < plan->breakpoint_count; i++)
+        plan->breakpoints[i].flags &= (uint16_t)~BREAKPOINT_UNHURRIED;
+}
+
+GBytes *search_next(struct search *search, const struct plan *parent, struct plan *plan) {
+    struct knowledge *knowledge = &search->knowledge;
+    struct proposal proposal = {.parent = parent, .plan = plan};
+    search->plans++;
+    search->strategy_seed = 0;
+    bool is_validation =
+        is_time_to_validate(search) &&
+        candidates_next(knowledge->candidates, &knowledge->rng, plan, &proposal.input);
+    if (!is_validation && !take_recheck(search, &proposal))
+        propose(search, &proposal);
+    if (knowledge_is_small(knowledge))
+        plan->flags |= PLAN_CHECK;
+    plan->max_stall_ns = knowledge->options.max_stall_ns;
+    return proposal.input;
+}
+
+// New code goes to the front; a new interleaving of known code may be dropped.
+static void queue_recheck(struct search *search, bool has_new_code) {
+    if (search->rechecks.length >= MOST_RECHECKS) {
+        if (!has_new_code)
+            return;
+        g_bytes_unref(g_queue_pop_tail(&search->rechecks));
+    }
+    GBytes *packed = observation_pack(&search->observation);
+    if (has_new_code)
+        g_queue_push_head(&search->rechecks, packed);
+    else
+        g_queue_push_tail(&search->rechecks, packed);
+}
+
+bool search_observe(struct search *search, const struct run_request *request,
+                    const struct run *run) {
+    struct knowledge *knowledge = &search->knowledge;
+    struct observation *observation = &search->observation;
+    const struct plan *plan = request->plan;
+    observation_read(observation, request, run);
+    knowledge_learn(knowledge, observation);
+    bool has_new_candidate = candidates_observe(knowledge->candidates, request, run);
+    bool has_new_code = observation->new_edges || observation->new_actions;
+    bool has_gained = has_new_candidate || has_new_code || observation->new_pairs->len ||
+                      observation->new_successions || observation->new_aliases;
+    if (has_gained && !(plan->flags & PLAN_CHECK))
+        queue_recheck(search, has_new_code);
+    if (search->faults)
+        faults_observe(search->faults, observation);
+
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
+        struct member *member = &search->members[i];
+        bool is_own = plan->origin == i + 1 && plan->seed == search->strategy_seed;
+        if (is_own)
+            member->gain = GAIN_MEMORY * member->gain + (1 - GAIN_MEMORY) * has_gained;
+        if (member->is_used && strategies[i]->observe)
+            strategies[i]->observe(member->state, knowledge, observation, is_own);
+    }
+    if (plan->seed == search->strategy_seed)
+        search->strategy_seed = 0; // AFL++ repeats a run to calibrate it.
+    return has_gained;
+}
+
+struct search_progress search_progress(const struct search *search) {
+    const struct knowledge *knowledge = &search->knowledge;
+    return (struct search_progress){.pairs = (uint64_t)g_hash_table_size(knowledge->pairs)
+                                             << knowledge->pair_thinning,
+                                    .candidates = candidates_unproven(knowledge->candidates),
+                                    .exhausted_periods = knowledge->exhausted_periods,
+                                    .is_probing = search->plans < PROBE_RUNS};
+}
+
+void search_list_candidates(const struct search *search, size_t limit, json_t *array) {
+    candidates_list(search->knowledge.candidates, limit, array);
+}
+
+GBytes *search_export(const struct search *search) { return saved_state_write(&search->knowledge); }
+
+bool search_merge(struct search *search, GBytes *state, GError **error) {
+    return saved_state_read(&search->knowledge, state, error);
+}

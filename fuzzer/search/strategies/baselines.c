@@ -1,0 +1,33 @@
+// The strategies that learn nothing beyond the promoted sites: each is a policy of the runtime
+// (runtime/schedule/policy/) with a new seed for every run.
+#include "fuzzer/search/strategy.h"
+
+static void propose_random(G_GNUC_UNUSED void *state, struct knowledge *knowledge,
+                           struct proposal *proposal) {
+    knowledge_begin_plan(knowledge, POLICY_RANDOM, proposal->plan);
+    proposal->plan->depth <<= rng_below(&knowledge->rng, 4);
+}
+
+// Depth 3 is the papers' setting; half of the runs go deeper or shallower.
+static void propose_pct(G_GNUC_UNUSED void *state, struct knowledge *knowledge,
+                        struct proposal *proposal) {
+    knowledge_begin_plan(knowledge, POLICY_PCT, proposal->plan);
+    proposal->plan->depth = rng_one_in(&knowledge->rng, 2) ? 3 : 1 + rng_below(&knowledge->rng, 7);
+}
+
+static void propose_pos(G_GNUC_UNUSED void *state, struct knowledge *knowledge,
+                        struct proposal *proposal) {
+    knowledge_begin_plan(knowledge, POLICY_POS, proposal->plan);
+}
+
+static void propose_sites(G_GNUC_UNUSED void *state, struct knowledge *knowledge,
+                          struct proposal *proposal) {
+    knowledge_begin_plan(knowledge, POLICY_SITES, proposal->plan);
+    if (knowledge->runs < 4 || rng_one_in(&knowledge->rng, 2))
+        proposal->plan->depth = 0;
+}
+
+const struct strategy strategy_random = {.name = "random", .share = 0.5, .propose = propose_random};
+const struct strategy strategy_pct = {.name = "pct", .share = 0.5, .propose = propose_pct};
+const struct strategy strategy_pos = {.name = "pos", .share = 2, .propose = propose_pos};
+const struct strategy strategy_sites = {.name = "sites", .share = 1, .propose = propose_sites};

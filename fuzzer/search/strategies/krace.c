@@ -1,0 +1,48 @@
+// KRACE (Xu et al., IEEE S&P 2020): random delays at memory accesses, guided by alias pairs. It
+// stays with an input and a length of delay for as long as they keep covering new pairs. Its rule
+// of checking only on new coverage is the whole search's (search.c).
+#include "fuzzer/search/strategy.h"
+
+enum { PATIENCE = 5 };
+
+struct krace {
+    GBytes *fruitful; // The last run that covered a new alias pair, packed.
+    unsigned barren;  // Runs made from it since.
+};
+
+static void *create(void) { return g_new0(struct krace, 1); }
+
+static void destroy(void *state) {
+    struct krace *krace = state;
+    g_clear_pointer(&krace->fruitful, g_bytes_unref);
+    g_free(krace);
+}
+
+static void observe(void *state, G_GNUC_UNUSED struct knowledge *knowledge,
+                    struct observation *observation, G_GNUC_UNUSED bool is_own) {
+    struct krace *krace = state;
+    if (!observation->new_aliases || observation->request->plan->policy != POLICY_DELAYS)
+        return;
+    g_clear_pointer(&krace->fruitful, g_bytes_unref);
+    krace->fruitful = observation_pack(observation);
+    krace->barren = 0;
+}
+
+static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
+    struct krace *krace = state;
+    struct plan *plan = proposal->plan;
+    uint32_t length = 2U << rng_below(&knowledge->rng, g_bit_storage((gulong)knowledge->steps + 4));
+    if (krace->fruitful && krace->barren++ < PATIENCE) {
+        proposal_resume(proposal, krace->fruitful);
+        length = plan->length;
+    }
+    knowledge_begin_plan(knowledge, POLICY_DELAYS, plan);
+    plan->length = length;
+}
+
+const struct strategy strategy_krace = {.name = "krace",
+                                        .share = 0.3,
+                                        .create = create,
+                                        .destroy = destroy,
+                                        .observe = observe,
+                                        .propose = propose};

@@ -1,0 +1,115 @@
+// PLA (Ryan et al., IEEE S&P 2023): samples each input under a few random schedules, keeps the
+// accesses that most samples repeat, and joins their locksets across runs and inputs. Each
+// prediction goes to validation, which builds its witness.
+#include "common/hash.h"
+#include "fuzzer/search/key_set.h"
+#include "fuzzer/search/strategy.h"
+
+enum { SAMPLES = 4, STABLE_SAMPLES = 2, MOST_PER_PLACE = 32, MOST_PLACES = 1 << 16 };
+
+struct sighting {
+    unsigned samples;
+    uint64_t last_run;
+};
+
+struct pla {
+    GHashTable *sightings; // Of the input being sampled.
+    GHashTable *stable;    // From place to a GArray of struct trace_shared_access.
+    GBytes *input;
+    unsigned samples;
+};
+
+static void *create(void) {
+    struct pla *pla = g_new0(struct pla, 1);
+    pla->sightings = key_map_new(g_free);
+    pla->stable = key_map_new((GDestroyNotify)g_array_unref);
+    return pla;
+}
+
+static void destroy(void *state) {
+    struct pla *pla = state;
+    g_hash_table_unref(pla->sightings);
+    g_hash_table_unref(pla->stable);
+    g_clear_pointer(&pla->input, g_bytes_unref);
+    g_free(pla);
+}
+
+static uint64_t key_of(const struct trace_shared_access *seen) {
+    uint64_t action = hash_roll(seen->access.site, seen->access.context);
+    return hash_roll(hash_roll(action, seen->access.thread), seen->place ^ seen->locks);
+}
+
+static void predict(struct knowledge *knowledge, const struct run_request *request,
+                    const struct trace_access *one, const struct trace_access *other) {
+    struct trace_candidate candidate = {
+        .first = *one,
+        .second = *other,
+        .id = hash_bug(BUG_RACE, hash_unordered(one->line_key, other->line_key)),
+        .order = ORDER_SYNC};
+    if (!candidates_add(knowledge->candidates, &candidate, request))
+        return;
+    knowledge_add_site(knowledge, one->site, false);
+    knowledge_add_site(knowledge, other->site, false);
+}
+
+static void join(struct pla *pla, struct knowledge *knowledge, const struct run_request *request,
+                 const struct trace_shared_access *seen) {
+    GArray *others = key_map_get(pla->stable, seen->place);
+    if (!others && g_hash_table_size(pla->stable) >= MOST_PLACES)
+        return;
+    if (!others) {
+        others = g_array_new(false, false, sizeof *seen);
+        g_hash_table_insert(pla->stable, as_key(seen->place), others);
+    }
+    for (unsigned i = 0; i < others->len; i++) {
+        const struct trace_shared_access *other =
+            &g_array_index(others, struct trace_shared_access, i);
+        if (key_of(other) == key_of(seen))
+            return;
+        if (other->access.thread != seen->access.thread && !(other->locks & seen->locks) &&
+            (other->access.operation == OP_WRITE || seen->access.operation == OP_WRITE))
+            predict(knowledge, request, &seen->access, &other->access);
+    }
+    if (others->len < MOST_PER_PLACE)
+        g_array_append_val(others, *seen);
+}
+
+static void observe(void *state, struct knowledge *knowledge, struct observation *observation,
+                    bool is_own) {
+    struct pla *pla = state;
+    if (!is_own)
+        return;
+    for (unsigned i = 0; i < observation->shared_accesses->len; i++) {
+        const struct trace_shared_access *seen = observation->shared_accesses->pdata[i];
+        struct sighting *sighting = key_map_get(pla->sightings, key_of(seen));
+        if (!sighting) {
+            sighting = g_new0(struct sighting, 1);
+            g_hash_table_insert(pla->sightings, as_key(key_of(seen)), sighting);
+        }
+        if (sighting->last_run != knowledge->runs && ++sighting->samples == STABLE_SAMPLES)
+            join(pla, knowledge, observation->request, seen);
+        sighting->last_run = knowledge->runs;
+    }
+    if (!pla->input && observation->request->input)
+        pla->input = g_bytes_ref(observation->request->input);
+    if (++pla->samples % SAMPLES == 0) {
+        g_hash_table_remove_all(pla->sightings);
+        g_clear_pointer(&pla->input, g_bytes_unref);
+    }
+}
+
+static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
+    const struct pla *pla = state;
+    knowledge_begin_plan(knowledge, POLICY_RANDOM, proposal->plan);
+    proposal->plan->depth <<= rng_below(&knowledge->rng, 4);
+    proposal->plan->flags |= PLAN_CHECK | PLAN_LIST_SHARED;
+    if (pla->input)
+        proposal->input = g_bytes_ref(pla->input);
+}
+
+const struct strategy strategy_pla = {.name = "pla",
+                                      .share = 0.15,
+                                      .create = create,
+                                      .destroy = destroy,
+                                      .observe = observe,
+                                      .propose = propose};

@@ -1,0 +1,203 @@
+// Makes one operation directly follow a conflicting one that it has never followed, and aims at
+// locks that were taken in both orders and at uses close to a free.
+//
+// Each such lead starts from the run that showed it, so a bug that needs several orderings is
+// reached one step at a time. A lead names actions, not threads: identical threads count as one.
+#include "common/hash.h"
+#include "common/plan_codec.h"
+#include "fuzzer/search/conflicts.h"
+#include "fuzzer/search/key_set.h"
+#include "fuzzer/search/strategy.h"
+
+enum { MOST_LEADS = 1 << 15, MOST_BREAKPOINTS = 6, LEADS_IN_LARGE_RUN = 4, MOST_SKIPPED = 8 };
+
+enum promise { PROMISE_HIGH, PROMISE_PLAIN, PROMISE_SPENT, PROMISE_COUNT };
+
+struct lead {
+    struct plan_breakpoint breakpoint;
+    uint64_t succession; // Covering it makes the lead moot; 0 if nothing does.
+    GBytes *run;
+};
+
+struct reverse {
+    GArray *leads[PROMISE_COUNT];
+    GHashTable *known;
+    GHashTable *nestings; // From a held and a wanted lock to the struct plan_spot that wants it.
+};
+
+static void *create(void) {
+    struct reverse *reverse = g_new0(struct reverse, 1);
+    for (unsigned i = 0; i < PROMISE_COUNT; i++)
+        reverse->leads[i] = g_array_new(false, false, sizeof(struct lead));
+    reverse->known = key_set_new();
+    reverse->nestings = key_map_new(g_free);
+    return reverse;
+}
+
+static void destroy(void *state) {
+    struct reverse *reverse = state;
+    for (unsigned i = 0; i < PROMISE_COUNT; i++) {
+        for (unsigned j = 0; j < reverse->leads[i]->len; j++)
+            g_bytes_unref(g_array_index(reverse->leads[i], struct lead, j).run);
+        g_array_unref(reverse->leads[i]);
+    }
+    g_hash_table_unref(reverse->known);
+    g_hash_table_unref(reverse->nestings);
+    g_free(reverse);
+}
+
+struct study {
+    struct reverse *reverse;
+    const struct knowledge *knowledge;
+    struct observation *observation;
+};
+
+static void add_lead(const struct study *study, enum promise promise, uint64_t succession,
+                     struct plan_breakpoint breakpoint) {
+    struct reverse *reverse = study->reverse;
+    const struct search_options *options = &study->knowledge->options;
+    uint64_t key = hash_bytes(&breakpoint, sizeof breakpoint);
+    if (g_hash_table_size(reverse->known) >= MOST_LEADS || !key_set_add(reverse->known, key))
+        return;
+    if (key % options->workers != options->worker)
+        promise = PROMISE_SPENT;
+    struct lead lead = {breakpoint, succession, observation_pack(study->observation)};
+    g_array_append_val(reverse->leads[promise], lead);
+}
+
+static struct plan_breakpoint meeting(struct plan_spot first, struct plan_spot second,
+                                      uint16_t flags) {
+    return (struct plan_breakpoint){.first = first,
+                                    .second = second,
+                                    .lead = 1,
+                                    .follow = PLAN_FOREVER,
+                                    .patience = 2,
+                                    .flags = flags};
+}
+
+static void study_conflict(void *context, const struct trace_event *one,
+                           const struct trace_event *other) {
+    add_lead(context, one->operation == OP_FREE ? PROMISE_HIGH : PROMISE_PLAIN,
+             succession_key(event_action(one), event_action(other)),
+             meeting(spot_of_action(one), spot_of_action(other), BREAKPOINT_SAME_OBJECT));
+}
+
+static void study_nesting(const struct study *study, const struct trace_event *event) {
+    GHashTable *nestings = study->reverse->nestings;
+    struct plan_spot spot = spot_of_action(event);
+    const struct plan_spot *inverse = key_map_get(nestings, hash_roll(event->object, event->held));
+    if (inverse)
+        add_lead(study, PROMISE_HIGH, 0, meeting(spot, *inverse, 0));
+    // A longer cycle closes if every thread that gets here stops with its first lock.
+    add_lead(study, PROMISE_SPENT, 0, (struct plan_breakpoint){.first = spot, .patience = 1});
+    if (g_hash_table_size(nestings) < MOST_LEADS)
+        g_hash_table_insert(nestings, as_key(hash_roll(event->held, event->object)),
+                            g_memdup2(&spot, sizeof spot));
+}
+
+static void study_free(const struct study *study, const struct trace_candidate *candidate) {
+    const struct trace_access *use = &candidate->first;
+    struct plan_spot freeing = {.site = candidate->second.site,
+                                .context = candidate->second.context};
+    struct plan_spot using = {.site = use->lock_site ? use->lock_site : use->site,
+                              .context = use->lock_site ? use->lock_context : use->context};
+    add_lead(study, candidate->order == ORDER_NONE ? PROMISE_HIGH : PROMISE_PLAIN, 0,
+             meeting(freeing, using, 0));
+}
+
+static void observe(void *state, struct knowledge *knowledge, struct observation *observation,
+                    G_GNUC_UNUSED bool is_own) {
+    struct study study = {state, knowledge, observation};
+    if (!observation->new_actions && !observation->new_successions && !observation->new_aliases)
+        return;
+    conflicts_for_each(observation, study_conflict, &study);
+    for (unsigned i = 0; i < observation->events->len; i++) {
+        const struct trace_event *event = observation->events->pdata[i];
+        if (event->operation == OP_LOCK && event->held && event->held != event->object)
+            study_nesting(&study, event);
+    }
+    for (unsigned i = 0; i < observation->candidates->len; i++) {
+        const struct trace_candidate *candidate = observation->candidates->pdata[i];
+        if (candidate->second.operation == OP_FREE)
+            study_free(&study, candidate);
+    }
+}
+
+// Takes a lead that is still open, and files it as spent.
+static bool take_open(struct reverse *reverse, struct knowledge *knowledge, struct lead *lead) {
+    for (enum promise promise = 0; promise < PROMISE_SPENT; promise++) {
+        for (GArray *leads = reverse->leads[promise]; leads->len;) {
+            unsigned index = rng_below(&knowledge->rng, leads->len);
+            *lead = g_array_index(leads, struct lead, index);
+            g_array_remove_index_fast(leads, index);
+            g_array_append_val(reverse->leads[PROMISE_SPENT], *lead);
+            if (!key_set_has(knowledge->successions, lead->succession))
+                return true;
+        }
+    }
+    return false;
+}
+
+// A spent lead is tried again at a later visit, or with another ending.
+static bool take_spent(const struct reverse *reverse, struct rng *rng, struct lead *lead) {
+    const GArray *leads = reverse->leads[PROMISE_SPENT];
+    if (!leads->len)
+        return false;
+    *lead = g_array_index(leads, struct lead, rng_below(rng, leads->len));
+    struct plan_breakpoint *breakpoint = &lead->breakpoint;
+    breakpoint->first.skip = rng_one_in(rng, 2) ? 0 : rng_below(rng, MOST_SKIPPED);
+    breakpoint->second.skip = rng_one_in(rng, 2) ? 0 : rng_below(rng, MOST_SKIPPED);
+    if (rng_one_in(rng, 2))
+        breakpoint->follow = (uint16_t)(1 + rng_below(rng, 4));
+    if (rng_one_in(rng, 4))
+        breakpoint->lead = PLAN_FOREVER;
+    return true;
+}
+
+static void add_last(struct plan *plan, const struct plan_breakpoint *breakpoint) {
+    if (plan->breakpoint_count >= MOST_BREAKPOINTS) {
+        memmove(plan->breakpoints,
+                plan->breakpoints + plan->breakpoint_count - (MOST_BREAKPOINTS - 1),
+                (MOST_BREAKPOINTS - 1) * sizeof *breakpoint);
+        plan->breakpoint_count = MOST_BREAKPOINTS - 1;
+    }
+    plan_add_breakpoint(plan, breakpoint);
+}
+
+static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
+    struct reverse *reverse = state;
+    struct rng *rng = &knowledge->rng;
+    struct plan *plan = proposal->plan;
+    struct lead lead;
+    if (take_open(reverse, knowledge, &lead)) {
+        proposal_resume(proposal, lead.run);
+        add_last(plan, &lead.breakpoint);
+        for (unsigned i = 1; !knowledge_is_small(knowledge) && i < LEADS_IN_LARGE_RUN &&
+                             take_open(reverse, knowledge, &lead);
+             i++)
+            add_last(plan, &lead.breakpoint);
+        return;
+    }
+    knowledge_begin_plan(knowledge, rng_one_in(rng, 2) ? POLICY_POS : POLICY_RUN_ON, plan);
+    for (bool is_first = true; (is_first || rng_one_in(rng, 2)) && take_spent(reverse, rng, &lead);
+         is_first = false) {
+        if (is_first && rng_one_in(rng, 2)) {
+            proposal_resume(proposal, lead.run);
+            plan->seed = rng_next(rng);
+        }
+        add_last(plan, &lead.breakpoint);
+    }
+}
+
+static bool has_leads(const void *state) {
+    const struct reverse *reverse = state;
+    return reverse->leads[PROMISE_HIGH]->len || reverse->leads[PROMISE_PLAIN]->len;
+}
+
+const struct strategy strategy_reverse = {.name = "reverse",
+                                          .share = 1.5,
+                                          .create = create,
+                                          .destroy = destroy,
+                                          .observe = observe,
+                                          .propose = propose,
+                                          .has_leads = has_leads};

@@ -1,0 +1,81 @@
+// SURW (Zhao et al., ASPLOS 2025): samples the orders of the operations on one shared object
+// uniformly. It needs each thread's count of them, which any earlier run provides.
+#include "fuzzer/search/strategy.h"
+
+enum { PROFILE_ODDS = 16, WHOLE_PROGRAM_ODDS = 3 };
+
+struct tally {
+    uint64_t thread, object;
+    unsigned weight;
+};
+
+struct surw {
+    GArray *profile; // Of struct tally, one for each key point of a run.
+    GArray *shared;  // Objects, once for each time that one passed between threads.
+};
+
+static void *create(void) {
+    struct surw *surw = g_new0(struct surw, 1);
+    surw->profile = g_array_new(false, false, sizeof(struct tally));
+    surw->shared = g_array_new(false, false, sizeof(uint64_t));
+    return surw;
+}
+
+static void destroy(void *state) {
+    struct surw *surw = state;
+    g_array_unref(surw->profile);
+    g_array_unref(surw->shared);
+    g_free(surw);
+}
+
+static void observe(void *state, struct knowledge *knowledge, struct observation *observation,
+                    G_GNUC_UNUSED bool is_own) {
+    struct surw *surw = state;
+    bool is_typical = !(observation->request->plan->flags & PLAN_PROMOTE_ALL);
+    if (surw->shared->len && !(is_typical && (knowledge->runs < PROFILE_ODDS ||
+                                              rng_one_in(&knowledge->rng, PROFILE_ODDS))))
+        return;
+    g_array_set_size(surw->profile, 0);
+    g_array_set_size(surw->shared, 0);
+    for (unsigned i = 0; i < observation->events->len; i++) {
+        const struct trace_event *event = observation->events->pdata[i];
+        struct tally tally = {event->thread, event->object, event_weight(event)};
+        if (event_is_key_point(event))
+            g_array_append_val(surw->profile, tally);
+    }
+    for (unsigned i = 0; i < observation->successions->len; i++) {
+        const struct trace_event *event =
+            g_array_index(observation->successions, struct succession, i).after;
+        if (event_is_key_point(event))
+            g_array_append_val(surw->shared, event->object);
+    }
+}
+
+static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
+    const struct surw *surw = state;
+    struct plan *plan = proposal->plan;
+    knowledge_begin_plan(knowledge, POLICY_SURW, plan);
+    if (surw->shared->len && !rng_one_in(&knowledge->rng, WHOLE_PROGRAM_ODDS))
+        plan->focus =
+            g_array_index(surw->shared, uint64_t, rng_below(&knowledge->rng, surw->shared->len));
+    for (unsigned i = 0; i < surw->profile->len; i++) {
+        struct tally tally = g_array_index(surw->profile, struct tally, i);
+        if (plan->focus && tally.object != plan->focus)
+            continue;
+        uint32_t share = 0;
+        while (share < plan->share_count && plan->shares[share].thread != tally.thread)
+            share++;
+        if (share == PLAN_MAX_SHARES)
+            continue;
+        if (share == plan->share_count)
+            plan->shares[plan->share_count++] = (struct plan_share){.thread = tally.thread};
+        plan->shares[share].count += tally.weight;
+    }
+}
+
+const struct strategy strategy_surw = {.name = "surw",
+                                       .share = 1.5,
+                                       .create = create,
+                                       .destroy = destroy,
+                                       .observe = observe,
+                                       .propose = propose};

@@ -1,0 +1,40 @@
+// fuzzer/search/strategy.h: one way to make plans. A new one is a file in strategies/ and a row in
+// the table in search.c.
+#pragma once
+
+#include "fuzzer/search/knowledge.h"
+
+// What a strategy fills in.
+struct proposal {
+    const struct plan *parent; // The plan of the queue entry that the driver chose, or NULL.
+    struct plan *plan;
+    GBytes *input; // A reference, if the plan belongs with one input.
+};
+
+struct strategy {
+    const char *name; // As typed after --strategy.
+    double share;     // Of the default mix, before any strategy has gained anything.
+
+    // Optional, for a strategy with state. `observe` gets every run, whoever planned it.
+    void *(*create)(void);
+    void (*destroy)(void *state);
+    void (*observe)(void *state, struct knowledge *knowledge, struct observation *observation,
+                    bool is_own);
+
+    void (*propose)(void *state, struct knowledge *knowledge, struct proposal *proposal);
+
+    // Optional: whether it has specific plans waiting, as opposed to random ones.
+    bool (*has_leads)(const void *state);
+};
+
+// Makes the proposal a copy of a packed run, with none of the flags that only observe.
+void proposal_resume(struct proposal *proposal, GBytes *packed);
+
+// A spot at the event's action, for any thread.
+static inline struct plan_spot spot_of_action(const struct trace_event *event) {
+    return (struct plan_spot){.site = event->site, .context = event->context};
+}
+
+extern const struct strategy strategy_conzzer, strategy_period, strategy_rff, strategy_pla,
+    strategy_krace, strategy_random, strategy_pct, strategy_pos, strategy_surw, strategy_sites,
+    strategy_reverse;

@@ -1,0 +1,27 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(conzz_runtime SHARED ${sources}
+  ${PROJECT_SOURCE_DIR}/pass/stub/annotations.c ${PROJECT_SOURCE_DIR}/pass/stub/extents.c)
+target_link_libraries(conzz_runtime PRIVATE conzz_source)
+target_include_directories(conzz_runtime PRIVATE ${XXHASH_INCLUDE_DIRS})
+
+# Cancellation and C++ exceptions unwind through the interposers. Fortified headers would rename
+# the functions that they define.
+target_compile_options(conzz_runtime PRIVATE -fexceptions -fno-plt -U_FORTIFY_SOURCE)
+
+# The stub's SONAME: once preloaded, the runtime is the library that instrumented code needs.
+# Binding everything at load time keeps that work out of each forked run.
+target_link_options(conzz_runtime PRIVATE
+  LINKER:-soname,libconzz.so.1 LINKER:-z,now LINKER:--no-undefined LINKER:--as-needed)
+set_target_properties(conzz_runtime PROPERTIES
+  OUTPUT_NAME conzz-runtime NO_SONAME ON C_VISIBILITY_PRESET hidden)
+
+# Hooks are hot, and their fast paths cross files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_ipo LANGUAGES C)
+set_target_properties(conzz_runtime PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${has_ipo})
+
+# The weak no-ops take no parameters, unlike the annotations that override them.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/pass/stub/annotations.c PROPERTIES
+  COMPILE_OPTIONS -fno-lto)
+
+install(TARGETS conzz_runtime LIBRARY DESTINATION ${CONZZ_PRIVATE_DIR})

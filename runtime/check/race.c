@@ -1,0 +1,139 @@
+#include "runtime/check/race.h"
+
+#include "common/hash.h"
+#include "runtime/base/mix.h"
+#include "runtime/coverage/context.h"
+#include "runtime/interpose/annotations.h"
+#include "runtime/process.h"
+#include "runtime/report/bug.h"
+#include "runtime/report/trace_writer.h"
+
+enum { MOST_CANDIDATES = 8192, CONTEXTS_PER_CANDIDATE = 3, MOST_RACES = 1024 };
+
+// What is known of two positions, beyond an enum candidate_order.
+enum { PROTECTED = ORDER_SYNC + 1, ADJACENT };
+
+static struct table seen_pairs, listed_candidates, reported;
+static uint32_t candidate_count;
+
+static bool is_first_time(const struct access *one, const struct access *other, unsigned relation) {
+    static uint64_t recent;
+    uint64_t key = mix((uint64_t)one->position << 32 | other->position, relation);
+    if (key == recent)
+        return false;
+    recent = key;
+    return table_add(&seen_pairs, key);
+}
+
+static bool is_excused(const struct access *one, const struct access *other) {
+    return annotations_excuse(one->thread, one->address) ||
+           annotations_excuse(other->thread, other->address);
+}
+
+static uint64_t identity_of(const struct access *one, const struct access *other) {
+    return hash_unordered(position_line_key(one->position), position_line_key(other->position));
+}
+
+struct trace_access race_describe(const struct access *access, const struct segment *segment) {
+    struct trace_access described = {.site = position_site_key(access->position),
+                                     .context = context_of(access->position)->key,
+                                     .thread = access->thread->key,
+                                     .line_key = position_line_key(access->position),
+                                     .step = segment->step,
+                                     .operation = access->is_write ? OP_WRITE : OP_READ};
+    described.line = position_user_frame(access->position).frame->line;
+    if (access->is_free)
+        described.operation = OP_FREE;
+    if (segment->lockset) {
+        described.lock_site = position_site_key(segment->lockset->locks[0].position);
+        described.lock_context = context_of(segment->lockset->locks[0].position)->key;
+    }
+    return described;
+}
+
+static void list_candidate(const struct access *earlier, const struct segment *earlier_segment,
+                           const struct access *later, const struct segment *later_segment,
+                           enum candidate_order order) {
+    uint64_t sites = mix(position_site_key(earlier->position), position_site_key(later->position));
+    if (candidate_count >= MOST_CANDIDATES ||
+        table_slot(&listed_candidates, mix(sites, order))->number++ >= CONTEXTS_PER_CANDIDATE)
+        return;
+    candidate_count++;
+    struct trace_candidate candidate = {.first = race_describe(earlier, earlier_segment),
+                                        .second = race_describe(later, later_segment),
+                                        .id = hash_bug(BUG_RACE, identity_of(earlier, later)),
+                                        .address = earlier->address,
+                                        .order = order};
+    trace_write_text(TRACE_CANDIDATE, &candidate, sizeof candidate,
+                     position_file(earlier->position), position_file(later->position));
+}
+
+static bool is_unreported(uint64_t identity, enum bug_proof proof) {
+    return reported.count < MOST_RACES && table_add(&reported, mix(identity, proof));
+}
+
+static void report_ordering(const struct access *earlier, const struct lockset *earlier_locks,
+                            const struct access *later, struct clock_entry known) {
+    uint64_t identity = identity_of(earlier, later);
+    if (!is_unreported(identity, PROOF_ORDERING))
+        return;
+    const struct thread *self = later->thread;
+    const struct thread *culprit = threads_all.items[known.culprit_thread];
+    bug_begin(BUG_RACE, PROOF_ORDERING, 0);
+    bug_add_access(earlier, false);
+    bug_add_access(later, !later->is_free);
+    bug_add_actor(&(struct actor){.role = ROLE_WEAK_ATOMIC,
+                                  .thread = culprit,
+                                  .position = known.culprit,
+                                  .flags = ACTOR_ATOMIC});
+    bug_add_thread(earlier->thread, earlier_locks ? earlier_locks->locks : NULL,
+                   earlier_locks ? earlier_locks->count : 0);
+    bug_add_thread(self, self->locks, self->lock_count);
+    bug_commit(identity);
+}
+
+// KRACE's alias pair: a write, and another thread's read of it.
+static void cover_alias(const struct access *earlier, const struct access *later) {
+    if (!earlier->is_write || later->is_write)
+        return;
+    uint64_t pair = mix(position_site_key(earlier->position), position_site_key(later->position));
+    process_channel->bitmap[BITMAP_ALIASES_START + pair % BITMAP_ALIASES_SIZE] = 1;
+}
+
+void race_consider(const struct access *earlier, const struct segment *earlier_segment,
+                   const struct access *later, const struct segment *later_segment) {
+    struct clock_entry known =
+        vector_clock_get(&later->thread->history.clock, earlier_segment->thread);
+    unsigned relation = ORDER_NONE;
+    if ((earlier->is_atomic && later->is_atomic) ||
+        locksets_exclude(earlier_segment->lockset, later_segment->lockset))
+        relation = PROTECTED;
+    else if (known.happened >= earlier_segment->clock)
+        relation = ORDER_SYNC;
+    else if (known.weak >= earlier_segment->clock)
+        relation = ORDER_WEAK;
+
+    if (!is_first_time(earlier, later, relation))
+        return;
+    cover_alias(earlier, later);
+    if (relation == PROTECTED || is_excused(earlier, later))
+        return;
+    list_candidate(earlier, earlier_segment, later, later_segment, relation);
+    if (relation == ORDER_WEAK && plan_has(PLAN_TRACK_CALLS))
+        report_ordering(earlier, earlier_segment->lockset, later, known);
+}
+
+bool race_report_adjacent(const struct access *parked, const struct access *running) {
+    if (is_excused(parked, running) || !is_first_time(parked, running, ADJACENT))
+        return false;
+    uint64_t identity = identity_of(parked, running);
+    if (!is_unreported(identity, PROOF_ADJACENT))
+        return true;
+    bug_begin(BUG_RACE, PROOF_ADJACENT, 0);
+    bug_add_access(parked, true);
+    bug_add_access(running, true);
+    bug_add_thread(parked->thread, parked->thread->locks, parked->thread->lock_count);
+    bug_add_thread(running->thread, running->thread->locks, running->thread->lock_count);
+    bug_commit(identity);
+    return true;
+}

@@ -1,0 +1,41 @@
+#include "runtime/check/shared_list.h"
+
+#include "common/hash.h"
+#include "runtime/base/mix.h"
+#include "runtime/check/race.h"
+#include "runtime/coverage/context.h"
+#include "runtime/heap/heap.h"
+#include "runtime/report/trace_writer.h"
+
+enum { MOST_LISTED = 8192, PLACES_PER_POSITION = 4 };
+
+static struct table listed;
+static uint32_t listed_count;
+
+// Addresses change with the input; a variable's name and a block's allocation site do not.
+static uint64_t place_of(uintptr_t address) {
+    struct heap_block block;
+    if (heap_find(address, &block))
+        return hash_roll(position_site_key(block.allocated_at), address - block.base);
+    const char *name = NULL;
+    const struct abi_global *global = module_global(address, &name);
+    return global ? hash_roll(hash_text(name), address - (uintptr_t)global->address) : 0;
+}
+
+void shared_list_add(const struct access *access, const struct segment *segment) {
+    if (threads_live.count < 2 || access->is_atomic || listed_count >= MOST_LISTED)
+        return;
+    uint64_t key = mix(mix(access->position, (uintptr_t)segment->lockset), access->thread->key);
+    if (table_slot(&listed, key)->number++ >= PLACES_PER_POSITION)
+        return;
+    listed_count++;
+    struct trace_shared_access record = {.access = race_describe(access, segment),
+                                         .place = place_of(access->address)};
+    for (unsigned i = 0; segment->lockset && i < segment->lockset->count; i++) {
+        const struct held_lock *held = &segment->lockset->locks[i];
+        if (!held->is_shared || !access->is_write)
+            record.locks |= 1ULL << (place_of((uintptr_t)held->lock) % 64);
+    }
+    if (record.place)
+        trace_write(TRACE_ACCESS, &record, sizeof record);
+}

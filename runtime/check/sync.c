@@ -1,0 +1,215 @@
+#include "runtime/check/sync.h"
+
+#include <string.h>
+
+#include "runtime/base/arena.h"
+#include "runtime/check/segment.h"
+#include "runtime/coverage/module.h"
+#include "runtime/process.h"
+
+enum { MANY_WRITERS = UINT32_MAX };
+
+// What has been released through one word of memory. Atomics of several sizes may share a word.
+struct released {
+    struct vector_clock clock;
+    struct vector_clock by_readers; // Of a read-write lock.
+    const void *address;            // NULL once two addresses have been used.
+    uint32_t writer;                // The thread whose release sequence is running.
+};
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's bounds of this library's code.
+extern const char __ehdr_start[] __attribute__((visibility("hidden"))), __etext[];
+
+static struct table words;
+static struct vector_clock unseen;
+static struct table unseen_calls; // Positions that have called code that we cannot see.
+
+static struct released *released_at(const void *address) {
+    struct table_slot *slot = table_slot(&words, (uintptr_t)address | 7);
+    struct released *released = slot->pointer;
+    if (!released) {
+        slot->pointer = released = arena_allocate(sizeof *released);
+        released->address = address;
+    } else if (released->address != address) {
+        released->address = NULL;
+    }
+    return released;
+}
+
+static void tick(struct thread *self) {
+    vector_clock_tick(&self->history.clock, self->number);
+    segment_close(self);
+}
+
+void sync_release(struct thread *self, const void *object, enum clock_edge edge) {
+    if (!plan_has(PLAN_CHECK))
+        return;
+    vector_clock_join(&released_at(object)->clock, &self->history.clock, edge);
+    tick(self);
+}
+
+void sync_acquire(struct thread *self, const void *object, enum clock_edge edge) {
+    if (plan_has(PLAN_CHECK))
+        vector_clock_join(&self->history.clock, &released_at(object)->clock, edge);
+}
+
+void sync_forget(const void *object) {
+    const struct table_slot *slot = table_find(&words, (uintptr_t)object | 7);
+    struct released *released = slot ? slot->pointer : NULL;
+    if (released && released->address == object) {
+        vector_clock_clear(&released->clock);
+        vector_clock_clear(&released->by_readers);
+    }
+}
+
+void sync_lock(struct thread *self, const void *lock, bool is_shared) {
+    if (UNLIKELY(self->lock_count == self->lock_capacity))
+        self->locks = arena_grow(self->locks, sizeof *self->locks, &self->lock_capacity,
+                                 self->lock_count + 1);
+    self->locks[self->lock_count++] = (struct held_lock){
+        .lock = lock, .position = __conzz_thread.position & POSITION_MASK, .is_shared = is_shared};
+    if (!plan_has(PLAN_CHECK))
+        return;
+    const struct released *released = released_at(lock);
+    vector_clock_join(&self->history.clock, &released->clock, EDGE_HAPPENS);
+    if (!is_shared)
+        vector_clock_join(&self->history.clock, &released->by_readers, EDGE_HAPPENS);
+    segment_close(self);
+}
+
+static struct held_lock *find_held(const struct thread *thread, const void *lock) {
+    for (unsigned i = thread->lock_count; i--;)
+        if (thread->locks[i].lock == lock)
+            return &thread->locks[i];
+    return NULL;
+}
+
+struct thread *sync_holder(const void *lock) {
+    for (unsigned i = 0; i < threads_live.count; i++)
+        if (find_held(threads_live.items[i], lock))
+            return threads_live.items[i];
+    for (unsigned i = 0; i < threads_all.count; i++)
+        if (find_held(threads_all.items[i], lock))
+            return threads_all.items[i];
+    return NULL;
+}
+
+// Returns whether the lock was held shared. A thread may give up a lock that another one took.
+static bool drop(struct thread *self, const void *lock) {
+    struct thread *holder = self;
+    struct held_lock *held = find_held(self, lock);
+    if (UNLIKELY(!held)) {
+        holder = sync_holder(lock);
+        if (!holder)
+            return false;
+        held = find_held(holder, lock);
+    }
+    bool was_shared = held->is_shared;
+    for (const struct held_lock *last = holder->locks + --holder->lock_count; held < last; held++)
+        held[0] = held[1];
+    return was_shared;
+}
+
+void sync_unlock(struct thread *self, const void *lock) {
+    bool was_shared = drop(self, lock);
+    if (!plan_has(PLAN_CHECK))
+        return;
+    struct released *released = released_at(lock);
+    vector_clock_join(was_shared ? &released->by_readers : &released->clock, &self->history.clock,
+                      EDGE_HAPPENS);
+    tick(self);
+}
+
+void sync_unseen(struct thread *self) {
+    if (!plan_has(PLAN_TRACK_CALLS) || !plan_has(PLAN_CHECK))
+        return;
+    vector_clock_join(&self->history.clock, &unseen, EDGE_HAPPENS);
+    vector_clock_join(&unseen, &self->history.clock, EDGE_HAPPENS);
+    tick(self);
+}
+
+void sync_boundary(struct thread *self, const void *callee, uint32_t position) {
+    bool is_modelled = (const char *)callee >= __ehdr_start && (const char *)callee < __etext;
+    if (is_modelled || (callee && module_is_instrumented(callee)))
+        return;
+    table_add(&unseen_calls, (position & POSITION_MASK) + 1ULL);
+    sync_unseen(self);
+}
+
+void sync_entry(struct thread *self, uint32_t caller) {
+    caller &= POSITION_MASK;
+    if (caller ? table_find(&unseen_calls, caller + 1ULL) != NULL : self->history.runs_unseen_code)
+        sync_unseen(self);
+}
+
+void sync_around_switch(struct thread *self) {
+    if (UNLIKELY(plan_has(PLAN_TRACK_CALLS)))
+        sync_entry(self, __conzz_thread.position);
+}
+
+// A store ends the release sequences of other threads; an update continues them all.
+static void begin_sequence(struct thread *self, struct released *released, bool is_update) {
+    bool is_same_writer = released->writer == self->number || !released->clock.count;
+    if (!is_update && !is_same_writer && released->writer != MANY_WRITERS && released->address)
+        vector_clock_clear(&released->clock);
+    released->writer = is_update && !is_same_writer ? MANY_WRITERS : self->number;
+}
+
+void sync_atomic(struct thread *self, const void *address, uint32_t position, unsigned order,
+                 bool loads, bool stores) {
+    struct thread_history *history = &self->history;
+    struct released *released = released_at(address);
+    if (loads && (order & ABI_ACQUIRE)) {
+        vector_clock_join(&history->clock, &released->clock, EDGE_HAPPENS);
+    } else if (loads) {
+        vector_clock_join(&history->before_acquire_fence, &released->clock, EDGE_HAPPENS);
+        vector_clock_join_blaming(&history->clock, &released->clock, position, self->number);
+    }
+    if (!stores)
+        return;
+    begin_sequence(self, released, loads);
+    if (order & ABI_RELEASE) {
+        vector_clock_join(&released->clock, &history->clock, EDGE_HAPPENS);
+    } else {
+        vector_clock_join(&released->clock, &history->at_release_fence, EDGE_HAPPENS);
+        vector_clock_join_blaming(&released->clock, &history->clock, position, self->number);
+    }
+    tick(self);
+}
+
+void sync_fence(struct thread *self, unsigned order) {
+    struct thread_history *history = &self->history;
+    if (order & ABI_ACQUIRE)
+        vector_clock_join(&history->clock, &history->before_acquire_fence, EDGE_HAPPENS);
+    if (order & ABI_RELEASE) {
+        vector_clock_join(&history->at_release_fence, &history->clock, EDGE_HAPPENS);
+        tick(self);
+    }
+}
+
+void sync_spawn(struct thread *parent, struct thread *child) {
+    if (!plan_has(PLAN_CHECK))
+        return;
+    if (parent) {
+        vector_clock_join(&child->history.clock, &parent->history.clock, EDGE_FORCED);
+        tick(parent);
+    }
+    // Whoever made a thread behind our back told it something.
+    for (unsigned i = 0; !parent && i < child->number; i++)
+        vector_clock_join(&child->history.clock, &threads_all.items[i]->history.clock,
+                          EDGE_HAPPENS);
+    vector_clock_tick(&child->history.clock, child->number);
+}
+
+void sync_end(struct thread *self) {
+    sync_around_switch(self);
+    for (unsigned i = 0; plan_has(PLAN_CHECK) && i < self->lock_count; i++)
+        sync_release(self, self->locks[i].lock, EDGE_HAPPENS); // For a robust mutex's next owner.
+    vector_clock_free(&self->history.at_release_fence);
+    vector_clock_free(&self->history.before_acquire_fence);
+}
+
+void sync_join(struct thread *self, struct thread *ended) {
+    vector_clock_join(&self->history.clock, &ended->history.clock, EDGE_FORCED);
+    vector_clock_free(&ended->history.clock);
+}

@@ -1,0 +1,19 @@
+// runtime/check/watch.h: the accesses that parked threads are about to make.
+//
+// When the running thread reaches a conflicting one, either could go next: that is the adjacent
+// proof of a race. It rests on no model of synchronisation, so none that we miss can falsify it.
+#pragma once
+
+#include "runtime/check/access.h"
+
+// The thread is parked, and runs again. Only an intent with a size is watched.
+void watch_add(struct thread *thread);
+void watch_remove(struct thread *thread);
+
+// Makes each thread begin a new segment when it next runs.
+void watch_renew(void);
+
+void watch_reset(void);
+
+// Reports the races of `access` with parked threads. Returns true if there was one.
+bool watch_check(const struct access *access);

@@ -1,0 +1,138 @@
+#include "runtime/coverage/module.h"
+
+#include "runtime/base/arena.h"
+#include "runtime/process.h"
+#include "runtime/report/trace_writer.h"
+
+static const struct abi_frame no_frame = {.inlined_at = ABI_NO_FRAME, .is_standard = 1};
+static const struct abi_site no_site = {.kind = ABI_SITE_CALL};
+static const struct abi_module no_module = {.strings = "", .frames = &no_frame, .sites = &no_site};
+static const struct abi_function no_code = {.module = &no_module, .site_count = 1};
+
+struct function function_outside = {.code = &no_code, .sites = &no_site};
+
+static const struct abi_module **modules;
+static unsigned module_count, module_capacity;
+static unsigned modules_indexed; // How many have their entries in `entries`.
+
+static struct table functions; // By the address of their code.
+static struct function *entered;
+static struct table marked_sites, marked_functions;
+static struct table entries;
+
+void module_add(const struct abi_module *module) {
+    if (module->version != ABI_VERSION)
+        process_refuse("the program was compiled by another version of conzz-cc\n"
+                       "  rebuild all of it with this version");
+    modules = arena_grow(modules, sizeof(void *), &module_capacity, module_count + 1);
+    modules[module_count++] = module;
+}
+
+static void flush_edges(const struct function *function) {
+    const struct abi_function *code = function->code;
+    uint8_t *region = process_channel->bitmap + BITMAP_EDGES_START;
+    const uint8_t *edges = code->module->edges;
+    uint32_t start = (uint32_t)(code->key % BITMAP_EDGES_SIZE);
+    region[start] = 1;
+    for (uint32_t i = 0; i < code->edge_count; i++)
+        if (edges[code->first_edge + i])
+            region[(start + 1 + i) % BITMAP_EDGES_SIZE] = 1;
+}
+
+void module_flush_edges(void) {
+    for (const struct function *function = entered; function; function = function->next)
+        flush_edges(function);
+}
+
+void module_remove(const struct abi_module *module) {
+    for (unsigned i = 0; i < module_count; i++)
+        if (modules[i] == module)
+            modules[i] = modules[--module_count];
+    modules_indexed = 0;
+    table_clear(&entries);
+    for (struct function *function = entered; function; function = function->next) {
+        if (function->code->module != module)
+            continue;
+        flush_edges(function);
+        table_slot(&functions, (uintptr_t)function->code)->pointer = NULL;
+        *function = (struct function){.code = &no_code, .sites = &no_site, .next = function->next};
+    }
+}
+
+void module_mark_site(uint64_t site, enum site_mark mark) {
+    if (!site)
+        return;
+    table_slot(&marked_sites, site)->number |= mark;
+    table_add(&marked_functions, site | ~ABI_FUNCTION_HALF);
+}
+
+unsigned module_site_marks(uint64_t site) {
+    const struct table_slot *slot = table_find(&marked_sites, site);
+    return slot ? (unsigned)slot->number : 0;
+}
+
+static void apply_marks(struct function *function) {
+    const struct abi_function *code = function->code;
+    for (uint32_t i = 0; i < code->site_count; i++) {
+        const struct abi_site *site = &function->sites[i];
+        if (site->kind != ABI_SITE_READ && site->kind != ABI_SITE_WRITE)
+            continue;
+        unsigned marks = module_site_marks(function_site_key(function, site));
+        if (!marks)
+            continue;
+        if (!function->marks)
+            function->marks = arena_allocate(code->site_count);
+        function->marks[i] = (uint8_t)marks;
+        function->body = ABI_FULL_BODY | POSITION_ARMED;
+    }
+}
+
+static void describe(const struct function *function) {
+    const struct abi_module *module = function->code->module;
+    const struct abi_frame *frame = &module->frames[function->sites[0].frame];
+    struct trace_function record = {
+        .key = function->code->key, .line = frame->line, .is_standard = frame->is_standard};
+    trace_write_text(TRACE_FUNCTION, &record, sizeof record, module->strings + frame->function,
+                     module->strings + frame->file);
+}
+
+struct function *module_function(const struct abi_function *code) {
+    struct table_slot *slot = table_slot(&functions, (uintptr_t)code);
+    if (slot->pointer)
+        return slot->pointer;
+    struct function *function = arena_allocate(sizeof *function);
+    *function = (struct function){.code = code,
+                                  .sites = code->module->sites + code->first_site,
+                                  .body = plan_has(PLAN_CHECK) ? ABI_FULL_BODY : 0,
+                                  .next = entered};
+    slot->pointer = entered = function;
+    if (table_find(&marked_functions, code->key | ~ABI_FUNCTION_HALF))
+        apply_marks(function);
+    if (plan_has(PLAN_DESCRIBE) && trace_has_room())
+        describe(function);
+    return function;
+}
+
+const struct abi_global *module_global(uintptr_t address, const char **name) {
+    for (unsigned i = 0; i < module_count; i++) {
+        const struct abi_module *module = modules[i];
+        for (uint32_t j = 0; j < module->global_count; j++) {
+            const struct abi_global *global = &module->globals[j];
+            if (address - (uintptr_t)global->address < global->size) {
+                *name = module->strings + global->name;
+                return global;
+            }
+        }
+    }
+    return NULL;
+}
+
+bool module_is_instrumented(const void *function) {
+    for (; modules_indexed < module_count; modules_indexed++) {
+        const struct abi_module *module = modules[modules_indexed];
+        for (uint32_t i = 0; i < module->entry_count; i++)
+            if (module->entries[i])
+                table_add(&entries, (uintptr_t)module->entries[i]);
+    }
+    return table_find(&entries, (uintptr_t)function) != NULL;
+}

@@ -1,0 +1,40 @@
+// runtime/heap/heap.h: the program's heap.
+//
+// It replaces libc's so that addresses depend on the schedule alone, every block knows where it
+// came from, and freed blocks are poisoned and kept out of use for a while. Callers hold the turn.
+#pragma once
+
+#include "runtime/check/access.h"
+
+struct heap_block {
+    uintptr_t base;
+    size_t size;
+    const struct thread *allocator, *freer; // `freer` is NULL while the block is in use.
+    uint32_t allocated_at, freed_at;
+};
+
+void heap_init(void);
+
+// Needs no turn.
+bool heap_owns(const void *block);
+
+// NULL when the heap or the run's limit is exhausted. `alignment` is a power of two.
+void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool must_be_zero);
+
+// Ends the run on a double free, or on a pointer that is not a block's.
+void heap_free(struct thread *self, void *block);
+
+// Changes the size of a large block if it can stay where it is.
+bool heap_resize(void *block, size_t size);
+
+// As asked for. Needs no turn.
+size_t heap_size(const void *block);
+
+// The block that holds `address`, freed or not.
+bool heap_find(uintptr_t address, struct heap_block *block);
+
+// Reports an access to a freed block, once for each block.
+void heap_report_use(const struct access *access);
+
+// Reports the thread's intent if `object` has been freed. Works in every run, by the poison.
+void heap_check_object(struct thread *self, const void *object);

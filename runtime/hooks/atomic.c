@@ -1,0 +1,102 @@
+// The hooks around atomic operations, fences and inline assembly.
+#include <string.h>
+
+#include "runtime/base/mix.h"
+#include "runtime/check/shadow.h"
+#include "runtime/check/sync.h"
+#include "runtime/check/watch.h"
+#include "runtime/coverage/context.h"
+#include "runtime/heap/heap.h"
+#include "runtime/process.h"
+#include "runtime/schedule/polling.h"
+#include "runtime/schedule/scheduler.h"
+
+static uint64_t peek(const void *address, size_t size) {
+    if (size >= 8)
+        return *(const volatile uint64_t *)address;
+    if (size >= 4)
+        return *(const volatile uint32_t *)address;
+    return size >= 2 ? *(const volatile uint16_t *)address : *(const volatile uint8_t *)address;
+}
+
+// The access comes after what the operation acquires, and before what it releases.
+static void check(const struct access *access, unsigned order, bool loads) {
+    struct thread *self = access->thread;
+    const void *address = (const void *)access->address;
+    if (!plan_has(PLAN_CHECK))
+        return;
+    if (loads)
+        sync_atomic(self, address, access->position, order, true, false);
+    shadow_access(access);
+    if (access->is_write)
+        sync_atomic(self, address, access->position, order, loads, true);
+}
+
+static struct access atomic_access(struct thread *self, const void *address, uint32_t position,
+                                   size_t size, bool is_write) {
+    return (struct access){.thread = self,
+                           .address = (uintptr_t)address,
+                           .size = size,
+                           .position = position & POSITION_MASK,
+                           .is_write = is_write,
+                           .is_atomic = true};
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void __conzz_atomic(const void *address, uint32_t position, size_t size) {
+    struct thread *self = runtime_enter();
+    if (!self)
+        return;
+    const struct abi_site *site = position_site(position);
+    bool is_load = site->kind == ABI_SITE_ATOMIC_LOAD;
+    bool is_compare = site->kind == ABI_SITE_ATOMIC_COMPARE;
+    struct access access = atomic_access(self, address, position, size, !is_load && !is_compare);
+    struct point *point =
+        scheduler_intend(self, position, NULL, is_load ? OP_READ : OP_WRITE, access.address);
+    self->intent.size = size;
+    self->intent.is_atomic = true;
+    self->history.last_position = access.position;
+    self->history.last_address = access.address;
+
+    watch_check(&access);
+    bool gives_way = polling_observe(self, point, mix(access.address, peek(address, size)));
+    scheduler_offer(self, gives_way ? OFFER_YIELD : OFFER_TURN);
+    heap_check_object(self, address);
+    scheduler_perform(self);
+    if (!is_compare)
+        check(&access, site->order, site->kind != ABI_SITE_ATOMIC_STORE);
+    runtime_leave_quietly(self);
+}
+
+void __conzz_compared(const void *address, uint32_t position, size_t size, uint32_t swapped) {
+    struct thread *self = runtime_enter();
+    if (!self)
+        return;
+    const struct abi_site *site = position_site(position);
+    struct access access = atomic_access(self, address, position, size, swapped != 0);
+    if (swapped)
+        thread_point(self, position)->polled = 0;
+    watch_check(&access);
+    check(&access, swapped ? site->order : site->failure_order, true);
+    runtime_leave_quietly(self);
+}
+
+// Threads run one at a time, so a fence orders nothing new and needs no scheduling point.
+void __conzz_fence(uint32_t position) {
+    struct thread *self = plan_has(PLAN_CHECK) ? runtime_enter() : NULL;
+    if (!self)
+        return;
+    sync_fence(self, position_site(position)->order);
+    runtime_leave_quietly(self);
+}
+
+void __conzz_assembly(uint32_t position) {
+    struct thread *self = runtime_enter();
+    if (!self)
+        return;
+    struct point *point = scheduler_intend(self, position, NULL, OP_NONE, 0);
+    scheduler_offer(self, polling_observe(self, point, 0) ? OFFER_YIELD : OFFER_TURN);
+    sync_unseen(self);
+    runtime_leave_quietly(self);
+}
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,10 @@
+// runtime/hooks/promotion.h: which plain accesses are scheduling points.
+#pragma once
+
+#include "runtime/schedule/choice.h"
+
+// Whether PLAN_PROMOTE_ALL is in force. It lasts for a small test, or the start of a large one.
+bool promotion_is_general(void);
+
+// The offer to make at a plain access or a free, when other threads are alive.
+enum offer promotion_offer(struct thread *self, const struct point *point);

@@ -1,0 +1,121 @@
+// Condition variables. The waiters are the threads parked on one, so libc's state is never used.
+#include "runtime/check/sync.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/interpose/mutex.h"
+#include "runtime/interpose/peers.h"
+#include "runtime/interpose/system/mapping.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/queue.h"
+
+// Bits of glibc's __wrefs, where pthread_cond_init keeps the attributes.
+enum { COND_PROCESS_SHARED = 1, COND_MONOTONIC = 2 };
+
+static bool is_signalled(void *flag) { return *(bool *)flag; }
+
+static bool awaits(const struct thread *thread, const pthread_cond_t *cond) {
+    const struct wait *wait = thread->wait;
+    return wait && wait->object == cond && wait->attempt == is_signalled && !*(bool *)wait->state;
+}
+
+static void wake(struct thread *thread) {
+    *(bool *)thread->wait->state = true;
+    wait_wake_thread(thread);
+}
+
+// POSIX lets a signal wake any waiter, so the plan picks.
+static void wake_one(const struct thread *self, const pthread_cond_t *cond) {
+    unsigned waiters = 0;
+    for (unsigned i = 0; i < threads_live.count; i++)
+        waiters += awaits(threads_live.items[i], cond);
+    unsigned chosen = wait_choose(self, waiters);
+    for (unsigned i = 0; i < threads_live.count; i++)
+        if (awaits(threads_live.items[i], cond) && chosen-- == 0)
+            wake(threads_live.items[i]);
+}
+
+static int await(struct thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
+                 const char *call, uint64_t deadline_ns) {
+    wait_point(self, call, OP_WAIT, cond);
+    int result = mutex_release(self, mutex);
+    if (result)
+        return result;
+
+    bool signalled = false;
+    struct wait wait = {.call = call,
+                        .operation = OP_WAIT,
+                        .object = cond,
+                        .attempt = is_signalled,
+                        .state = &signalled,
+                        .deadline_ns = deadline_ns,
+                        .flags = WAIT_NO_POINT | WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL |
+                                 WAIT_NEVER_RESTARTS | WAIT_MAY_BE_SPURIOUS};
+    // We never see another process's signal, so such a wait keeps returning spuriously instead.
+    if ((cond->__data.__wrefs & COND_PROCESS_SHARED) && mapping_is_shared(cond) && peers_exist()) {
+        wait.flags |= WAIT_OUTSIDE;
+        if (deadline_ns > clock_now_ns + NS_PER_MILLISECOND)
+            wait.deadline_ns = clock_now_ns + NS_PER_MILLISECOND;
+    }
+    int error = wait_for(self, &wait);
+    if (signalled && error == ECANCELED)
+        wake_one(self, cond); // A cancelled thread must not use up a signal.
+    else if (signalled)
+        sync_acquire(self, cond, EDGE_HAPPENS);
+
+    result = mutex_retake(self, mutex, call);
+    if (error == ECANCELED)
+        thread_exit_cancelled(self);
+    return !result && error == ETIMEDOUT && wait.deadline_ns == deadline_ns ? ETIMEDOUT : result;
+}
+
+static int await_until(struct thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
+                       const char *call, clockid_t clock, const struct timespec *at) {
+    if (!clock_is_valid(at) || (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC))
+        return EINVAL;
+    return await(self, cond, mutex, call, clock_deadline_at(clock, at));
+}
+
+INTERPOSE(int, pthread_cond_wait, (pthread_cond_t * cond, pthread_mutex_t *mutex), (cond, mutex)) {
+    return await(self, cond, mutex, "pthread_cond_wait", WAIT_NEVER);
+}
+
+INTERPOSE(int, pthread_cond_timedwait,
+          (pthread_cond_t * cond, pthread_mutex_t *mutex, const struct timespec *at),
+          (cond, mutex, at)) {
+    clockid_t clock = cond->__data.__wrefs & COND_MONOTONIC ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+    return await_until(self, cond, mutex, "pthread_cond_timedwait", clock, at);
+}
+
+INTERPOSE(int, pthread_cond_clockwait,
+          (pthread_cond_t * cond, pthread_mutex_t *mutex, clockid_t clock,
+           const struct timespec *at),
+          (cond, mutex, clock, at)) {
+    return await_until(self, cond, mutex, "pthread_cond_clockwait", clock, at);
+}
+
+static int notify(struct thread *self, pthread_cond_t *cond, const char *call, bool wakes_all) {
+    wait_point(self, call, OP_SIGNAL, cond);
+    if (queue_may_have_parked(cond)) {
+        sync_release(self, cond, EDGE_HAPPENS);
+        for (unsigned i = 0; wakes_all && i < threads_live.count; i++)
+            if (awaits(threads_live.items[i], cond))
+                wake(threads_live.items[i]);
+        if (!wakes_all)
+            wake_one(self, cond);
+    }
+    // An uninstrumented process may be waiting too.
+    return cond->__data.__wrefs & COND_PROCESS_SHARED ? REAL(pthread_cond_broadcast)(cond) : 0;
+}
+
+INTERPOSE(int, pthread_cond_signal, (pthread_cond_t * cond), (cond)) {
+    return notify(self, cond, "pthread_cond_signal", false);
+}
+
+INTERPOSE(int, pthread_cond_broadcast, (pthread_cond_t * cond), (cond)) {
+    return notify(self, cond, "pthread_cond_broadcast", true);
+}
+
+// libc would wait for waiters that it knows of, and it knows of none.
+INTERPOSE(int, pthread_cond_destroy, (pthread_cond_t * cond), (cond)) {
+    wait_point(self, "pthread_cond_destroy", OP_FREE, cond);
+    return 0;
+}

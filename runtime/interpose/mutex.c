@@ -1,0 +1,148 @@
+// Mutexes. The state is libc's own, so every type and error code behaves as it does natively.
+#include "runtime/interpose/mutex.h"
+
+#include "runtime/check/sync.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/interpose/peers.h"
+#include "runtime/interpose/system/mapping.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/queue.h"
+
+// Bits of glibc's __kind, which its static initialisers have made part of the ABI.
+enum { KIND_TYPE = 3, KIND_ROBUST = 16, KIND_PROCESS_SHARED = 128 };
+
+struct locking {
+    struct thread *self;
+    pthread_mutex_t *mutex;
+    int result;
+};
+
+static int type_of(const pthread_mutex_t *mutex) { return mutex->__data.__kind & KIND_TYPE; }
+
+static bool is_robust(const pthread_mutex_t *mutex) { return mutex->__data.__kind & KIND_ROBUST; }
+
+static struct thread *owner_of(const struct wait *wait) {
+    const struct locking *locking = wait->state;
+    const pthread_mutex_t *mutex = locking->mutex;
+    struct thread *owner = mutex->__data.__lock ? sync_holder(mutex) : NULL;
+    if (owner == locking->self &&
+        (type_of(mutex) == PTHREAD_MUTEX_RECURSIVE || type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK))
+        return NULL;
+    return owner && owner->state == THREAD_ENDED && is_robust(mutex) ? NULL : owner;
+}
+
+static int try_lock(struct thread *self, pthread_mutex_t *mutex) {
+    int result = REAL(pthread_mutex_trylock)(mutex);
+    if (UNLIKELY(is_robust(mutex))) {
+        struct thread *owner = sync_holder(mutex);
+        if (owner && owner->state == THREAD_ENDED) {
+            if (result == EBUSY) // The kernel tells libc in a moment, when the owner has left it.
+                result = REAL(pthread_mutex_lock)(mutex);
+            sync_unlock(owner, mutex);
+        }
+    }
+    if (result == 0 || result == EOWNERDEAD) {
+        sync_lock(self, mutex, false);
+        queue_exclude(mutex);
+    }
+    return result;
+}
+
+static bool attempt(void *state) {
+    struct locking *locking = state;
+    locking->result = try_lock(locking->self, locking->mutex);
+    if (locking->result == EBUSY && type_of(locking->mutex) == PTHREAD_MUTEX_ERRORCHECK &&
+        locking->mutex->__data.__owner == locking->self->tid)
+        locking->result = EDEADLK;
+    return locking->result != EBUSY;
+}
+
+static bool is_shared_outside(const pthread_mutex_t *mutex) {
+    return (mutex->__data.__kind & KIND_PROCESS_SHARED) && mapping_is_shared(mutex) &&
+           peers_exist();
+}
+
+static int lock(struct thread *self, pthread_mutex_t *mutex, const char *call, uint64_t deadline_ns,
+                unsigned flags) {
+    struct locking locking = {.self = self, .mutex = mutex};
+    struct wait wait = {.call = call,
+                        .operation = OP_LOCK,
+                        .object = mutex,
+                        .attempt = attempt,
+                        .state = &locking,
+                        .deadline_ns = deadline_ns,
+                        .flags = flags | (UNLIKELY(is_shared_outside(mutex)) ? WAIT_OUTSIDE : 0U),
+                        .blocker = owner_of};
+    int error = wait_for(self, &wait);
+    return error ? error : locking.result;
+}
+
+static int lock_until(struct thread *self, pthread_mutex_t *mutex, const char *call,
+                      clockid_t clock, const struct timespec *at) {
+    if (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC)
+        return EINVAL;
+    // A bad time is an error only if the call has to wait.
+    bool is_valid = clock_is_valid(at);
+    int result = lock(self, mutex, call, is_valid ? clock_deadline_at(clock, at) : 1, 0);
+    return result == ETIMEDOUT && !is_valid ? EINVAL : result;
+}
+
+int mutex_retake(struct thread *self, pthread_mutex_t *mutex, const char *call) {
+    bool was_disabled = self->cancel_disabled;
+    self->cancel_disabled = true;
+    int result = lock(self, mutex, call, WAIT_NEVER, WAIT_NO_POINT);
+    self->cancel_disabled = was_disabled;
+    return result;
+}
+
+int mutex_release(struct thread *self, pthread_mutex_t *mutex) {
+    int result = REAL(pthread_mutex_unlock)(mutex);
+    if (result == 0) {
+        sync_unlock(self, mutex);
+        wait_wake(mutex);
+    }
+    return result;
+}
+
+INTERPOSE(int, pthread_mutex_init, (pthread_mutex_t * mutex, const pthread_mutexattr_t *attributes),
+          (mutex, attributes)) {
+    // A forked child may start afresh with a mutex that it inherited locked.
+    struct thread *holder = mutex->__data.__lock == 1 ? sync_holder(mutex) : NULL;
+    if (holder)
+        sync_unlock(holder, mutex);
+    sync_forget(mutex);
+    return REAL(pthread_mutex_init)(mutex, attributes);
+}
+
+INTERPOSE(int, pthread_mutex_lock, (pthread_mutex_t * mutex), (mutex)) {
+    return lock(self, mutex, "pthread_mutex_lock", WAIT_NEVER, 0);
+}
+
+INTERPOSE(int, pthread_mutex_timedlock, (pthread_mutex_t * mutex, const struct timespec *at),
+          (mutex, at)) {
+    return lock_until(self, mutex, "pthread_mutex_timedlock", CLOCK_REALTIME, at);
+}
+
+INTERPOSE(int, pthread_mutex_clocklock,
+          (pthread_mutex_t * mutex, clockid_t clock, const struct timespec *at),
+          (mutex, clock, at)) {
+    return lock_until(self, mutex, "pthread_mutex_clocklock", clock, at);
+}
+
+INTERPOSE(int, pthread_mutex_trylock, (pthread_mutex_t * mutex), (mutex)) {
+    wait_point(self, "pthread_mutex_trylock", OP_LOCK, mutex);
+    int result = try_lock(self, mutex);
+    if (result == EBUSY)
+        wait_note_failure(self, mutex);
+    return result;
+}
+
+INTERPOSE(int, pthread_mutex_unlock, (pthread_mutex_t * mutex), (mutex)) {
+    wait_point(self, "pthread_mutex_unlock", OP_UNLOCK, mutex);
+    return mutex_release(self, mutex);
+}
+
+INTERPOSE(int, pthread_mutex_destroy, (pthread_mutex_t * mutex), (mutex)) {
+    wait_point(self, "pthread_mutex_destroy", OP_FREE, mutex);
+    return REAL(pthread_mutex_destroy)(mutex);
+}

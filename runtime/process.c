@@ -1,0 +1,195 @@
+#include "runtime/process.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+
+#include "common/hash.h"
+#include "runtime/base/arena.h"
+#include "runtime/base/raw_syscall.h"
+#include "runtime/check/shadow.h"
+#include "runtime/coverage/context.h"
+#include "runtime/fault.h"
+#include "runtime/fork_server.h"
+#include "runtime/heap/heap.h"
+#include "runtime/heap/stacks.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/report/sanitizer.h"
+#include "runtime/report/trace_writer.h"
+#include "runtime/schedule/breakpoint.h"
+#include "runtime/schedule/scheduler.h"
+#include "runtime/signals.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern void *__libc_stack_end;
+extern const char *__tsan_default_suppressions(void) __attribute__((weak));
+// NOLINTEND(bugprone-reserved-identifier)
+
+struct channel *process_channel;
+struct process_settings process_settings;
+char process_path[PATH_MAX];
+bool process_is_active;
+bool process_has_sanitizer;
+
+static uint64_t process_key;
+static long finished_pid;
+
+void process_start(void) {
+    static bool has_started;
+    if (has_started)
+        return;
+    has_started = true;
+    if (!getenv(CHANNEL_VARIABLE))
+        return;
+    int saved_errno = errno;
+    process_has_sanitizer = sanitizer_owns_heap();
+    RAW_SYSCALL(SYS_readlink, "/proc/self/exe", process_path, sizeof process_path - 1);
+    interpose_resolve_all();
+    arena_init();
+    heap_init();
+    stacks_init();
+    shadow_init();
+    contexts_init();
+    process_channel = fork_server_attach();
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) static void start_when_loaded(void) { process_start(); }
+
+static int needs_runtime(struct dl_phdr_info *object, __attribute__((unused)) size_t size,
+                         __attribute__((unused)) void *unused) {
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const Elf64_Dyn *first =
+            (const Elf64_Dyn *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+        const char *strings = NULL;
+        for (const Elf64_Dyn *entry = first; entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == DT_STRTAB && entry->d_un.d_ptr >= object->dlpi_addr)
+                strings = (const char *)entry->d_un.d_ptr;
+        for (const Elf64_Dyn *entry = first; strings && entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == DT_NEEDED && !strcmp(strings + entry->d_un.d_val, "libconzz.so.1"))
+                return true;
+    }
+    return false;
+}
+
+bool process_has_instrumented_module(void) {
+    return process_channel && dl_iterate_phdr(needs_runtime, NULL);
+}
+
+static uint32_t at_most(uint32_t count, uint32_t limit) { return count < limit ? count : limit; }
+
+static void take_plan(const struct plan *plan) {
+    process_settings = (struct process_settings){
+        .seed = plan->seed,
+        .max_stall_ns = plan->max_stall_ns,
+        .focus = plan->focus,
+        .heap_limit = process_channel->heap_limit,
+        .policy = plan->policy < POLICY_COUNT ? plan->policy : POLICY_RUN_ON,
+        .flags = plan->flags,
+        .depth = plan->depth,
+        .length = plan->length,
+        .cpus = plan->cpus > 1 ? plan->cpus : PLAN_DEFAULT_CPUS,
+    };
+    for (uint32_t i = 0; i < at_most(plan->promoted_count, PLAN_MAX_PROMOTED); i++)
+        module_mark_site(plan->promoted[i], SITE_PROMOTED);
+    breakpoints_arm(plan->breakpoints, at_most(plan->breakpoint_count, PLAN_MAX_BREAKPOINTS));
+    faults_arm(plan->faults, at_most(plan->fault_count, PLAN_MAX_FAULTS));
+}
+
+static void announce(void) {
+    struct trace_process record = {.key = process_key, .pid = (uint32_t)RAW_SYSCALL(SYS_getpid)};
+    trace_write_text(TRACE_PROCESS, &record, sizeof record, process_path, NULL);
+}
+
+// An executed program is named by how many instrumented ones the run started before it. Its own
+// name is left out, so that a witness fits a program that was rebuilt under another.
+static uint64_t name_process(void) {
+    return hash_roll(1, atomic_fetch_add(&process_channel->state.programs_started[0], 1));
+}
+
+// Runs after the program's own exit handlers and static destructors.
+static void before_exit(void) {
+    struct thread *self = runtime_enter();
+    if (!self)
+        return;
+    scheduler_before_exit(self);
+    runtime_leave_quietly(self);
+}
+
+void process_activate(void) {
+    process_start();
+    if (process_is_active || !process_channel)
+        return;
+    int saved_errno = errno;
+    take_plan(&process_channel->plan);
+    process_key = name_process();
+    announce();
+
+    struct thread *self = arena_allocate(sizeof *self);
+    thread_register(self, NULL, process_key);
+    thread_bind(self);
+    if (self->tid == RAW_SYSCALL(SYS_getpid)) {
+        self->stack_size = (size_t)8 << 20;
+        self->stack_base = (uintptr_t)__libc_stack_end - self->stack_size;
+    }
+    scheduler_begin(self);
+    process_is_active = true;
+    signals_activate(self);
+    sanitizer_connect();
+    (void)atexit(before_exit);
+    if (__tsan_default_suppressions) {
+        const char *text = __tsan_default_suppressions();
+        trace_write_text(TRACE_SUPPRESSION, NULL, 0, text ? text : "", NULL);
+    }
+    errno = saved_errno;
+    runtime_leave_quietly(self);
+}
+
+void process_forked(struct thread *self, uint32_t ordinal) {
+    process_key = hash_roll(~self->key, ordinal);
+    announce();
+    threads_forked(self, process_key);
+    scheduler_forked(self);
+}
+
+void process_finish(void) {
+    long pid = RAW_SYSCALL(SYS_getpid);
+    if (!process_is_active || finished_pid == pid)
+        return;
+    finished_pid = pid;
+    module_flush_edges();
+    struct trace_end record = scheduler_totals();
+    record.process = process_key;
+    trace_write(TRACE_END, &record, sizeof record);
+}
+
+// Instrumented modules depend on this library, so their destructors have run by now.
+__attribute__((destructor)) static void finish_when_unloaded(void) {
+    struct thread *self = runtime_enter();
+    process_finish();
+    if (self)
+        runtime_leave_quietly(self);
+}
+
+static _Noreturn void stop(void) {
+    if (process_channel)
+        atomic_store(&process_channel->state.stopped, 1);
+    for (;;)
+        RAW_SYSCALL(SYS_exit_group, EXIT_FAILURE);
+}
+
+void process_stop(void) {
+    process_finish();
+    stop();
+}
+
+void process_refuse(const char *text) {
+    if (process_channel)
+        trace_write_text(TRACE_REFUSAL, NULL, 0, text, NULL);
+    else
+        RAW_SYSCALL(SYS_write, 2, text, strlen(text));
+    stop();
+}

@@ -1,0 +1,231 @@
+#include "runtime/report/bug.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/uio.h>
+
+#include "common/hash.h"
+#include "runtime/base/raw_syscall.h"
+#include "runtime/coverage/context.h"
+#include "runtime/heap/heap.h"
+#include "runtime/interpose/interpose.h"
+#include "runtime/process.h"
+#include "runtime/report/trace_writer.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/scheduler.h"
+
+enum { MOST_FRAMES = 64, MOST_STEP_FRAMES = 16, MOST_STEPS = 4096, MOST_LOCKS_SHOWN = 16 };
+
+static _Alignas(8) uint8_t buffer[1 << 20];
+static struct trace_draft draft = {.bytes = buffer, .capacity = sizeof buffer};
+static struct table described; // Threads and objects of the bug being written.
+
+// A debugger stops here, with every thread in place.
+EXPORT __attribute__((noinline)) void conzz_bug_reached(void) { __asm__ volatile(""); }
+
+static void begin_record(const void *body, size_t size) {
+    memcpy(buffer, body, size);
+    draft.size = size;
+}
+
+void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal) {
+    struct trace_bug bug = {.stall_ns = clock_stall_ns,
+                            .kind = kind,
+                            .proof = proof,
+                            .signal = (uint32_t)signal,
+                            .decisions = scheduler_decisions};
+    begin_record(&bug, sizeof bug);
+    table_clear(&described);
+}
+
+// Unlike dladdr, this takes no lock that a parked thread could hold.
+static const char *module_path(const void *address, uintptr_t *bias) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return "";
+    *bias = found.dlfo_link_map->l_addr;
+    const char *path = found.dlfo_link_map->l_name;
+    return *path ? path : process_path;
+}
+
+static void add_frames(uint32_t position, unsigned most) {
+    uintptr_t bias = 0;
+    for (struct stack_walk walk = {.position = position}; most-- && stack_next(&walk);) {
+        struct trace_frame frame = {.line_key = walk.frame->line_key,
+                                    .line = walk.frame->line,
+                                    .column = walk.frame->column,
+                                    .is_standard = walk.frame->is_standard};
+        const char *texts[] = {walk.module->strings + walk.frame->function,
+                               walk.module->strings + walk.frame->file,
+                               module_path(walk.module, &bias), NULL};
+        trace_draft_add(&draft, TRACE_FRAME, &frame, sizeof frame, texts);
+    }
+}
+
+static void add_bare_frame(uintptr_t program_counter) {
+    uintptr_t bias = 0;
+    const char *texts[] = {"", "", module_path((const void *)program_counter, &bias), NULL};
+    struct trace_frame frame = {.offset = program_counter - bias};
+    trace_draft_add(&draft, TRACE_FRAME, &frame, sizeof frame, texts);
+}
+
+static const char *operation_at(uint32_t position) {
+    static const char *const names[] = {
+        [ABI_SITE_ENTRY] = "function entry",
+        [ABI_SITE_CALL] = "call",
+        [ABI_SITE_LOOP] = "loop",
+        [ABI_SITE_READ] = "read",
+        [ABI_SITE_WRITE] = "write",
+        [ABI_SITE_ATOMIC_LOAD] = "atomic load",
+        [ABI_SITE_ATOMIC_STORE] = "atomic store",
+        [ABI_SITE_ATOMIC_UPDATE] = "atomic read-modify-write",
+        [ABI_SITE_ATOMIC_COMPARE] = "atomic compare-and-swap",
+        [ABI_SITE_FENCE] = "fence",
+        [ABI_SITE_ASSEMBLY] = "inline assembly",
+    };
+    const struct abi_site *site = position_site(position);
+    const char *callee = position_callee(position);
+    if (site->flags & ABI_SITE_VPTR)
+        return site->kind == ABI_SITE_WRITE ? "virtual-table pointer write" : "virtual call";
+    if (*callee)
+        return callee;
+    return site->kind <= ABI_SITE_ASSEMBLY ? names[site->kind] : "";
+}
+
+// The address may be wild, so the kernel reads it for us.
+static bool read_value(uintptr_t address, size_t size, uint64_t *value) {
+    struct iovec to = {value, size};
+    struct iovec from = {(void *)address, size};
+    return size && size <= sizeof *value &&
+           RAW_SYSCALL(SYS_process_vm_readv, RAW_SYSCALL(SYS_gettid), &to, 1, &from, 1, 0) > 0;
+}
+
+static void write_actor(const struct actor *actor, unsigned most_frames) {
+    struct trace_actor record = {.address = actor->address,
+                                 .size = actor->size,
+                                 .site = position_site_key(actor->position),
+                                 .context = context_of(actor->position)->key,
+                                 .role = actor->role,
+                                 .flags = actor->flags};
+    if ((actor->flags & ACTOR_HAS_VALUE) && !read_value(actor->address, actor->size, &record.value))
+        record.flags &= ~(unsigned)ACTOR_HAS_VALUE;
+    if (actor->thread) {
+        record.thread = actor->thread->key;
+        record.thread_number = actor->thread->number;
+    }
+    if (actor->other) {
+        record.other = actor->other->key;
+        record.other_number = actor->other->number;
+    }
+    const char *texts[] = {actor->operation ? actor->operation : operation_at(actor->position),
+                           actor->thread ? actor->thread->name : "", NULL};
+    trace_draft_add(&draft, TRACE_ACTOR, &record, sizeof record, texts);
+    if (actor->program_counter)
+        add_bare_frame(actor->program_counter);
+    add_frames(actor->position, most_frames);
+}
+
+static bool write_object(struct trace_object object, const char *name) {
+    if (!table_add(&described, object.base))
+        return false;
+    trace_draft_add(&draft, TRACE_OBJECT, &object, sizeof object,
+                    (const char *const[]){name, NULL});
+    return true;
+}
+
+static void add_object(uintptr_t address) {
+    struct heap_block block;
+    const char *name = NULL;
+    const struct abi_global *global = NULL;
+    if (heap_find(address, &block)) {
+        if (write_object((struct trace_object){block.base, block.size, OBJECT_HEAP, 0}, ""))
+            write_actor(&(struct actor){.role = ROLE_ALLOCATED,
+                                        .thread = block.allocator,
+                                        .position = block.allocated_at,
+                                        .address = block.base,
+                                        .size = block.size},
+                        MOST_FRAMES);
+    } else if ((global = module_global(address, &name))) {
+        uintptr_t base = (uintptr_t)global->address;
+        write_object((struct trace_object){base, global->size, OBJECT_GLOBAL, 0}, name);
+    }
+    for (unsigned i = 0; i < threads_live.count; i++) {
+        const struct thread *thread = threads_live.items[i];
+        if (address - thread->stack_base < thread->stack_size)
+            write_object((struct trace_object){thread->stack_base, thread->stack_size, OBJECT_STACK,
+                                               thread->number},
+                         "");
+    }
+}
+
+void bug_add_actor(const struct actor *actor) {
+    write_actor(actor, MOST_FRAMES);
+    if (actor->address)
+        add_object(actor->address);
+}
+
+void bug_add_access(const struct access *access, bool is_pending) {
+    is_pending &= !(position_site(access->position)->flags & ABI_SITE_AFTERWARDS);
+    bug_add_actor(&(struct actor){.role = ROLE_ACCESS,
+                                  .thread = access->thread,
+                                  .position = access->position,
+                                  .address = access->address,
+                                  .size = access->size,
+                                  .flags = (access->is_write ? ACTOR_WRITES : 0U) |
+                                           (access->is_atomic ? ACTOR_ATOMIC : 0U) |
+                                           (is_pending ? ACTOR_HAS_VALUE : 0U)});
+}
+
+void bug_add_thread(const struct thread *thread, const struct held_lock *locks, unsigned count) {
+    if (!thread || !table_add(&described, (uintptr_t)thread))
+        return;
+    for (unsigned i = 0; i < count && i < MOST_LOCKS_SHOWN; i++)
+        bug_add_actor(&(struct actor){.role = ROLE_HOLDS_LOCK,
+                                      .thread = thread,
+                                      .position = locks[i].position,
+                                      .address = (uintptr_t)locks[i].lock,
+                                      .flags = locks[i].is_shared ? 0U : ACTOR_WRITES});
+    if (thread->parent)
+        bug_add_actor(&(struct actor){.role = ROLE_CREATED,
+                                      .thread = thread->parent,
+                                      .other = thread,
+                                      .position = thread->created_at,
+                                      .operation = "pthread_create"});
+}
+
+void bug_add_message(const char *text) {
+    trace_draft_add(&draft, TRACE_MESSAGE, NULL, 0, (const char *const[]){text, NULL});
+}
+
+void bug_commit(uint64_t identity) {
+    struct trace_bug *bug = (struct trace_bug *)buffer;
+    bug->id = hash_bug(bug->kind, identity);
+    trace_write(TRACE_BUG, buffer, draft.size);
+    if (plan_has(PLAN_DEBUGGED) && process_channel->stop_at == bug->id)
+        conzz_bug_reached();
+}
+
+void bug_describe_step(const struct thread *self, const char *call, uint32_t position,
+                       const struct thread *next, unsigned decision_flags) {
+    static unsigned steps_described;
+    if (steps_described++ >= MOST_STEPS)
+        return;
+    const struct intent *intent = &self->intent;
+    struct trace_step step = {.next = next ? next->key : 0,
+                              .clock_ns = clock_now_ns,
+                              .next_number = next ? next->number : 0,
+                              .flags = decision_flags};
+    struct actor actor = {
+        .role = ROLE_SWITCHED, .thread = self, .position = position, .operation = call};
+    if (next && self->state == THREAD_ENDED) {
+        actor.operation = "thread exit";
+    } else if (next && intent->operation != OP_JOIN) {
+        actor.address = intent->object;
+        actor.size = intent->size;
+        actor.flags = (intent->operation == OP_WRITE ? ACTOR_WRITES : 0U) |
+                      (intent->is_atomic ? ACTOR_ATOMIC : 0U);
+    }
+    begin_record(&step, sizeof step);
+    write_actor(&actor, MOST_STEP_FRAMES);
+    trace_write(TRACE_STEP, buffer, draft.size);
+}

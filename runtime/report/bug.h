@@ -1,0 +1,35 @@
+// runtime/report/bug.h: writes a TRACE_BUG record, with its stacks and objects.
+//
+// Call bug_begin(), add the main actors in order, add their threads, and call bug_commit().
+#pragma once
+
+#include "runtime/check/access.h"
+
+struct actor {
+    enum actor_role role;
+    const struct thread *thread, *other;
+    uint32_t position;
+    uintptr_t address; // What it lies in is described too.
+    size_t size;
+    unsigned flags;            // enum actor_flag; ACTOR_HAS_VALUE asks for what is there now.
+    const char *operation;     // NULL for what the position's site does.
+    uintptr_t program_counter; // If not 0, an innermost frame that the position lacks.
+};
+
+void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal);
+void bug_add_actor(const struct actor *actor);
+
+// `is_pending`: the access has not happened yet, so memory holds what it reads or replaces.
+void bug_add_access(const struct access *access, bool is_pending);
+
+// Its locks and where it was created; once for each thread.
+void bug_add_thread(const struct thread *thread, const struct held_lock *locks, unsigned count);
+
+void bug_add_message(const char *text);
+
+// `identity` tells it from other bugs of its kind.
+void bug_commit(uint64_t identity);
+
+// A TRACE_STEP record: `self` hands over to `next`, or with NULL, has a call fail.
+void bug_describe_step(const struct thread *self, const char *call, uint32_t position,
+                       const struct thread *next, unsigned decision_flags);

@@ -1,0 +1,197 @@
+#include "runtime/schedule/breakpoint.h"
+
+#include "common/rng.h"
+#include "runtime/base/arena.h"
+#include "runtime/coverage/context.h"
+#include "runtime/process.h"
+#include "runtime/report/trace_writer.h"
+#include "runtime/schedule/choice.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/queue.h"
+#include "runtime/schedule/scheduler.h"
+
+enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000 };
+
+#define OUTSIDE_WAIT_NS (2 * NS_PER_MILLISECOND)
+#define UNHURRIED_OUTSIDE_WAIT_NS (20 * NS_PER_MILLISECOND)
+
+struct breakpoint {
+    struct plan_breakpoint plan;
+    uint32_t arrivals[2];
+    uint32_t disappointments;
+    bool is_spent;
+};
+
+static struct breakpoint *breakpoints;
+static unsigned breakpoint_count;
+static struct table named;
+static struct rng rng;
+
+static const struct plan_spot *spot_of(const struct breakpoint *breakpoint, unsigned side) {
+    return side ? &breakpoint->plan.second : &breakpoint->plan.first;
+}
+
+static uint64_t key_of(const struct plan_spot *spot) {
+    return spot->site ? spot->site : spot->context;
+}
+
+void breakpoints_arm(const struct plan_breakpoint *planned, unsigned count) {
+    rng.state = ~process_settings.seed;
+    breakpoints = arena_allocate(count * sizeof *breakpoints);
+    breakpoint_count = count;
+    for (unsigned i = 0; i < count; i++) {
+        breakpoints[i].plan = planned[i];
+        for (unsigned side = 0; side < 2; side++) {
+            const struct plan_spot *spot = spot_of(&breakpoints[i], side);
+            if (key_of(spot))
+                table_add(&named, key_of(spot));
+            module_mark_site(spot->site, SITE_BREAKPOINT);
+        }
+    }
+}
+
+bool breakpoints_name(uint64_t key) { return key && table_find(&named, key); }
+
+static size_t extent(const struct intent *intent) { return intent->size ? intent->size : 1; }
+
+static bool is_at(const struct thread *thread, const struct plan_spot *spot) {
+    const struct intent *intent = &thread->intent;
+    const struct point *point = intent->point;
+    if (spot->site ? spot->site != point->site
+                   : !spot->context || point->position != context_of(point->position)->base)
+        return false;
+    return (!spot->context || spot->context == point->context) &&
+           (!spot->thread || spot->thread == thread->key) &&
+           (!spot->address || spot->address - intent->object < extent(intent)) &&
+           thread->steps >= spot->from_step;
+}
+
+static bool touch_same_object(const struct intent *one, const struct intent *other) {
+    return one->object < other->object + extent(other) && other->object < one->object + extent(one);
+}
+
+static struct thread *held_partner(const struct thread *self, const struct breakpoint *breakpoint,
+                                   unsigned side) {
+    for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
+        struct thread *thread = threads_live.items[i];
+        if (thread->state == THREAD_HELD && is_at(thread, spot_of(breakpoint, !side)) &&
+            (!(breakpoint->plan.flags & BREAKPOINT_SAME_OBJECT) ||
+             touch_same_object(&self->intent, &thread->intent)))
+            return thread;
+    }
+    return NULL;
+}
+
+static void disarm(struct breakpoint *breakpoint) {
+    breakpoint->is_spent = true;
+    for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
+        struct thread *thread = threads_live.items[i];
+        if (thread->state == THREAD_HELD && thread->hold.breakpoint == breakpoint)
+            queue_set_state(thread, THREAD_READY);
+    }
+}
+
+static void meet(struct breakpoint *breakpoint, struct thread *first, struct thread *second) {
+    disarm(breakpoint);
+    if (first->state == THREAD_HELD)
+        queue_set_state(first, THREAD_READY);
+    if (second->state == THREAD_HELD)
+        queue_set_state(second, THREAD_READY);
+    choice_favour(first, breakpoint->plan.lead, second, breakpoint->plan.follow);
+    struct trace_meeting meeting = {.breakpoint = (uint32_t)(breakpoint - breakpoints)};
+    trace_write(TRACE_MEETING, &meeting, sizeof meeting);
+}
+
+static bool is_unhurried(const struct breakpoint *breakpoint) {
+    return breakpoint && (breakpoint->plan.flags & BREAKPOINT_UNHURRIED);
+}
+
+static void hold(struct thread *self, struct breakpoint *breakpoint) {
+    uint64_t budget = is_unhurried(breakpoint) ? UNHURRIED_HOLD_STEPS : HOLD_STEPS;
+    self->hold =
+        (struct thread_hold){.breakpoint = breakpoint, .until_step = scheduler_steps + budget};
+    queue_set_state(self, THREAD_HELD);
+}
+
+void breakpoints_hold(struct thread *self) { hold(self, NULL); }
+
+bool breakpoints_arrive(struct thread *self) {
+    if (threads_live.count < 2)
+        return false;
+    struct breakpoint *holder = NULL;
+    for (struct breakpoint *each = breakpoints; each < breakpoints + breakpoint_count; each++) {
+        for (unsigned side = 0; side < 2 && !each->is_spent; side++) {
+            if (!is_at(self, spot_of(each, side)) ||
+                each->arrivals[side]++ < spot_of(each, side)->skip)
+                continue;
+            struct thread *partner = held_partner(self, each, side);
+            if (partner) {
+                meet(each, side ? partner : self, side ? self : partner);
+                return true;
+            }
+            if (!holder && !(side && (each->plan.flags & BREAKPOINT_ONE_SIDED)))
+                holder = each;
+        }
+    }
+    if (holder)
+        hold(self, holder);
+    return holder != NULL;
+}
+
+static void disappoint(struct thread *thread) {
+    struct breakpoint *breakpoint = thread->hold.breakpoint;
+    queue_set_state(thread, THREAD_READY);
+    if (breakpoint && ++breakpoint->disappointments >= breakpoint->plan.patience)
+        breakpoint->is_spent = true;
+}
+
+void breakpoints_release_overdue(void) {
+    for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
+        struct thread *thread = threads_live.items[i];
+        if (thread->state == THREAD_HELD && thread->hold.until_step <= scheduler_steps)
+            disappoint(thread);
+    }
+}
+
+// Every hold but an unhurried one must keep within the stall limit. The hold before an exit goes
+// last, since nothing happens after it.
+bool breakpoints_release_for_jump(uint64_t deadline_ns) {
+    if (deadline_ns != WAIT_NEVER && queue_may_stall_until(deadline_ns))
+        return false;
+    struct thread *chosen = NULL;
+    struct thread *exiting = NULL;
+    uint32_t seen = 0;
+    for (unsigned i = 0; i < threads_live.count; i++) {
+        struct thread *thread = threads_live.items[i];
+        if (thread->state != THREAD_HELD ||
+            (deadline_ns != WAIT_NEVER && is_unhurried(thread->hold.breakpoint)))
+            continue;
+        if (!thread->hold.breakpoint)
+            exiting = thread;
+        else if (rng_one_in(&rng, ++seen))
+            chosen = thread;
+    }
+    if (chosen || exiting)
+        disappoint(chosen ? chosen : exiting);
+    return chosen || exiting;
+}
+
+bool breakpoints_may_await_outside(void) {
+    for (unsigned i = 0; i < threads_live.count; i++) {
+        const struct thread *thread = threads_live.items[i];
+        if (thread->state != THREAD_HELD)
+            continue;
+        bool unhurried = is_unhurried(thread->hold.breakpoint);
+        if (thread->hold.outside_wait_ns >=
+            (unhurried ? UNHURRIED_OUTSIDE_WAIT_NS : OUTSIDE_WAIT_NS))
+            return false;
+        if (!unhurried && !queue_may_stall_until(clock_now_ns + OUTSIDE_WAIT_NS))
+            return false;
+    }
+    return true;
+}
+
+void breakpoints_charge_outside_wait(uint64_t ns) {
+    for (unsigned i = 0; i < threads_live.count; i++)
+        threads_live.items[i]->hold.outside_wait_ns += ns;
+}

@@ -1,0 +1,31 @@
+// runtime/schedule/breakpoint.h: parks threads so that two operations meet (common/plan.h).
+//
+// This is CONZZER's deterministic breakpoint control, with no real delay: a hold ends when the
+// partner arrives, when nothing else can run, or after a budget of steps.
+#pragma once
+
+#include "common/plan.h"
+#include "runtime/thread.h"
+
+void breakpoints_arm(const struct plan_breakpoint *planned, unsigned count);
+
+// Whether some breakpoint is at this site, or at the entry of this context.
+bool breakpoints_name(uint64_t key);
+
+// The thread is about to perform its intent, at a point that has a breakpoint. Returns true if it
+// is now held, or has met a partner.
+bool breakpoints_arrive(struct thread *self);
+
+// Holds the thread until nothing else can run.
+void breakpoints_hold(struct thread *self);
+
+// Ends the holds whose step budget is spent.
+void breakpoints_release_overdue(void);
+
+// Only held threads could run before `deadline_ns`. Releases one and returns true, unless they
+// may all stay held while the clock jumps there.
+bool breakpoints_release_for_jump(uint64_t deadline_ns);
+
+// Whether the holds are worth some more real time, and that they have cost some.
+bool breakpoints_may_await_outside(void);
+void breakpoints_charge_outside_wait(uint64_t ns);

@@ -1,0 +1,139 @@
+#include "runtime/schedule/choice.h"
+
+#include "runtime/process.h"
+#include "runtime/schedule/idle.h"
+#include "runtime/schedule/policy/policy.h"
+#include "runtime/schedule/polling.h"
+#include "runtime/schedule/queue.h"
+#include "runtime/schedule/scheduler.h"
+
+enum {
+    STARVED_LEAD = 512, // Points that a starved thread gets in a row.
+    FREE_DECISIONS = 2048,
+    EARLY_TIMER_ODDS = 6,
+    SPURIOUS_WAKE_ODDS = 12,
+    MOST_SPURIOUS_WAKES = 4,
+};
+
+static struct favour {
+    struct thread *thread;
+    uint16_t choices;
+} favours[2];
+
+static struct thread_list working;
+static struct rng rng;
+static unsigned spurious_wakes;
+
+void choice_begin(void) {
+    rng.state = process_settings.seed ^ 0x636f6e7a7aULL;
+    choice_favour(NULL, 0, NULL, 0);
+}
+
+void choice_favour(struct thread *first, uint16_t lead, struct thread *second, uint16_t follow) {
+    favours[0] = (struct favour){first, lead};
+    favours[1] = (struct favour){second, follow};
+}
+
+static bool has_work(const struct thread *thread) {
+    return thread->state == THREAD_READY && !thread->polling.is_polling;
+}
+
+static struct thread *favourite(void) {
+    for (struct favour *favour = favours; favour < favours + 2; favour++) {
+        if (!favour->choices || !has_work(favour->thread))
+            continue;
+        if (favour->choices != PLAN_FOREVER)
+            favour->choices--;
+        return favour->thread;
+    }
+    return NULL;
+}
+
+static struct thread *longest_waiting(bool must_have_work) {
+    struct thread *best = NULL;
+    for (unsigned i = 0; i < queue_ready.count; i++) {
+        struct thread *thread = queue_ready.items[i];
+        if (must_have_work && !has_work(thread))
+            continue;
+        if (!best || thread->last_ran_step < best->last_ran_step ||
+            (thread->last_ran_step == best->last_ran_step && thread->number < best->number))
+            best = thread;
+    }
+    return best;
+}
+
+static void await_runnable(void) {
+    if (queue_ready.count && queue_ready.count == polling_count)
+        idle_while_polling();
+    while (!queue_ready.count)
+        idle_while_blocked();
+}
+
+struct thread *choice_by_default(struct thread *self, enum offer offer) {
+    if (has_work(self) && offer != OFFER_FAIR)
+        return self;
+    await_runnable();
+    return longest_waiting(offer != OFFER_FAIR && queue_ready.count > polling_count);
+}
+
+static struct thread *wake_spuriously(const struct thread *self) {
+    struct thread *chosen = NULL;
+    uint32_t seen = 0;
+    for (unsigned i = 0; i < threads_live.count; i++) {
+        struct thread *thread = threads_live.items[i];
+        if (thread != self && thread->state == THREAD_BLOCKED &&
+            (thread->wait->flags & WAIT_MAY_BE_SPURIOUS) && rng_one_in(&rng, ++seen))
+            chosen = thread;
+    }
+    if (chosen) {
+        spurious_wakes++;
+        chosen->wait->woke_spuriously = true;
+        queue_set_state(chosen, THREAD_READY);
+    }
+    return chosen;
+}
+
+static struct thread *ask_policy(struct thread *self) {
+    // Switches cost real time, so a long run makes them ever more rarely.
+    if (scheduler_decisions > FREE_DECISIONS && has_work(self) &&
+        !rng_one_in(&rng, scheduler_decisions / 128))
+        return self;
+    const struct thread_list *options = &queue_ready;
+    if (polling_count) {
+        working.count = 0;
+        for (unsigned i = 0; i < queue_ready.count; i++)
+            if (has_work(queue_ready.items[i]))
+                thread_list_append(&working, queue_ready.items[i]);
+        options = &working;
+    }
+    if (options->count == 1)
+        return options->items[0];
+    return policy->pick(has_work(self) ? self : NULL, options->items, options->count);
+}
+
+struct choice choice_make(struct thread *self, enum offer offer) {
+    if (UNLIKELY(plan_has(PLAN_EARLY_TIMERS)) && rng_one_in(&rng, EARLY_TIMER_ODDS)) {
+        uint64_t deadline_ns = queue_earliest_deadline();
+        if (deadline_ns != WAIT_NEVER && queue_may_stall_until(deadline_ns))
+            queue_advance_clock(deadline_ns);
+    }
+    if (UNLIKELY(plan_has(PLAN_SPURIOUS_WAKES)) && spurious_wakes < MOST_SPURIOUS_WAKES &&
+        rng_one_in(&rng, SPURIOUS_WAKE_ODDS)) {
+        struct thread *woken = wake_spuriously(self);
+        if (woken)
+            return (struct choice){.next = woken, .is_spurious = true};
+    }
+
+    await_runnable();
+    struct thread *next = NULL;
+    if (offer == OFFER_FAIR) {
+        next = longest_waiting(false);
+        if (next != self)
+            choice_favour(next, STARVED_LEAD, NULL, 0);
+    } else if (queue_ready.count == polling_count) {
+        next = longest_waiting(false);
+    } else if (!(next = favourite())) {
+        next = ask_policy(self);
+    }
+    return (struct choice){.next = next};
+}

@@ -1,0 +1,21 @@
+#include "runtime/schedule/handover.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/schedule/clock.h"
+
+void handover_give(struct thread *next) {
+    atomic_store_explicit(&next->baton, 1, memory_order_release);
+    RAW_SYSCALL(SYS_futex, &next->baton, FUTEX_WAKE_PRIVATE, 1);
+}
+
+bool handover_await(struct thread *self, uint64_t timeout_ns) {
+    struct timespec timeout = clock_span(timeout_ns);
+    while (!atomic_load_explicit(&self->baton, memory_order_acquire))
+        if (RAW_SYSCALL(SYS_futex, &self->baton, FUTEX_WAIT_PRIVATE, 0, &timeout) == -ETIMEDOUT)
+            return false;
+    atomic_store_explicit(&self->baton, 0, memory_order_relaxed);
+    return true;
+}

@@ -1,0 +1,10 @@
+// runtime/schedule/handover.h: how the turn passes from one thread to another.
+#pragma once
+
+#include "runtime/thread.h"
+
+// After this the caller must touch no runtime state until it has the turn again.
+void handover_give(struct thread *next);
+
+// Parks the calling thread. Returns false if `timeout_ns` of real time pass without its turn.
+bool handover_await(struct thread *self, uint64_t timeout_ns);

@@ -1,0 +1,49 @@
+#include "runtime/schedule/policy/policy.h"
+
+#include <string.h>
+
+#include "runtime/base/arena.h"
+#include "runtime/process.h"
+
+static const struct policy *const policies[POLICY_COUNT] = {
+    [POLICY_RUN_ON] = &policy_run_on,   [POLICY_RANDOM] = &policy_random,
+    [POLICY_PCT] = &policy_pct,         [POLICY_POS] = &policy_pos,
+    [POLICY_SITES] = &policy_sites,     [POLICY_SURW] = &policy_surw,
+    [POLICY_PERIODS] = &policy_periods, [POLICY_DELAYS] = &policy_delays,
+    [POLICY_REPLAY] = &policy_run_on, // Never asked: see schedule/replay.h.
+};
+
+const struct policy *policy = &policy_run_on;
+struct rng policy_rng;
+
+void policy_begin(const struct plan *plan) {
+    policy_rng.state = process_settings.seed;
+    policy = policies[process_settings.policy];
+    if (policy->begin)
+        policy->begin(plan);
+}
+
+struct thread *policy_highest(struct thread *const *ready, unsigned count) {
+    struct thread *best = ready[0];
+    for (unsigned i = 1; i < count; i++)
+        if (ready[i]->priority > best->priority)
+            best = ready[i];
+    return best;
+}
+
+struct thread *policy_unstarted(struct thread *const *ready, unsigned count) {
+    if (process_settings.seed % 8 == 0)
+        return NULL;
+    struct thread *chosen = NULL;
+    uint32_t seen = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (ready[i]->intent.operation == OP_START && rng_one_in(&policy_rng, ++seen))
+            chosen = ready[i];
+    return chosen;
+}
+
+struct plan_share *policy_shares(const struct plan *plan, unsigned *count) {
+    *count = plan->share_count < PLAN_MAX_SHARES ? plan->share_count : PLAN_MAX_SHARES;
+    size_t size = *count * sizeof *plan->shares;
+    return memcpy(arena_allocate(size), plan->shares, size);
+}

@@ -1,0 +1,35 @@
+// runtime/schedule/policy/policy.h: a way to pick among runnable threads.
+//
+// A policy is one file and one row in policy.c. It sees only threads that have work to do:
+// breakpoints, polling and fairness are settled before it is asked.
+#pragma once
+
+#include "common/plan.h"
+#include "common/rng.h"
+#include "runtime/thread.h"
+
+struct policy {
+    void (*begin)(const struct plan *plan); // Optional, as are `arrive` and `perform`.
+    void (*arrive)(struct thread *thread);  // It has a new intent.
+    // `count` > 1. `self` is the running thread if it is among `ready`, and otherwise NULL.
+    struct thread *(*pick)(struct thread *self, struct thread *const *ready, unsigned count);
+    void (*perform)(struct thread *thread); // It carries out its intent.
+};
+
+extern const struct policy *policy;
+extern struct rng policy_rng; // Same seed, same choices.
+
+void policy_begin(const struct plan *plan);
+
+// The one with the highest `priority`.
+struct thread *policy_highest(struct thread *const *ready, unsigned count);
+
+// A thread's way to its first scheduling point touches nothing shared, as far as the plan knows,
+// so most runs get that over with at once. Returns such a thread, or NULL.
+struct thread *policy_unstarted(struct thread *const *ready, unsigned count);
+
+// A copy of the plan's shares.
+struct plan_share *policy_shares(const struct plan *plan, unsigned *count);
+
+extern const struct policy policy_run_on, policy_random, policy_pct, policy_pos, policy_sites,
+    policy_surw, policy_periods, policy_delays;

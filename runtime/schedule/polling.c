@@ -1,0 +1,90 @@
+#include "runtime/schedule/polling.h"
+
+#include "runtime/base/mix.h"
+#include "runtime/schedule/queue.h"
+
+enum {
+    // Most runs give way at once. The rest let a bounded spin run out, and reach its slow path.
+    SHORT_PATIENCE = 2,
+    LONG_PATIENCE = 256,
+    // A loop that tests a stop flag looks like polling, so it gives way ever more rarely.
+    LONGEST_STRIDE = 1024,
+    HOPELESS_SPINS = 2048,
+};
+
+unsigned polling_count;
+uint32_t polling_streak;
+
+static uint32_t patience;
+static uint64_t changes;
+
+void polling_begin(uint64_t seed) {
+    patience = mix(seed, 1) % 8 ? SHORT_PATIENCE : LONG_PATIENCE;
+    polling_count = polling_streak = 0;
+}
+
+static uint32_t count_repeat(struct point *point, uint64_t seen) {
+    point->repeats = point->polled == seen ? point->repeats + 1 : 0;
+    point->polled = seen;
+    return point->repeats;
+}
+
+bool polling_observe(struct thread *self, struct point *point, uint64_t seen) {
+    uint32_t repeats = count_repeat(point, mix(seen, self->polling.write_epoch));
+    return repeats >= patience && ((repeats & (repeats - 1)) == 0 || repeats % LONGEST_STRIDE == 0);
+}
+
+bool polling_observe_yield(struct thread *self, struct point *point) {
+    return count_repeat(point, mix(changes, self->number)) >= patience;
+}
+
+bool polling_observe_spin(struct thread *self, struct point *point) {
+    // Any loop around this one burns fuel, so equal fuel means that the thread never left.
+    bool has_stayed = count_repeat(point, mix((uint32_t)__conzz_thread.fuel, 0)) > 0;
+    self->polling.pure_spins = has_stayed ? self->polling.pure_spins + 1 : 0;
+    return has_stayed;
+}
+
+void polling_mark(struct thread *thread) {
+    polling_count += !thread->polling.is_polling;
+    thread->polling.is_polling = true;
+}
+
+static void note_change(void) {
+    changes++;
+    polling_streak = 0;
+    for (unsigned i = 0; polling_count && i < queue_ready.count; i++)
+        polling_clear(queue_ready.items[i]);
+}
+
+void polling_note_operation(struct thread *self) {
+    const struct point *point = self->intent.point;
+    switch (self->intent.operation) {
+    case OP_NONE:
+    case OP_READ:
+        return;
+    case OP_WRITE:
+        if (self->polling.last_write != point->position) {
+            self->polling.last_write = point->position;
+            self->polling.write_epoch++;
+        }
+        if (!point->repeats)
+            note_change();
+        break;
+    case OP_SIGNAL:
+    case OP_CREATE:
+    case OP_EXIT:
+        note_change();
+        break;
+    default:
+        break;
+    }
+    self->polling.pure_spins = 0;
+}
+
+bool polling_is_hopeless(void) {
+    for (unsigned i = 0; i < queue_ready.count; i++)
+        if (queue_ready.items[i]->polling.pure_spins < HOPELESS_SPINS)
+            return false;
+    return true;
+}

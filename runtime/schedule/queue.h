@@ -1,0 +1,48 @@
+// runtime/schedule/queue.h: which threads can run, and the deadlines of those that cannot.
+#pragma once
+
+#include "runtime/schedule/wait.h"
+
+extern struct thread_list queue_ready; // THREAD_READY threads, the running one included.
+extern unsigned queue_held_count, queue_loose_count;
+extern unsigned queue_polled_count; // Blocked threads that only a poll of the outside wakes.
+
+// No deadline or timer is earlier than this.
+extern uint64_t queue_next_deadline_ns;
+
+// Set when the clock moves by more than its ticks, so that the next decision records it.
+extern bool queue_clock_has_jumped;
+
+static inline bool wait_is_polled(const struct wait *wait) {
+    return wait->descriptor_count || (wait->flags & WAIT_OUTSIDE);
+}
+
+// A thread that blocks has its `wait` set.
+void queue_set_state(struct thread *thread, enum thread_state state);
+
+// For a thread that is in no state yet.
+void queue_add(struct thread *thread);
+
+// After a fork: `self` alone is left.
+void queue_reset(struct thread *self);
+
+// Counts the thread among those parked on its wait's object, or no longer.
+void queue_note_parked(const struct thread *thread, int change);
+
+// False only if no thread is parked on `object`.
+bool queue_may_have_parked(const void *object);
+
+// `object` has just been taken: threads that were about to try for it would only block.
+void queue_exclude(const void *object);
+
+// Wakes the threads whose deadline has passed, and fires timers.
+void queue_expire(void);
+
+// The earliest deadline or timer, exactly; or WAIT_NEVER.
+uint64_t queue_earliest_deadline(void);
+
+// Moves the clock forward. That is a stall if it passes a thread that has work to do.
+void queue_advance_clock(uint64_t to_ns);
+
+// Whether the plan's stall limit allows a jump to `to_ns`.
+bool queue_may_stall_until(uint64_t to_ns);

@@ -1,0 +1,321 @@
+#include "runtime/schedule/scheduler.h"
+
+#include "runtime/base/arena.h"
+#include "runtime/base/mix.h"
+#include "runtime/check/sync.h"
+#include "runtime/check/watch.h"
+#include "runtime/coverage/pairs.h"
+#include "runtime/process.h"
+#include "runtime/report/bug.h"
+#include "runtime/report/trace_writer.h"
+#include "runtime/schedule/breakpoint.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/deadlock.h"
+#include "runtime/schedule/handover.h"
+#include "runtime/schedule/outside.h"
+#include "runtime/schedule/policy/policy.h"
+#include "runtime/schedule/polling.h"
+#include "runtime/schedule/queue.h"
+#include "runtime/schedule/replay.h"
+#include "runtime/schedule/watchdog.h"
+#include "runtime/signals.h"
+
+enum {
+    TICK_NS = 100,
+    CHORE_STEPS = 1024, // Between looks at the outside and at overdue holds.
+    FAIR_STEPS = 16384, // Between turns for the thread that has waited longest.
+    QUANTUM_STEPS = 32, // What a quantum weighs in those budgets.
+    QUANTUM_NS = 20000,
+    EVENTS_PER_POINT = 8,
+    MOST_EVENTS = 16384,
+};
+
+uint64_t scheduler_steps;
+uint32_t scheduler_decisions;
+struct thread *volatile scheduler_holder;
+
+static uint64_t schedule_hash, slices;
+static uint64_t next_chore_step = CHORE_STEPS, next_fair_step = FAIR_STEPS;
+static uint32_t events_listed;
+static struct abi_cache_slot context_cache[ABI_CACHE_SLOTS];
+
+static bool is_replay(void) { return process_settings.policy == POLICY_REPLAY; }
+
+static void begin_slice(struct thread *self) {
+    self->hooks->cache = context_cache;
+    self->hooks->slice = mix(++slices, 0);
+}
+
+// A thread starts at a position of its own, which stands for its routine.
+static void intend_start(struct thread *thread) {
+    struct point *start = arena_allocate(sizeof *start);
+    start->site = start->key = thread->kind | 1;
+    thread->intent = (struct intent){.point = start, .operation = OP_START, .object = thread->key};
+}
+
+void scheduler_begin(struct thread *first) {
+    policy_begin(&process_channel->plan);
+    polling_begin(process_settings.seed);
+    choice_begin();
+    if (is_replay() && process_channel->decision_count <= CHANNEL_MAX_DECISIONS)
+        replay_begin(process_channel->decisions, process_channel->decision_count);
+    scheduler_add(first);
+    scheduler_holder = first;
+    first->hooks->fuel = QUANTUM_FUEL;
+    begin_slice(first);
+}
+
+void scheduler_forked(struct thread *self) {
+    polling_begin(process_settings.seed);
+    self->polling.is_polling = false;
+    queue_reset(self);
+    choice_begin();
+    watch_reset();
+    scheduler_decisions = replay_decisions_used = 0;
+}
+
+void scheduler_add(struct thread *thread) {
+    intend_start(thread);
+    thread->last_ran_step = scheduler_steps;
+    queue_add(thread);
+    if (policy->arrive)
+        policy->arrive(thread);
+}
+
+static void await_turn(struct thread *self) {
+    uint64_t nap_ns = WATCHDOG_FIRST_NAP_NS;
+    while (!handover_await(self, nap_ns))
+        nap_ns = watchdog_look(self, nap_ns);
+    begin_slice(self);
+}
+
+static void note_parked(struct thread *thread) {
+    pairs_stand(thread, thread->intent.point->position);
+    queue_note_parked(thread, +1);
+    watch_add(thread);
+}
+
+static void note_resumed(struct thread *thread) {
+    pairs_resume(thread);
+    queue_note_parked(thread, -1);
+    watch_remove(thread);
+}
+
+static void pass_turn(struct thread *next) {
+    scheduler_holder = next;
+    handover_give(next);
+}
+
+void scheduler_start(struct thread *self) {
+    self->hooks->fuel = QUANTUM_FUEL;
+    await_turn(self);
+    scheduler_perform(self);
+}
+
+static void record(const struct thread *self, struct choice choice, enum offer offer) {
+    const struct wait *wait = choice.next->wait;
+    bool was_free =
+        self->state == THREAD_HELD || (self->state == THREAD_READY && offer < OFFER_YIELD);
+    struct decision decision = {
+        .thread = self->key,
+        .point = self->intent.point->key,
+        .next = choice.next->key,
+        .clock_ns = queue_clock_has_jumped ? clock_now_ns : 0,
+        .visit = self->visit,
+        .turn = self->turn,
+        .flags = (uint16_t)((was_free && choice.next != self ? DECISION_FORCED : 0) |
+                            (choice.is_spurious ? DECISION_SPURIOUS : 0) |
+                            (wait && wait->timed_out ? DECISION_TIMED_OUT : 0)),
+    };
+    queue_clock_has_jumped = false;
+    if (scheduler_decisions >= CHANNEL_MAX_DECISIONS)
+        return;
+    scheduler_decisions++;
+    trace_write(TRACE_DECISION, &decision, sizeof decision);
+    if (plan_has(PLAN_DESCRIBE) && choice.next != self)
+        bug_describe_step(self, self->intent.call, self->intent.point->position, choice.next,
+                          decision.flags);
+}
+
+// While it is choosing, the thread counts as parked, because a wake-up may be meant for it.
+static struct thread *decide(struct thread *self, enum offer offer) {
+    enum thread_state state = self->state;
+    uint16_t turn = self->turn;
+    self->last_ran_step = scheduler_steps;
+    queue_note_parked(self, +1);
+    struct choice choice = is_replay() ? replay_choose(self, offer) : choice_make(self, offer);
+    queue_note_parked(self, -1);
+
+    bool needs_no_record = choice.next == self && !queue_clock_has_jumped && offer < OFFER_YIELD &&
+                           state != THREAD_BLOCKED;
+    if (!needs_no_record && self->turn == turn) {
+        enum thread_state now = self->state;
+        self->state = state; // What the thread offered, whatever has woken it since.
+        record(self, choice, offer);
+        self->state = now;
+    }
+    self->turn++;
+    polling_clear(choice.next);
+    return choice.next;
+}
+
+static void reschedule(struct thread *self, enum offer offer) {
+    struct thread *next = decide(self, offer);
+    if (next == self)
+        return;
+    sync_around_switch(self);
+    note_parked(self);
+    pass_turn(next);
+    await_turn(self);
+    note_resumed(self);
+    sync_around_switch(self);
+}
+
+static enum offer do_chores(enum offer offer) {
+    outside_collect();
+    queue_expire();
+    if (scheduler_steps < next_chore_step)
+        return offer;
+    next_chore_step = scheduler_steps + CHORE_STEPS;
+    wait_poll();
+    breakpoints_release_overdue();
+    deadlock_check_self_waits();
+    if (scheduler_steps < next_fair_step)
+        return offer;
+    next_fair_step = scheduler_steps + FAIR_STEPS;
+    return threads_live.count > 1 ? OFFER_FAIR : offer;
+}
+
+static enum offer take_step(struct thread *self, enum offer offer) {
+    self->steps++;
+    scheduler_steps++;
+    clock_now_ns += TICK_NS;
+    schedule_hash = (schedule_hash ^ self->intent.point->key ^ self->key) * 0x9e3779b97f4a7c15ULL;
+    schedule_hash ^= schedule_hash >> 29;
+    if (offer == OFFER_YIELD && self->state == THREAD_READY)
+        polling_mark(self);
+    if (policy->arrive && offer >= OFFER_TURN)
+        policy->arrive(self);
+    if (UNLIKELY(scheduler_steps >= next_chore_step || clock_now_ns >= queue_next_deadline_ns ||
+                 clock_now_ns >= timers_next_ns ||
+                 atomic_load_explicit(&outside_alerted, memory_order_relaxed)))
+        return do_chores(offer);
+    return offer;
+}
+
+bool scheduler_offer(struct thread *self, enum offer offer) {
+    struct point *point = self->intent.point;
+    self->visit = point->visits++;
+    self->turn = 0;
+    bool must_choose = UNLIKELY(point->has_breakpoint) && !is_replay() && breakpoints_arrive(self);
+    bool is_step = offer != OFFER_QUIET;
+    if (is_step)
+        offer = take_step(self, offer);
+
+    if (UNLIKELY(is_replay()))
+        must_choose = replay_has_decision(self);
+    else if (offer == OFFER_TURN)
+        must_choose |= threads_live.count > 1;
+    if (must_choose || offer >= OFFER_YIELD || self->state != THREAD_READY)
+        reschedule(self, offer);
+    else
+        self->turn++;
+    return is_step;
+}
+
+void scheduler_end_quantum(struct thread *self, uint32_t position) {
+    struct point *point = scheduler_intend(self, position, NULL, OP_NONE, 0);
+    scheduler_steps += QUANTUM_STEPS - 1;
+    clock_now_ns += QUANTUM_NS;
+    self->polling.pure_spins = 0;
+    scheduler_offer(self, polling_observe(self, point, 0) ? OFFER_YIELD : OFFER_TURN);
+}
+
+static void list_event(const struct thread *self) {
+    const struct intent *intent = &self->intent;
+    struct trace_event event = {.thread = self->key,
+                                .site = intent->point->site,
+                                .context = intent->point->context,
+                                .object = intent->object,
+                                .step = self->steps,
+                                .visit = self->visit,
+                                .operation = intent->operation,
+                                .is_alone = threads_live.count < 2};
+    if (self->lock_count)
+        event.held = (uintptr_t)self->locks[self->lock_count - 1].lock;
+    events_listed++;
+    trace_write(TRACE_EVENT, &event, sizeof event);
+}
+
+void scheduler_perform(struct thread *self) {
+    if (self->intent.operation == OP_NONE)
+        return;
+    polling_note_operation(self);
+    if (policy->perform)
+        policy->perform(self);
+    uint32_t visit = self->visit;
+    if ((visit < EVENTS_PER_POINT || (visit & (visit - 1)) == 0) && events_listed < MOST_EVENTS &&
+        threads_all.count > 1)
+        list_event(self);
+}
+
+void scheduler_block(struct thread *self) {
+    queue_set_state(self, THREAD_BLOCKED);
+    deadlock_check_cycle(self);
+    reschedule(self, OFFER_TURN);
+}
+
+void scheduler_end(struct thread *self) {
+    struct point *point = scheduler_intend(self, 0, NULL, OP_EXIT, self->key);
+    self->visit = point->visits++;
+    self->turn = 0;
+    scheduler_perform(self);
+    queue_set_state(self, THREAD_ENDED);
+    wait_wake((const void *)self->key);
+    for (unsigned i = 0; i < self->lock_count; i++)
+        wait_wake(self->locks[i].lock); // A robust mutex passes to a waiter.
+    if (threads_live.count) {
+        pass_turn(decide(self, OFFER_TURN));
+        return;
+    }
+    process_finish();
+}
+
+void scheduler_before_exit(struct thread *self) {
+    scheduler_intend(self, __conzz_thread.position, "exit", OP_EXIT, 0);
+    if (threads_live.count > 1 && !is_replay() && mix(process_settings.seed, 2) % 8)
+        breakpoints_hold(self);
+    scheduler_offer(self, OFFER_TURN);
+    scheduler_perform(self);
+}
+
+void scheduler_rejoin(struct thread *self) {
+    bool is_new = !self->key;
+    outside_return(self);
+    await_turn(self);
+    atomic_store(&self->revocation, TURN_KEPT);
+    if (is_new) {
+        intend_start(self);
+        self->hooks->fuel = QUANTUM_FUEL;
+        signals_bind(self);
+    }
+    sync_unseen(self);
+}
+
+void scheduler_take_over(struct thread *self, struct thread *holder) {
+    scheduler_holder = self;
+    holder->hooks->slice++; // Its next function entry or back edge brings it back.
+    holder->hooks->fuel = 0;
+    sync_unseen(holder);
+    queue_set_state(holder, THREAD_LOOSE);
+    pass_turn(decide(holder, OFFER_TURN));
+}
+
+struct trace_end scheduler_totals(void) {
+    return (struct trace_end){.steps = scheduler_steps,
+                              .schedule_hash = schedule_hash,
+                              .clock_ns = clock_now_ns,
+                              .stall_ns = clock_stall_ns,
+                              .decisions_used = replay_decisions_used,
+                              .outside_waits = outside_wait_count};
+}

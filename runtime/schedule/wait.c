@@ -1,0 +1,127 @@
+#include "runtime/schedule/wait.h"
+
+#include <errno.h>
+
+#include "runtime/base/mix.h"
+#include "runtime/heap/heap.h"
+#include "runtime/process.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/polling.h"
+#include "runtime/schedule/queue.h"
+#include "runtime/schedule/replay.h"
+#include "runtime/schedule/scheduler.h"
+#include "runtime/signals.h"
+
+static struct point *intend(struct thread *self, const char *call, enum operation operation,
+                            const void *object) {
+    return scheduler_intend(self, __conzz_thread.position, call, operation, (uintptr_t)object);
+}
+
+// A switch just before one of these nearly always equals a switch at the next point.
+static enum offer offer_before(enum operation operation) {
+    if (operation != OP_UNLOCK && operation != OP_CREATE)
+        return OFFER_TURN;
+    return plan_has(PLAN_PREEMPT_RELEASE) ? OFFER_TURN : OFFER_NONE;
+}
+
+void wait_point(struct thread *self, const char *call, enum operation operation,
+                const void *object) {
+    intend(self, call, operation, object);
+    scheduler_offer(self, offer_before(operation));
+    heap_check_object(self, object);
+    scheduler_perform(self);
+}
+
+void wait_yield(struct thread *self, const char *call) {
+    struct point *point = intend(self, call, OP_NONE, NULL);
+    scheduler_offer(self, polling_observe_yield(self, point) ? OFFER_YIELD : OFFER_TURN);
+}
+
+void wait_note_failure(struct thread *self, const void *object) {
+    struct point *point = intend(self, self->intent.call, OP_NONE, NULL);
+    if (polling_observe(self, point, (uintptr_t)object))
+        scheduler_offer(self, OFFER_YIELD);
+}
+
+unsigned wait_choose(const struct thread *self, unsigned count) {
+    uint64_t place = mix(mix(self->key, self->intent.point->key), self->visit);
+    return count ? (unsigned)(mix(process_settings.seed, place) % count) : 0;
+}
+
+// Returns the error that ends the wait, or 0 if it goes on.
+static int run_errands(struct thread *self, struct wait *wait) {
+    if (UNLIKELY(self->errands & ERRAND_SIGNAL)) {
+        // The handler may wait, or jump out.
+        struct intent intent = self->intent;
+        self->wait = NULL;
+        enum signal_effect effect = signals_deliver(self);
+        self->wait = wait;
+        self->intent = intent;
+        self->visit = intent.point->visits++;
+        self->turn = 0;
+        if (effect != SIGNAL_NONE_RAN && (wait->flags & WAIT_NEVER_RESTARTS))
+            return EINTR;
+        if (effect == SIGNAL_INTERRUPTS && (wait->flags & WAIT_INTERRUPTIBLE))
+            return EINTR;
+    }
+    if (LIKELY(!self->cancel_requested))
+        return 0;
+    self->errands &= ~(uint32_t)ERRAND_CANCEL;
+    if (!thread_is_cancelled(self) ||
+        !((wait->flags & WAIT_CANCELLABLE) || self->cancel_asynchronous))
+        return 0;
+    if (wait->flags & WAIT_REPORTS_CANCEL)
+        return ECANCELED;
+    thread_exit_cancelled(self);
+}
+
+// An outside wait ends when the recorded one did, however early the outside is this time.
+static bool must_wait_as_recorded(const struct thread *self, const struct wait *wait) {
+    return UNLIKELY(wait->flags & WAIT_OUTSIDE) && process_settings.policy == POLICY_REPLAY &&
+           replay_has_decision(self);
+}
+
+static int await_success(struct thread *self, struct wait *wait) {
+    for (;;) {
+        int error = run_errands(self, wait);
+        if (error)
+            return error;
+        if (wait->timed_out && (wait->flags & WAIT_OUTSIDE))
+            return ETIMEDOUT;
+        if (!must_wait_as_recorded(self, wait)) {
+            if (wait->attempt && wait->attempt(wait->state))
+                return 0;
+            if (wait->woke_spuriously)
+                return EAGAIN;
+            if (wait->deadline_ns <= clock_now_ns)
+                return ETIMEDOUT;
+        }
+        if (!self->errands) {
+            int saved_errno = errno;
+            scheduler_block(self);
+            errno = saved_errno;
+            heap_check_object(self, wait->object);
+        }
+    }
+}
+
+int wait_for(struct thread *self, struct wait *wait) {
+    wait->woke_spuriously = wait->timed_out = false;
+    self->wait = wait;
+    if (wait->flags & WAIT_NO_POINT) {
+        self->intent.size = 0;
+        self->intent.call = wait->call;
+        self->intent.operation = wait->operation;
+        self->intent.object = (uintptr_t)wait->object;
+    } else {
+        intend(self, wait->call, wait->operation, wait->object);
+        // A thread that is about to block gives up the turn anyway.
+        bool will_block = wait->blocker && wait->blocker(wait);
+        scheduler_offer(self, will_block ? OFFER_NONE : OFFER_TURN);
+        heap_check_object(self, wait->object);
+    }
+    int error = await_success(self, wait);
+    self->wait = NULL;
+    scheduler_perform(self);
+    return error;
+}

@@ -1,0 +1,133 @@
+#include "runtime/schedule/watchdog.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/base/text.h"
+#include "runtime/coverage/context.h"
+#include "runtime/process.h"
+#include "runtime/report/trace_writer.h"
+#include "runtime/schedule/clock.h"
+#include "runtime/schedule/scheduler.h"
+
+// A holder is stuck when it makes no progress while it sleeps in the kernel, or while it uses this
+// much CPU time. Time spent waiting for a busy core counts as neither, so load changes no run.
+#define LONGEST_SLEEP_NS (8 * NS_PER_MILLISECOND)
+#define LONGEST_COMPUTATION_NS (1000 * NS_PER_MILLISECOND)
+#define LONGEST_REPEATED_COMPUTATION_NS (50 * NS_PER_MILLISECOND)
+
+static atomic_flag is_looking = ATOMIC_FLAG_INIT;
+
+static struct sighting {
+    const struct thread *holder;
+    uint64_t steps;
+    uint32_t position;
+    int32_t fuel;
+    uint64_t real_ns, cpu_ns;
+    bool was_asleep;
+} last;
+
+static uint64_t cpu_time_ns(int tid) {
+    clockid_t thread_clock = (clockid_t)(~(unsigned)tid << 3 | 6U);
+    struct timespec used = {0};
+    RAW_SYSCALL(SYS_clock_gettime, thread_clock, &used);
+    return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+}
+
+// Without /proc, a thread that uses no CPU time is taken to sleep.
+static bool is_asleep(int tid, bool has_used_cpu) {
+    char bytes[256];
+    struct text path = text_in(bytes, sizeof bytes);
+    text_add(&path, "/proc/self/task/");
+    text_add_number(&path, (uint64_t)tid);
+    text_add(&path, "/stat");
+    long file = RAW_SYSCALL(SYS_open, bytes, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return !has_used_cpu;
+    long size = RAW_SYSCALL(SYS_read, file, bytes, sizeof bytes - 1);
+    RAW_SYSCALL(SYS_close, file);
+    bytes[size > 0 ? size : 0] = 0;
+    const char *name_end = strrchr(bytes, ')');
+    return name_end && strncmp(name_end, ") S", 3) == 0;
+}
+
+static bool is_stuck(const struct thread *holder) {
+    static uint64_t longest_computation_ns = LONGEST_COMPUTATION_NS;
+    struct sighting now = {.holder = holder,
+                           .steps = scheduler_steps,
+                           .position = holder->hooks->position,
+                           .fuel = holder->hooks->fuel,
+                           .real_ns = clock_real_ns(),
+                           .cpu_ns = cpu_time_ns(holder->tid)};
+    now.was_asleep = is_asleep(holder->tid, now.cpu_ns != last.cpu_ns);
+    if (now.holder != last.holder || now.steps != last.steps || now.position != last.position ||
+        now.fuel != last.fuel) {
+        last = now;
+        return false;
+    }
+    if (now.cpu_ns - last.cpu_ns >= longest_computation_ns && !plan_has(PLAN_DEBUGGED)) {
+        longest_computation_ns = LONGEST_REPEATED_COMPUTATION_NS;
+        return true;
+    }
+    bool slept_on = now.was_asleep && last.was_asleep;
+    if (!slept_on)
+        last.real_ns = now.real_ns;
+    last.was_asleep = now.was_asleep;
+    return slept_on && now.real_ns - last.real_ns >= LONGEST_SLEEP_NS;
+}
+
+// The holder's way into the runtime has no fence, to keep it cheap. The pause stands in for one:
+// after it, either the holder sees that its turn is wanted, or we see that it has come in.
+static bool revoke_turn(struct thread *holder) {
+    atomic_store(&holder->revocation, TURN_WANTED);
+    struct timespec pause = clock_span(NS_PER_MILLISECOND / 2);
+    RAW_SYSCALL(SYS_nanosleep, &pause, NULL);
+    uint8_t wanted = TURN_WANTED;
+    bool is_outside = !holder->in_runtime && scheduler_holder == holder;
+    return atomic_compare_exchange_strong(&holder->revocation, &wanted,
+                                          is_outside ? TURN_TAKEN : TURN_KEPT) &&
+           is_outside;
+}
+
+bool watchdog_keep_turn(struct thread *self) {
+    uint8_t wanted = TURN_WANTED;
+    return atomic_compare_exchange_strong(&self->revocation, &wanted, TURN_KEPT) ||
+           wanted == TURN_KEPT;
+}
+
+static void name_the_call(uint32_t position) {
+    char bytes[1024];
+    struct text text = text_in(bytes, sizeof bytes);
+    const char *callee = position_callee(position);
+    text_add(&text, *callee ? callee : "uninstrumented code");
+    if (*position_file(position)) {
+        text_add(&text, " at ");
+        text_add(&text, position_file(position));
+        text_add(&text, ":");
+        text_add_number(&text, position_user_frame(position).frame->line);
+    }
+    trace_write_text(TRACE_LOOSE, NULL, 0, bytes, NULL);
+}
+
+uint64_t watchdog_look(struct thread *self, uint64_t nap_ns) {
+    if (atomic_flag_test_and_set(&is_looking))
+        return nap_ns;
+    struct thread *holder = scheduler_holder;
+    bool is_outside = holder != self && holder->hooks && !holder->in_runtime;
+    bool has_taken = is_outside && is_stuck(holder) && revoke_turn(holder);
+    bool is_suspect = is_outside && last.was_asleep;
+    if (has_taken) {
+        scheduler_holder = self;
+        last.holder = NULL;
+    }
+    atomic_flag_clear(&is_looking);
+    if (has_taken) {
+        name_the_call(holder->hooks->position);
+        scheduler_take_over(self, holder);
+    }
+    // Many threads share the watch, so each of them naps longer.
+    if (is_suspect)
+        return WATCHDOG_FIRST_NAP_NS;
+    return nap_ns < WATCHDOG_FIRST_NAP_NS * threads_live.count ? nap_ns * 2 : nap_ns;
+}
