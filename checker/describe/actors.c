@@ -50,7 +50,8 @@ static json_t *read_actor(const struct scene *scene, const struct trace_record *
     field_set_text(actor, "thread", thread);
     field_set_text(actor, "thread_name", trace_text(record, 1));
     field_set_text(actor, "other", body->other ? other : NULL);
-    field_set_text(actor, "operation", trace_text(record, 0));
+    g_autofree char *operation = symbol_demangle(trace_text(record, 0));
+    field_set_text(actor, "operation", operation);
     field_set_flag(actor, "writes", body->flags & ACTOR_WRITES);
     field_set_flag(actor, "atomic", body->flags & ACTOR_ATOMIC);
     if (body->address)
@@ -87,7 +88,8 @@ static void add_frame(const struct scene *scene, const struct trace_record *reco
 }
 
 static void name_expression(const struct scene *scene, json_t *actor) {
-    if (!field_key(actor, "address") || actor_has_role(actor, ROLE_ALLOCATED))
+    bool has_object = field_key(actor, "address") || actor_has_role(actor, ROLE_WEAK_ATOMIC);
+    if (!has_object || actor_has_role(actor, ROLE_ALLOCATED))
         return;
     const json_t *frame = actor_frame(actor);
     const char *line =
@@ -153,6 +155,20 @@ static void apply_object(const struct scene *scene, const struct trace_record *r
     }
 }
 
+// Locks on the heap come with their allocations too, which say nothing about the bug.
+static void drop_other_allocations(json_t *description) {
+    const json_t *access = finding_actor(description, ROLE_ACCESS, 0);
+    uint64_t address =
+        field_key(access ? access : finding_actor(description, ROLE_FAILING, 0), "address");
+    json_t *actors = json_object_get(description, "actors");
+    for (size_t i = json_array_size(actors); i-- > 0;) {
+        const json_t *actor = json_array_get(actors, i);
+        if (actor_has_role(actor, ROLE_ALLOCATED) &&
+            address - field_key(actor, "address") >= MAX(field_number(actor, "size"), 1))
+            json_array_remove(actors, i);
+    }
+}
+
 void scene_describe(const struct scene *scene, const struct trace_record *record,
                     json_t *description) {
     json_t *actors = field_array(description, "actors");
@@ -171,6 +187,7 @@ void scene_describe(const struct scene *scene, const struct trace_record *record
             field_set_text(description, "message", g_strstrip(message));
         }
     }
+    drop_other_allocations(description);
     FOR_EACH (actor, actors) {
         name_expression(scene, actor);
     }

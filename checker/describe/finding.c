@@ -32,12 +32,16 @@ const char *actor_subject(const json_t *actor) {
     return *variable ? variable : field_text(actor, "expression");
 }
 
+const char *actor_verb(const json_t *actor) {
+    if (field_is(actor, "operation", "free") ||
+        g_str_has_prefix(field_text(actor, "operation"), "operator delete"))
+        return "free";
+    return field_flag(actor, "writes") ? "write" : "read";
+}
+
 char *actor_deed(const json_t *actor) {
     const char *subject = actor_subject(actor);
-    return g_strconcat(field_flag(actor, "atomic") ? "atomically " : "",
-                       field_is(actor, "operation", "free") ? "frees"
-                       : field_flag(actor, "writes")        ? "writes"
-                                                            : "reads",
+    return g_strconcat(field_flag(actor, "atomic") ? "atomically " : "", actor_verb(actor), "s",
                        *subject ? " `" : NULL, subject, "`", NULL);
 }
 
@@ -45,6 +49,22 @@ enum bug_kind finding_kind(const json_t *finding) {
     enum bug_kind kind = BUG_CRASH;
     bug_kind_parse(field_text(finding, "kind"), &kind);
     return kind;
+}
+
+const char *finding_failing(const json_t *finding) {
+    switch (finding_kind(finding)) {
+    case BUG_DEADLOCK:
+    case BUG_LIVELOCK:
+        return "spins without progress";
+    case BUG_ASSERTION:
+        return "fails an assertion";
+    case BUG_USE_AFTER_FREE:
+        return "uses the freed block";
+    case BUG_DOUBLE_FREE:
+        return "frees the block again";
+    default:
+        return "crashes";
+    }
 }
 
 json_t *finding_actor(const json_t *finding, enum actor_role role, size_t index) {

@@ -16,10 +16,16 @@ json_t *actor_frame(const json_t *actor);
 // What the actor touches, as well as it can be named; may be "".
 const char *actor_subject(const json_t *actor);
 
+// "read", "write" or "free".
+const char *actor_verb(const json_t *actor);
+
 // "writes `q->head`", or "writes" if the subject has no name.
 char *actor_deed(const json_t *actor);
 
 enum bug_kind finding_kind(const json_t *finding);
+
+// What the failing thread does, such as "fails an assertion".
+const char *finding_failing(const json_t *finding);
 
 // The `index`th actor with this role, or NULL.
 json_t *finding_actor(const json_t *finding, enum actor_role role, size_t index);

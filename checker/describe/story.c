@@ -25,17 +25,18 @@ static json_t *add_step(json_t *story, const char *type, const json_t *actor) {
     return step;
 }
 
-// "its write of `count`", "pthread_mutex_lock on `lock`".
+// "its write of `count`", "pthread_mutex_lock on `lock`". The runtime gives a called function its
+// name, and everything else a few plain words.
 static char *name_operation(const json_t *actor) {
+    static const char *const words[] = {"read", "write", "call", "loop", "fence", NULL};
     const char *operation = field_text(actor, "operation");
     const char *subject = actor_subject(actor);
-    bool is_access = strstr(operation, "read") == operation || strstr(operation, "write") ||
-                     g_str_has_prefix(operation, "atomic ");
-    return g_strconcat(is_access ? "its " : "", operation,
-                       !*subject   ? NULL
-                       : is_access ? " of `"
-                                   : " on `",
-                       subject, "`", NULL);
+    bool is_access = field_number(actor, "size") || !field_key(actor, "address");
+    bool is_plain = (strchr(operation, ' ') && !strchr(operation, '(')) ||
+                    (is_access && g_strv_contains(words, operation));
+    if (!*subject)
+        return g_strconcat(is_plain ? "its " : "", operation, NULL);
+    return g_strdup_printf(is_plain ? "its %s of `%s`" : "%s on `%s`", operation, subject);
 }
 
 static void tell_hand_over(const struct scene *scene, const struct trace_record *record,
@@ -56,7 +57,7 @@ static void tell_hand_over(const struct scene *scene, const struct trace_record 
         step = add_step(story, "preempted", actor);
         field_set_format(step, "text", "is preempted%s%s", *operation ? " before " : "",
                          *operation ? deed : "");
-    } else if (g_str_equal(operation, "exit") || !*operation) {
+    } else if (g_str_equal(operation, "thread exit") || !*operation) {
         step = add_step(story, "ends", actor);
         field_set_text(step, "text", *operation ? "ends" : "gives way");
     } else {
@@ -81,26 +82,16 @@ static void tell_earlier(json_t *story, const json_t *actor) {
 
 static void tell_race(json_t *story, const json_t *finding) {
     const json_t *first = finding_actor(finding, ROLE_ACCESS, 0);
-    const char *verb = field_is(first, "operation", "free") ? "free"
-                       : field_flag(first, "writes")        ? "write"
-                                                            : "read";
+
     g_autofree char *ending =
         g_strdup_printf(field_is(finding, "proof", "adjacent") ? " while %s is about to %s it"
                                                                : ", unordered with %s's %s",
-                        field_text(first, "thread"), verb);
+                        field_text(first, "thread"), actor_verb(first));
     tell_deed(story, "bug", finding_actor(finding, ROLE_ACCESS, 1), ending);
 }
 
 static void tell_ending(json_t *story, const json_t *finding) {
-    static const char *const failings[BUG_KIND_COUNT] = {
-        [BUG_LIVELOCK] = "spins, and nothing makes progress",
-        [BUG_ASSERTION] = "fails the assertion",
-        [BUG_CRASH] = "crashes",
-        [BUG_USE_AFTER_FREE] = "uses the freed block",
-        [BUG_DOUBLE_FREE] = "frees the block again",
-    };
-    enum bug_kind kind = finding_kind(finding);
-    if (kind == BUG_RACE) {
+    if (finding_kind(finding) == BUG_RACE) {
         tell_race(story, finding);
         return;
     }
@@ -108,7 +99,7 @@ static void tell_ending(json_t *story, const json_t *finding) {
         if (actor_has_role(actor, ROLE_ACCESS)) {
             tell_deed(story, "bug", actor, " in the freed block");
         } else if (actor_has_role(actor, ROLE_FAILING)) {
-            field_set_text(add_step(story, "bug", actor), "text", failings[kind]);
+            field_set_text(add_step(story, "bug", actor), "text", finding_failing(finding));
         } else if (actor_has_role(actor, ROLE_WAITING)) {
             g_autofree char *deed = name_operation(actor);
             field_set_format(add_step(story, "bug", actor), "text", "waits for ever in %s", deed);
@@ -129,13 +120,19 @@ static bool is_event_of(const struct trace_event *event, const json_t *actor) {
            (!field_key(actor, "address") || event->object == field_key(actor, "address"));
 }
 
-static GArray *list_moments(const struct run *run, const struct bug *bug, const json_t *earlier) {
+// The runtime describes only so many hand-overs; `*undescribed` counts those after the last.
+static GArray *list_moments(const struct run *run, const struct bug *bug, const json_t *earlier,
+                            unsigned *undescribed) {
     GArray *moments = g_array_new(false, false, sizeof(struct moment));
     struct trace_record record, part;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          trace_next(&reader, &record) && record.body != bug->record.body;) {
         struct moment moment = {.record = record};
+        const struct decision *decision = record.body;
+        if (record.type == TRACE_DECISION && decision->next != decision->thread)
+            ++*undescribed;
         if (record.type == TRACE_STEP) {
+            *undescribed = 0;
             struct trace_reader parts = trace_read(record.tail, record.tail_size);
             if (!trace_next(&parts, &part) || part.type != TRACE_ACTOR)
                 continue;
@@ -188,7 +185,8 @@ static void tell_gap(json_t *story, unsigned *count) {
 
 void story_add(const struct scene *scene, const struct bug *bug, json_t *finding) {
     const json_t *earlier = earlier_actor(finding);
-    g_autoptr(GArray) moments = list_moments(scene->run, bug, earlier);
+    unsigned undescribed = 0;
+    g_autoptr(GArray) moments = list_moments(scene->run, bug, earlier, &undescribed);
     choose_moments(scene, finding, moments);
 
     json_t *story = field_array(finding, "story");
@@ -206,6 +204,7 @@ void story_add(const struct scene *scene, const struct bug *bug, json_t *finding
         else
             tell_earlier(story, g_steal_pointer(&earlier));
     }
+    untold += undescribed;
     tell_gap(story, &untold);
     if (earlier) {
         tell_earlier(story, earlier);

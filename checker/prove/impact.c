@@ -98,7 +98,7 @@ static void blame(const struct experiment *experiment, json_t *finding, const ch
     g_autofree char *place = finding_place(finding, actor_frame(ending->first));
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s in a run where the %s at %s goes first", what,
-                    field_flag(ending->first, "writes") ? "write" : "read", place);
+                    actor_verb(ending->first), place);
     if (ending->stall_ns > experiment->witness->plan.max_stall_ns) {
         g_autofree char *hold = duration_format((double)ending->stall_ns / 1e9);
         g_string_append_printf(text, ", after a hold of %s", hold);

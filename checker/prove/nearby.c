@@ -1,26 +1,27 @@
 #include "checker/prove/nearby.h"
 
+#include "checker/candidates.h"
 #include "common/abi.h"
 #include "common/plan_codec.h"
 #include "common/rng.h"
 
-enum { MAX_TARGETS = 256 };
+enum { MAX_SPOTS = 256 };
 
 struct nearby {
     const struct witness *witness;
     struct rng rng;
     unsigned count;
     uint64_t steps;
-    GHashTable *functions; // The function halves of the sites that the bug involved.
-    GHashTable *seen;      // Sites in `spots`, and ids in `races`.
-    GArray *spots;         // Of struct plan_spot: where those functions have scheduling points.
-    GArray *races;         // Of struct plan_breakpoint: candidates within those functions.
+    GHashTable *functions;    // The function halves of the sites that the bug involved.
+    GHashTable *seen;         // The sites in `spots`.
+    GArray *spots;            // Of struct plan_spot: where those functions have scheduling points.
+    struct candidates *races; // Those within these functions.
 };
 
 static void *function_of(uint64_t site) { return GSIZE_TO_POINTER(site & ABI_FUNCTION_HALF); }
 
 static void add_spot(struct nearby *nearby, uint64_t site) {
-    if (site && nearby->spots->len < MAX_TARGETS &&
+    if (site && nearby->spots->len < MAX_SPOTS &&
         g_hash_table_add(nearby->seen, GSIZE_TO_POINTER(site)))
         g_array_append_vals(nearby->spots, &(struct plan_spot){.site = site}, 1);
 }
@@ -32,7 +33,7 @@ struct nearby *nearby_new(const struct witness *witness, const json_t *finding) 
                               .functions = g_hash_table_new(NULL, NULL),
                               .seen = g_hash_table_new(NULL, NULL),
                               .spots = g_array_new(false, false, sizeof(struct plan_spot)),
-                              .races = g_array_new(false, false, sizeof(struct plan_breakpoint))};
+                              .races = candidates_new()};
     FOR_EACH (actor, json_object_get(finding, "actors")) {
         if (!actor_has_role(actor, ROLE_CREATED) && !actor_has_role(actor, ROLE_ALLOCATED))
             g_hash_table_add(nearby->functions, function_of(field_key(actor, "site")));
@@ -48,7 +49,7 @@ void nearby_free(struct nearby *nearby) {
     g_hash_table_unref(nearby->functions);
     g_hash_table_unref(nearby->seen);
     g_array_unref(nearby->spots);
-    g_array_unref(nearby->races);
+    candidates_free(nearby->races);
     g_free(nearby);
 }
 
@@ -56,32 +57,19 @@ static bool is_involved(const struct nearby *nearby, uint64_t site) {
     return g_hash_table_contains(nearby->functions, function_of(site));
 }
 
-static void add_race(struct nearby *nearby, const struct trace_candidate *candidate) {
-    if (!is_involved(nearby, candidate->first.site) ||
-        !is_involved(nearby, candidate->second.site) || nearby->races->len >= MAX_TARGETS ||
-        !g_hash_table_add(nearby->seen, GSIZE_TO_POINTER(candidate->id)))
-        return;
-    struct plan_breakpoint meeting = {
-        .first = {.site = candidate->first.site, .context = candidate->first.context},
-        .second = {.site = candidate->second.site, .context = candidate->second.context},
-        .lead = 1,
-        .follow = PLAN_FOREVER,
-        .patience = 8,
-        .flags = BREAKPOINT_SAME_OBJECT | BREAKPOINT_UNHURRIED};
-    g_array_append_val(nearby->races, meeting);
-}
-
 void nearby_observe(struct nearby *nearby, const struct plan *plan, const struct run *run) {
-    (void)plan;
+    struct run_request request = {.plan = plan, .input = nearby->witness->input};
     nearby->steps = run->steps;
     struct trace_record record;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          trace_next(&reader, &record);) {
         const struct trace_event *event = record.body;
+        const struct trace_candidate *race = record.body;
         if (record.type == TRACE_EVENT && !event->is_alone && is_involved(nearby, event->site))
             add_spot(nearby, event->site);
-        else if (record.type == TRACE_CANDIDATE)
-            add_race(nearby, record.body);
+        else if (record.type == TRACE_CANDIDATE && is_involved(nearby, race->first.site) &&
+                 is_involved(nearby, race->second.site))
+            candidates_add(nearby->races, race, &request);
     }
 }
 
@@ -111,24 +99,27 @@ static void aim_at_spots(struct nearby *nearby, struct plan *plan) {
 
 void nearby_next(struct nearby *nearby, struct plan *plan) {
     unsigned turn = nearby->count++;
+    bool is_race = nearby->witness->kind == BUG_RACE;
+    g_autoptr(GBytes) input = NULL; // Always the witness's.
+    if (turn % (is_race ? 2 : 8) == 1 &&
+        candidates_next(nearby->races, &nearby->rng, plan, &input)) {
+        plan->flags |= PLAN_CHECK;
+        return;
+    }
     plan_copy(plan, &nearby->witness->plan);
     plan->flags |= PLAN_CHECK;
     if (turn == 0)
-        return; // The search that found it may find it again as it stands.
+        return; // The plan that found it may find it again as it stands.
     plan->seed = rng_next(&nearby->rng);
     if (rng_one_in(&nearby->rng, 2))
         plan->flags |= PLAN_EARLY_TIMERS;
-    if (turn % 4 == 0)
+    if (rng_one_in(&nearby->rng, 4))
         return;
 
     plan->breakpoint_count = plan->share_count = 0;
     plan->policy = POLICY_RUN_ON;
-    if (turn % 2 == 1 && nearby->witness->kind == BUG_RACE && nearby->races->len > 0) {
-        plan_add_breakpoint(plan, &g_array_index(nearby->races, struct plan_breakpoint,
-                                                 turn / 2 % nearby->races->len));
-    } else if (turn % 4 == 3 && nearby->spots->len > 0) {
+    if (nearby->spots->len > 0 && rng_one_in(&nearby->rng, 2))
         aim_at_spots(nearby, plan);
-    } else {
+    else
         choose_policy(nearby, plan);
-    }
 }

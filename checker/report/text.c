@@ -95,9 +95,9 @@ static void append_access(GString *heading, const json_t *actor) {
     const char *value = field_text(actor, "value"), *new_value = field_text(actor, "new_value");
     uint64_t size = field_number(actor, "size");
     g_string_append_printf(heading, "%s (%" PRIu64 " byte%s", deed, size, plural(size, "s"));
-    if (*operation && !g_str_has_prefix(operation, "atomic") && !g_str_equal(operation, "read") &&
-        !g_str_equal(operation, "write") && !g_str_equal(operation, "free"))
-        g_string_append_printf(heading, ", in %s", operation);
+    if (*operation && !g_str_has_prefix(operation, "atomic") &&
+        !g_str_equal(operation, actor_verb(actor)))
+        g_string_append_printf(heading, "; %s", operation);
     if (*value)
         g_string_append_printf(heading, field_flag(actor, "writes") ? ", was %s" : ", sees %s",
                                value);
@@ -121,11 +121,7 @@ static void append_wait(GString *heading, const json_t *actor) {
 
 static void append_failing(GString *heading, const json_t *finding) {
     enum bug_kind kind = finding_kind(finding);
-    g_string_append(heading, kind == BUG_ASSERTION        ? "fails an assertion"
-                             : kind == BUG_LIVELOCK       ? "spins without progress"
-                             : kind == BUG_DOUBLE_FREE    ? "frees the block again"
-                             : kind == BUG_USE_AFTER_FREE ? "uses the freed block"
-                                                          : "crashes");
+    g_string_append(heading, finding_failing(finding));
     if (kind == BUG_CRASH && *field_text(finding, "signal"))
         g_string_append_printf(heading, " with %s", field_text(finding, "signal"));
 }
@@ -140,9 +136,10 @@ static void show_actor(struct page *page, const json_t *actor, enum actor_role r
     } else if (role == ROLE_FAILING) {
         append_failing(heading, page->finding);
     } else if (role == ROLE_WEAK_ATOMIC) {
-        g_autofree char *object = name_object(actor);
-        g_string_printf(heading, "makes the %s on %s, which is too weak to order them",
-                        field_text(actor, "operation"), object);
+        const char *subject = actor_subject(actor);
+        g_string_printf(heading, "relies on this %s%s%s%s, whose memory order is too weak",
+                        field_text(actor, "operation"), *subject ? " of `" : "", subject,
+                        *subject ? "`" : "");
     } else if (role == ROLE_CREATED) {
         g_string_printf(heading, "created %s", field_text(actor, "other"));
     } else {
