@@ -103,13 +103,14 @@ void wait_wake(const void *object) {
     }
 }
 
-void queue_exclude(const void *object) {
+void queue_exclude(const struct thread *self, const void *object) {
     if (LIKELY(!queue_may_have_parked(object)))
         return;
     for (unsigned i = queue_ready.count; i--;) {
         struct thread *thread = queue_ready.items[i];
         const struct wait *wait = thread->wait;
-        if (wait && wait->object == object && wait->deadline_ns == WAIT_NEVER && !thread->errands)
+        if (thread != self && wait && wait->object == object && wait->deadline_ns == WAIT_NEVER &&
+            !thread->errands)
             queue_set_state(thread, THREAD_BLOCKED);
     }
 }

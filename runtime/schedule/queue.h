@@ -32,8 +32,8 @@ void queue_note_parked(const struct thread *thread, int change);
 // False only if no thread is parked on `object`.
 bool queue_may_have_parked(const void *object);
 
-// `object` has just been taken: threads that were about to try for it would only block.
-void queue_exclude(const void *object);
+// `self` has just taken `object`: threads that were about to try for it would only block.
+void queue_exclude(const struct thread *self, const void *object);
 
 // Wakes the threads whose deadline has passed, and fires timers.
 void queue_expire(void);
