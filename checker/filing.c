@@ -136,8 +136,8 @@ static void polish(struct checker *checker, struct lab *lab, struct proof *proof
     if (proof->bug.kind == BUG_RACE)
         impact_measure(lab, proof->witness, proof->finding);
     bool is_minimal;
-    struct witness *shrunk =
-        minimise(lab, proof->witness, &proof->bug, checker->options.max_stall_ns, &is_minimal);
+    struct witness *shrunk = minimise(lab, proof->witness, &proof->bug, proof->finding,
+                                      checker->options.max_stall_ns, &is_minimal);
     if (shrunk && adopt(checker, lab, proof, shrunk))
         field_set_flag(json_object_get(proof->finding, "witness"), "minimal", is_minimal);
     else

@@ -6,8 +6,9 @@
 
 enum { MAX_APPROACHES = 4 };
 
-// Either access goes first, and its thread then yields at once or runs on.
-enum { ORDER_COUNT = 4 };
+// In the first four, either access goes first, and its thread then runs on or yields at once. A
+// lost update shows in all of these, so the last lets the threads run without meeting.
+enum { ORDER_APART = 4, ORDER_COUNT };
 
 struct experiment {
     struct lab *lab;
@@ -17,9 +18,9 @@ struct experiment {
 };
 
 struct ending {
-    const json_t *first; // The access that went first.
-    bool has_met;
-    const char *harm; // The kind of the bug that followed, or NULL.
+    const json_t *first; // The access that went first; NULL for ORDER_APART.
+    bool is_valid;       // The run went as planned, and to its end.
+    const char *harm;    // The kind of the bug that followed, or NULL.
     enum run_verdict verdict;
     uint64_t output_hash, stall_ns;
 };
@@ -40,13 +41,14 @@ static void make_plan(const struct experiment *experiment, unsigned order, struc
         .flags = BREAKPOINT_SAME_OBJECT | BREAKPOINT_UNHURRIED};
     plan_copy(plan, original);
     plan->breakpoint_count = 0;
-    plan_add_breakpoint(plan, &meeting);
+    if (order != ORDER_APART)
+        plan_add_breakpoint(plan, &meeting);
     plan_promote(plan, meeting.first.site);
     plan_promote(plan, meeting.second.site);
     plan->flags |= PLAN_CHECK;
 
     // Running on adds the least noise of its own. The witness's policy is known to get there.
-    if (experiment->approach != 1) {
+    if (experiment->approach != 1 || order == ORDER_APART) {
         plan->policy = POLICY_RUN_ON;
         plan->seed += experiment->approach;
         return;
@@ -78,12 +80,15 @@ static bool run_order(const struct experiment *experiment, unsigned order, struc
     g_autoptr(GArray) bugs = bugs_of_run(&run);
     g_autoptr(GBytes) output = executor_output(experiment->lab->executor);
     const struct bug *harm = bugs_find_harm(bugs);
-    *ending = (struct ending){.first = finding_actor(experiment->finding, ROLE_ACCESS, order % 2),
-                              .has_met = has_met(&run) && (harm || run.verdict != VERDICT_NONE),
-                              .harm = harm ? bug_kind_name(harm->kind) : NULL,
-                              .verdict = run.verdict,
-                              .output_hash = output ? g_bytes_hash(output) : 0,
-                              .stall_ns = run.stall_ns};
+    *ending = (struct ending){
+        .first = order == ORDER_APART ? NULL
+                                      : finding_actor(experiment->finding, ROLE_ACCESS, order % 2),
+        .is_valid =
+            (order == ORDER_APART || has_met(&run)) && (harm || run.verdict != VERDICT_NONE),
+        .harm = harm ? bug_kind_name(harm->kind) : NULL,
+        .verdict = run.verdict,
+        .output_hash = output ? g_bytes_hash(output) : 0,
+        .stall_ns = run.stall_ns};
     return true;
 }
 
@@ -93,40 +98,48 @@ static void set_impact(json_t *finding, const char *effect, const char *text) {
     field_set_text(impact, "text", text);
 }
 
+// Says when `what` happens, given an ending in which it does and one in which it does not.
 static void blame(const struct experiment *experiment, json_t *finding, const char *effect,
-                  const char *what, const struct ending *ending) {
-    g_autofree char *place = finding_place(finding, actor_frame(ending->first));
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s in a run where the %s at %s goes first", what,
-                    actor_verb(ending->first), place);
-    if (ending->stall_ns > experiment->witness->plan.max_stall_ns) {
-        g_autofree char *hold = duration_format((double)ending->stall_ns / 1e9);
+                  const char *what, const struct ending *with, const struct ending *without) {
+    g_autofree char *place = finding_place(finding, actor_frame(with->first));
+    g_autoptr(GString) text = g_string_new(what);
+    if (!without)
+        g_string_append(text, " in either order, but also when the accesses do not meet");
+    else if (!without->first)
+        g_string_append(text, " when the accesses meet, in either order");
+    else
+        g_string_append_printf(text, " when the %s at %s goes first", actor_verb(with->first),
+                               place);
+    if (with->stall_ns > experiment->witness->plan.max_stall_ns) {
+        g_autofree char *hold = duration_format((double)with->stall_ns / 1e9);
         g_string_append_printf(text, ", after a hold of %s", hold);
     }
-    set_impact(finding, effect, text->str);
+    set_impact(finding, without ? effect : "untested", text->str);
 }
 
+// The run in which the accesses do not meet is only the last resort for a contrast.
 static bool compare_endings(const struct experiment *experiment, const struct ending *endings,
                             json_t *finding) {
     const struct ending *harmed = NULL, *unharmed = NULL, *failed = NULL, *passed = NULL;
-    for (const struct ending *ending = endings; ending < endings + ORDER_COUNT; ending++) {
-        if (!ending->has_met)
+    for (unsigned order = ORDER_COUNT; order-- > 0;) {
+        const struct ending *ending = &endings[order];
+        if (!ending->is_valid)
             continue;
-        *(ending->harm ? &harmed : &unharmed) = ending;
         if (!ending->harm)
-            *(ending->verdict == VERDICT_FAILED ? &failed : &passed) = ending;
+            unharmed = ending;
+        else if (ending->first)
+            harmed = ending;
+        if (!ending->harm && ending->verdict != VERDICT_FAILED)
+            passed = ending;
+        else if (!ending->harm && ending->first)
+            failed = ending;
     }
     if (harmed) {
-        g_autofree char *what = g_strdup_printf(
-            "%s %s follows", g_str_equal(harmed->harm, "assertion") ? "a failed" : "a",
-            harmed->harm);
-        g_autofree char *always = g_strconcat(what, " in both orders", NULL);
-        if (unharmed)
-            blame(experiment, finding, "fatal", what, harmed);
-        else
-            set_impact(finding, "fatal", always);
+        const char *article = g_str_equal(harmed->harm, "assertion") ? "a failed" : "a";
+        g_autofree char *what = g_strdup_printf("%s %s follows", article, harmed->harm);
+        blame(experiment, finding, "fatal", what, harmed, unharmed);
     } else if (failed && passed) {
-        blame(experiment, finding, "verdict", "the program fails", failed);
+        blame(experiment, finding, "verdict", "the program fails", failed, passed);
     }
     return harmed || (failed && passed);
 }
@@ -134,8 +147,8 @@ static bool compare_endings(const struct experiment *experiment, const struct en
 static void compare_outputs(const struct experiment *experiment, const struct ending *endings,
                             json_t *finding) {
     bool differs = false;
-    for (unsigned order = 1; order < ORDER_COUNT; order++)
-        differs |= endings[order].has_met && endings[order].output_hash != endings[0].output_hash;
+    for (unsigned order = 1; order < ORDER_APART; order++)
+        differs |= endings[order].is_valid && endings[order].output_hash != endings[0].output_hash;
     struct ending control;
     if (!differs)
         set_impact(finding, "unobserved",
@@ -151,21 +164,28 @@ static void compare_outputs(const struct experiment *experiment, const struct en
 
 void impact_measure(struct lab *lab, const struct witness *witness, json_t *finding) {
     struct experiment experiment = {lab, witness, finding, 0};
-    struct ending endings[ORDER_COUNT];
-    for (; experiment.approach < MAX_APPROACHES; experiment.approach++) {
-        for (unsigned order = 0; order < ORDER_COUNT; order++) {
-            if (!run_order(&experiment, order, &endings[order]))
-                return;
-            if (order < 2 && !endings[order].has_met)
-                break;
-            if (order < ORDER_COUNT - 1)
-                continue;
-            if (!compare_endings(&experiment, endings, finding))
-                compare_outputs(&experiment, endings, finding);
+    struct ending endings[ORDER_COUNT] = {0};
+    for (; !endings[0].is_valid || !endings[1].is_valid; experiment.approach++) {
+        if (experiment.approach == MAX_APPROACHES) {
+            set_impact(finding, "untested",
+                       "unknown: the accesses could not be run in both orders");
             return;
         }
+        if (!run_order(&experiment, 0, &endings[0]) ||
+            (endings[0].is_valid && !run_order(&experiment, 1, &endings[1])))
+            return;
     }
-    set_impact(finding, "untested", "unknown: the accesses could not be run in both orders");
+    experiment.approach--;
+    bool is_eventful = false;
+    for (unsigned order = 0; order < ORDER_APART; order++) {
+        if (order >= 2 && !run_order(&experiment, order, &endings[order]))
+            break;
+        is_eventful |= endings[order].harm || endings[order].verdict == VERDICT_FAILED;
+    }
+    if (is_eventful && !run_order(&experiment, ORDER_APART, &endings[ORDER_APART]))
+        return;
+    if (!compare_endings(&experiment, endings, finding))
+        compare_outputs(&experiment, endings, finding);
 }
 
 unsigned impact_rank(const json_t *finding) {

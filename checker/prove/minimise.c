@@ -1,8 +1,9 @@
 #include "checker/prove/minimise.h"
 
 #include "checker/prove/shrink.h"
+#include "common/plan_codec.h"
 
-enum { MAX_SCHEDULE_TRIALS = 250, MAX_INPUT_TRIALS = 150 };
+enum { MAX_SCHEDULE_TRIALS = 250, MAX_INPUT_TRIALS = 150, MAX_HOLD_SPOTS = 8, SEEDS_PER_HOLD = 2 };
 
 struct shrinking {
     struct lab *lab;
@@ -96,6 +97,59 @@ static bool shrink_decisions(struct shrinking *shrinking) {
     }
 }
 
+// Holds one thread at `spot` and otherwise runs on. Adopts that schedule if it is a simpler one.
+static bool try_hold(struct shrinking *shrinking, const json_t *spot, unsigned seed) {
+    struct witness *trial = shrinking->trial;
+    struct plan plan;
+    plan_copy(&plan, &trial->plan);
+    plan.policy = POLICY_RUN_ON;
+    plan.seed += seed;
+    plan.flags |= PLAN_CHECK;
+    plan.flags &= ~(uint32_t)(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES);
+    plan.breakpoint_count = 0;
+    plan_add_breakpoint(
+        &plan,
+        &(struct plan_breakpoint){
+            .first = {.site = field_key(spot, "site"), .context = field_key(spot, "context")},
+            .patience = 1,
+            .flags = shrinking->goal->kind == BUG_RACE ? BREAKPOINT_UNHURRIED : 0});
+    struct run run;
+    struct bug found;
+    if (!lab_may_run(shrinking->lab) || !lab_explore(shrinking->lab, &plan, trial->input, &run) ||
+        !replay_shows(shrinking->lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
+        return false;
+    g_autoptr(GArray) decisions = decisions_of_run(&run, found.decisions);
+    if (decisions_forced(decisions, UINT32_MAX) >= decisions_forced(trial->decisions, UINT32_MAX))
+        return false;
+    plan_copy(&trial->plan, &plan);
+    g_array_unref(shrinking->recorded);
+    shrinking->recorded = g_steal_pointer(&decisions);
+    adopt_recording(shrinking);
+    return true;
+}
+
+// Removing switches cannot merge two into one at a new place. That place is nearly always where
+// one of the bug's own threads stands.
+static bool start_afresh(struct shrinking *shrinking, const json_t *finding) {
+    g_autoptr(json_t) spots = json_array();
+    FOR_EACH (actor, json_object_get(finding, "actors")) {
+        if (!actor_has_role(actor, ROLE_CREATED) && !actor_has_role(actor, ROLE_ALLOCATED))
+            json_array_append(spots, actor);
+    }
+    json_array_extend(spots, json_object_get(finding, "story"));
+    g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
+    FOR_EACH (spot, spots) {
+        uint64_t site = field_key(spot, "site");
+        if (!site || g_hash_table_size(tried) == MAX_HOLD_SPOTS ||
+            !g_hash_table_add(tried, GSIZE_TO_POINTER(site)))
+            continue;
+        for (unsigned seed = 0; seed < SEEDS_PER_HOLD; seed++)
+            if (try_hold(shrinking, spot, seed))
+                return true;
+    }
+    return false;
+}
+
 static bool shrink_faults(struct shrinking *shrinking) {
     struct plan *plan = &shrinking->trial->plan;
     g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct plan_fault));
@@ -118,7 +172,7 @@ static bool shrink_input(struct shrinking *shrinking) {
 }
 
 struct witness *minimise(struct lab *lab, const struct witness *witness, const struct bug *goal,
-                         uint64_t max_stall_ns, bool *is_minimal) {
+                         const json_t *finding, uint64_t max_stall_ns, bool *is_minimal) {
     struct shrinking shrinking = {.lab = lab,
                                   .goal = goal,
                                   .max_stall_ns = max_stall_ns,
@@ -133,6 +187,11 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
     }
     adopt_recording(&shrinking);
     *is_minimal = shrink_decisions(&shrinking);
+    if (decisions_forced(shrinking.trial->decisions, UINT32_MAX) > 1 &&
+        start_afresh(&shrinking, finding)) {
+        shrinking.trials_left = MAX_SCHEDULE_TRIALS;
+        *is_minimal = shrink_decisions(&shrinking);
+    }
 
     // With other input or faults, a failing test might no longer pass under any schedule.
     if (goal->kind != BUG_FAILURE) {

@@ -3,11 +3,12 @@
 
 #include "checker/prove/lab.h"
 
-// Returns a witness of `goal` that is no larger than `witness`, or NULL if the lab could spare no
-// run. Its proof is as strong, and unless it is a race it holds no longer than `max_stall_ns`.
+// Returns a witness of `goal`, which `finding` describes, that is no larger than `witness`, or NULL
+// if the lab could spare no run. Its proof is as strong, and unless it is a race it holds no longer
+// than `max_stall_ns`.
 // `*is_minimal` tells whether the search ended before the budget did.
 struct witness *minimise(struct lab *lab, const struct witness *witness, const struct bug *goal,
-                         uint64_t max_stall_ns, bool *is_minimal);
+                         const json_t *finding, uint64_t max_stall_ns, bool *is_minimal);
 
 // Whether a replay shows `goal` as minimise() demands. Sets `*found`, whose record is the run's.
 bool replay_shows(const struct lab *lab, const struct run *run, const struct bug *goal,

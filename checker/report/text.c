@@ -261,6 +261,10 @@ char *report_text(const json_t *finding, const char *folder) {
         show_story(&page);
     show_proof(&page);
     if (folder) {
+        g_autofree char *here = g_get_current_dir();
+        if (g_str_has_prefix(folder, here) && folder[strlen(here)] == '/' &&
+            folder[strlen(here) + 1] != '-')
+            folder += strlen(here) + 1;
         g_autofree char *word = text_quote_word(folder);
         g_string_append_printf(page.text, "Replay:  conzz-validate %s\n", word);
     }

@@ -60,7 +60,7 @@ bool validate_options_parse(struct validate_options *options, char **argv, GErro
 
     g_autofree char *runs = NULL, *time = NULL, *timeout = NULL, *repeat = NULL, *debugger = NULL;
     g_auto(GStrv) words = NULL;
-    gboolean wants_gdb = false;
+    gboolean wants_gdb = false, already_seen; // GOption undoes its work on an error.
     const GOptionEntry entries[] = {
         {"exact", 0, 0, G_OPTION_ARG_NONE, &options->is_exact,
          "Only follow the witness, and never search around it", NULL},
@@ -71,7 +71,7 @@ bool validate_options_parse(struct validate_options *options, char **argv, GErro
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, "Real-time limit for one run (2m)", "T"},
         {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &repeat,
          "Follow the witness N times, and count each schedule's hash", "N"},
-        {"bisect", 0, 0, G_OPTION_ARG_NONE, &options->is_bisecting,
+        {"bisect", 0, 0, G_OPTION_ARG_NONE, &already_seen,
          "Exit with 125 instead of 2, for git bisect run", NULL},
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &wants_gdb, "Replay under gdb, and stop at the bug", NULL},
         {"gdb-command", 0, 0, G_OPTION_ARG_FILENAME, &debugger,
