@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/execution/program.h"
+#include "common/execution/build_files.h"
 #include "common/files.h"
 #include "common/hash.h"
 
@@ -72,14 +72,9 @@ char **target_environment(const struct target *target) {
 }
 
 uint64_t target_build_id(const struct target *target) {
-    g_autofree char *program = program_find(target, NULL);
-    uint64_t id = program ? file_hash(program) : 0;
-    // A wrapper such as `env` or `sh` stays the same when the program that it is given changes.
-    for (size_t i = 1; id != 0 && target->argv[i]; i++) {
-        g_autofree char *path = g_canonicalize_filename(target->argv[i], target->directory);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-            id = hash_roll(id, file_hash(path));
-    }
+    g_autoptr(GPtrArray) files = build_files_list(target);
+    uint64_t id = files->len > 0 ? file_hash(files->pdata[0]) : 0;
+    for (guint i = 1; id != 0 && i < files->len; i++)
+        id = hash_roll(id, file_hash(files->pdata[i]));
     return id;
 }

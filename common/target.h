@@ -34,5 +34,6 @@ GPtrArray *target_list_new(void);
 // Our own environment with the target's changes.
 char **target_environment(const struct target *target);
 
-// Changes when the program is rebuilt from other source; 0 if it cannot be read.
+// Changes when the program or one of its own libraries is rebuilt from other source; 0 if it cannot
+// be read. Takes milliseconds.
 uint64_t target_build_id(const struct target *target);

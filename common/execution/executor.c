@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "common/duration.h"
+#include "common/execution/build_files.h"
 #include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
 #include "common/execution/rebuild_watch.h"
@@ -25,6 +26,7 @@ struct executor {
     struct channel_copy results;
     GBytes *output; // The last run's, once it has been read.
     char *notice;
+    bool has_run;
     bool has_served; // From then on, a server or a client that does not start is a mere result.
 };
 
@@ -57,7 +59,6 @@ struct executor *executor_new(const struct target *target, const struct run_limi
         executor->limits.processes = DEFAULT_PROCESSES;
     executor->resources = list_resources(target);
     executor->rebuilds = rebuild_watch_new();
-    rebuild_watch_add(executor->rebuilds, program.path);
     return executor;
 }
 
@@ -153,6 +154,12 @@ static enum run_verdict judge(struct executor *executor, const struct run *run) 
     g_autoptr(GBytes) output =
         verdict_needs_output(executor->target) ? executor_output(executor) : NULL;
     return verdict_of_exit(executor->target, run->status, output);
+}
+
+static void watch_build(struct executor *executor) {
+    g_autoptr(GPtrArray) files = build_files_list(executor->target);
+    for (guint i = 0; i < files->len; i++)
+        rebuild_watch_add(executor->rebuilds, files->pdata[i]);
 }
 
 // Behind a wrapper script, only the trace tells which programs are under test.
@@ -266,6 +273,9 @@ bool executor_run(struct executor *executor, const struct run_request *request, 
                   GError **error) {
     static const uint8_t empty_bitmap[BITMAP_SIZE];
     session_set_interrupted(false);
+    if (!executor->has_run)
+        watch_build(executor);
+    executor->has_run = true;
     g_autoptr(GError) cause = NULL;
     bool is_made = run_once(executor, request, run, &cause);
     // Checked afterwards, so that no result comes from a program that was half written.

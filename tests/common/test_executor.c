@@ -173,6 +173,31 @@ static void a_rebuild_is_an_error(void **state) {
     }
 }
 
+static void a_rebuilt_library_counts_too(void **state) {
+    (void)state;
+    write_text("own.c", "int own(void) { return 0; }\n");
+    write_text("main.c", "int own(void); int main(void) { return own(); }\n");
+    shell("cc='" TEST_COMPILER "' && mkdir .libs && $cc -shared -fPIC own.c -o .libs/libown.so && "
+          "$cc main.c -L.libs -lown -o .libs/wrapped && "
+          "$cc main.c -L.libs -lown '-Wl,-rpath,$ORIGIN/.libs' -o direct");
+    write_script("wrapped", "#!/bin/sh\nLD_LIBRARY_PATH=\".libs:$LD_LIBRARY_PATH\"\n"
+                            "export LD_LIBRARY_PATH\nexec .libs/wrapped\n");
+    struct executor *executors[] = {start(WORDS("./direct")), start(WORDS("./wrapped")),
+                                    start(SHELL("./direct < /dev/null"))};
+    uint64_t builds[G_N_ELEMENTS(executors)];
+    for (size_t i = 0; i < G_N_ELEMENTS(executors); i++) {
+        run_for_output(executors[i]);
+        builds[i] = target_build_id(executor_target(executors[i]));
+    }
+    shell("cp .libs/libown.so new && echo >> new && mv new .libs/libown.so");
+    g_autoptr(GError) error = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(executors); i++) {
+        assert_int_not_equal(target_build_id(executor_target(executors[i])), builds[i]);
+        assert_false(try_run(executors[i], 0, NULL, &(struct run){0}, &error));
+        assert_error(error, "libown.so was rebuilt");
+    }
+}
+
 static void a_debugger_may_start_the_program_twice(void **state) {
     (void)state;
     write_script("wrapper", "#!/bin/sh\ncat >> \"$LOG\"; puppet report\n");
@@ -208,6 +233,7 @@ int main(void) {
         TEST(programs_that_cannot_start_are_explained),
         TEST(a_missing_symbol_that_is_never_called_is_fine),
         TEST(a_rebuild_is_an_error),
+        TEST(a_rebuilt_library_counts_too),
         TEST(a_debugger_may_start_the_program_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

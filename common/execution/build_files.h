@@ -1,0 +1,9 @@
+// common/execution/build_files.h: the files that change when a target is rebuilt.
+#pragma once
+
+#include "common/target.h"
+
+// Absolute paths: the program, the executable files that its arguments name, the programs behind
+// libtool's wrappers, and the shared libraries of all those, except the system's. What any other
+// script starts cannot be known without running it. Empty if the program is missing.
+GPtrArray *build_files_list(const struct target *target);
