@@ -25,6 +25,8 @@ int main(void) {
     CPU_ZERO(&set);
     CPU_SET(get_nprocs() - 1, &set);
     assert(pthread_setaffinity_np(pthread_self(), sizeof set, &set) == 0);
+    assert(sched_getcpu() == get_nprocs() - 1);
+    assert(sched_getaffinity(0, sizeof set, &set) == 0 && CPU_COUNT(&set) == 1);
 
     uint64_t ours[2], theirs[2];
     pthread_t thread;

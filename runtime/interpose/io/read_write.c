@@ -45,7 +45,7 @@ static ssize_t receive(struct thread *self, const char *call, int fd, void *byte
                              .msg_iov = &(struct iovec){bytes, size},
                              .msg_iovlen = 1};
     ssize_t result = transfer_message(self, call, TRANSFER_IN, fd, &message, flags);
-    if (result >= 0 && message.msg_name)
+    if (result >= 0 && from && from_size)
         *from_size = message.msg_namelen;
     return result;
 }

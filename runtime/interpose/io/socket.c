@@ -97,7 +97,7 @@ static bool reaches(const union address *peer, const union address *bound) {
     if (is_internet(peer) && is_internet(bound) && is_wildcard(bound))
         return port_of(peer) == port_of(bound) && is_loopback(peer) &&
                (bound->any.sa_family == AF_INET6 || peer->any.sa_family == AF_INET);
-    return memcmp(peer, bound, sizeof *peer) == 0;
+    return memcmp(&peer->local, &bound->local, sizeof peer->local) == 0; // The largest member.
 }
 
 static struct listener *find_listener(const union address *peer) {

@@ -1,5 +1,6 @@
 // The program sees the plan's CPU count, whatever the machine has and wherever we are pinned.
 #include <sched.h>
+#include <string.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -26,34 +27,79 @@ EXPORT int get_nprocs_conf(void) {
     return is_planned() ? planned_count() : REAL(get_nprocs_conf)();
 }
 
-static int fill(size_t size, cpu_set_t *set) {
-    if (size < CPU_ALLOC_SIZE((size_t)planned_count()))
+// Affinities are only remembered: the CPUs that the program names need not exist.
+static struct table affinities; // From a thread to its set of the first 64 CPUs.
+
+static uint64_t all_planned(void) {
+    return planned_count() >= 64 ? UINT64_MAX : ((uint64_t)1 << planned_count()) - 1;
+}
+
+static uint64_t affinity_of(const struct thread *thread) {
+    for (; thread; thread = thread->parent) {
+        const struct table_slot *slot = table_find(&affinities, (uintptr_t)thread);
+        if (slot)
+            return slot->number;
+    }
+    return all_planned();
+}
+
+static int get(const struct thread *thread, size_t size, cpu_set_t *set) {
+    uint64_t cpus = affinity_of(thread);
+    if (size < sizeof cpus)
         return EINVAL;
-    CPU_ZERO_S(size, set);
-    for (size_t cpu = 0; cpu < (size_t)planned_count(); cpu++)
-        CPU_SET_S(cpu, size, set);
+    memset(set, 0, size);
+    memcpy(set, &cpus, sizeof cpus);
+    return 0;
+}
+
+static int pin(const struct thread *thread, size_t size, const cpu_set_t *set) {
+    uint64_t cpus = 0;
+    memcpy(&cpus, set, size < sizeof cpus ? size : sizeof cpus);
+    if (!(cpus & all_planned()))
+        return EINVAL;
+    if (!thread)
+        return 0;
+    // Its children inherited the old set.
+    for (unsigned i = 0; i < threads_live.count; i++) {
+        const struct thread *child = threads_live.items[i];
+        uint64_t inherited = child->parent == thread ? affinity_of(child) : 0;
+        if (inherited)
+            table_slot(&affinities, (uintptr_t)child)->number = inherited;
+    }
+    table_slot(&affinities, (uintptr_t)thread)->number = cpus & all_planned();
     return 0;
 }
 
 INTERPOSE(int, sched_getaffinity, (pid_t pid, size_t size, cpu_set_t *set), (pid, size, set)) {
-    (void)pid;
-    return fill(size, set) ? fail_with_errno(EINVAL) : 0;
+    return get(pid ? thread_by_tid(pid) : self, size, set) ? fail_with_errno(EINVAL) : 0;
+}
+
+INTERPOSE(int, sched_setaffinity, (pid_t pid, size_t size, const cpu_set_t *set),
+          (pid, size, set)) {
+    return pin(pid ? thread_by_tid(pid) : self, size, set) ? fail_with_errno(EINVAL) : 0;
 }
 
 INTERPOSE(int, pthread_getaffinity_np, (pthread_t handle, size_t size, cpu_set_t *set),
           (handle, size, set)) {
-    (void)handle;
-    return fill(size, set);
+    return get(thread_by_handle(handle), size, set);
 }
 
-INTERPOSE(int, sched_getcpu, (), ()) { return (int)self->number % planned_count(); }
+INTERPOSE(int, pthread_setaffinity_np, (pthread_t handle, size_t size, const cpu_set_t *set),
+          (handle, size, set)) {
+    return pin(thread_by_handle(handle), size, set);
+}
 
-// The CPUs that the program names need not exist.
-#define INTERPOSE_PINNING(function, subject)                                                       \
-    EXPORT int function(subject whose, size_t size, const cpu_set_t *set) {                        \
-        return thread_self && !thread_self->in_runtime ? 0 : REAL(function)(whose, size, set);     \
-    }
+INTERPOSE(int, pthread_attr_setaffinity_np,
+          (pthread_attr_t * attributes, size_t size, const cpu_set_t *set),
+          (attributes, size, set)) {
+    (void)attributes, (void)size, (void)set;
+    return 0;
+}
 
-INTERPOSE_PINNING(sched_setaffinity, pid_t)
-INTERPOSE_PINNING(pthread_setaffinity_np, pthread_t)
-INTERPOSE_PINNING(pthread_attr_setaffinity_np, pthread_attr_t *)
+// Threads are spread over the CPUs that they may use.
+INTERPOSE(int, sched_getcpu, (), ()) {
+    uint64_t cpus = affinity_of(self);
+    for (unsigned skip = self->number % (unsigned)__builtin_popcountll(cpus); skip > 0; skip--)
+        cpus &= cpus - 1;
+    return __builtin_ctzll(cpus);
+}
