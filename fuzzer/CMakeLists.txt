@@ -1,6 +1,4 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/search/CMakeLists.txt)
-  add_subdirectory(search)
-endif()
+add_subdirectory(search)
 
 set(private_dir ${PROJECT_BINARY_DIR}/${CONZZ_PRIVATE_DIR})
 
@@ -24,10 +22,9 @@ add_library(conzz_fuzzer STATIC options.c afl/fork_server.c afl/process.c afl/se
 target_link_libraries(conzz_fuzzer
   PUBLIC conzz_search conzz_checker conzz_common PRIVATE conzz_source)
 
-if(TARGET conzz_search AND TARGET conzz_checker)
-  add_executable(conzz-fuzz main.c)
-  target_link_libraries(conzz-fuzz PRIVATE conzz_fuzzer conzz_source)
-  add_dependencies(conzz-fuzz conzz_mutator conzz_afl_bridge)
-  install(TARGETS conzz-fuzz DESTINATION bin)
-endif()
+add_executable(conzz-fuzz main.c)
+target_link_libraries(conzz-fuzz PRIVATE conzz_fuzzer conzz_source)
+add_dependencies(conzz-fuzz conzz_mutator conzz_afl_bridge conzz_keeper conzz_runtime)
+
+install(TARGETS conzz-fuzz DESTINATION bin)
 install(TARGETS conzz_mutator conzz_afl_bridge conzz_harness DESTINATION ${CONZZ_PRIVATE_DIR})
