@@ -7,6 +7,10 @@
 
 #include "runtime/schedule/wait.h"
 
+// What a call on a descriptor costs on the virtual clock, so that a loop which does I/O until a
+// deadline makes about as many calls as it would natively.
+enum { DESCRIPTOR_CALL_NS = 5000 };
+
 enum descriptor_kind {
     DESCRIPTOR_UNKNOWN, // Not looked at yet, or not open.
     DESCRIPTOR_FILE,    // Never waits, so its calls are not scheduling points.

@@ -6,8 +6,8 @@
 
 #include "runtime/base/raw_syscall.h"
 #include "runtime/interpose/peers.h"
+#include "runtime/interpose/signal/signal.h"
 #include "runtime/interpose/time/span.h"
-#include "runtime/signals.h"
 
 struct progress {
     struct io_operation *operation;
@@ -43,9 +43,10 @@ long io_perform(struct io_operation *operation) {
                         .descriptors = &watched,
                         .descriptor_count = 1};
     if (!operation->continues) {
-        wait_point(self, wait.call, wait.operation, wait.object);
+        signal_point(self, &wait);
         io_test_cancel(self);
     }
+    clock_now_ns += DESCRIPTOR_CALL_NS;
     // Only a call that would block pays to learn its limits.
     if (!attempt(&progress)) {
         if (operation->never_waits || descriptor_is_nonblocking(operation->fd)) {

@@ -33,6 +33,7 @@ static int await(struct thread *self, struct query *query, const struct timespec
                  const sigset_t *mask) {
     if (span && !span_is_valid(span))
         return fail_with_errno(EINVAL);
+    clock_now_ns += DESCRIPTOR_CALL_NS;
     struct wait wait = {.call = query->call,
                         .operation = query->count ? OP_WAIT : OP_SLEEP,
                         .object =
@@ -41,11 +42,12 @@ static int await(struct thread *self, struct query *query, const struct timespec
                         .is_ready = peers_never_ready,
                         .state = query,
                         .deadline_ns = clock_deadline_after(span),
-                        .flags = WAIT_NEVER_RESTARTS,
+                        .flags = WAIT_NEVER_RESTARTS | WAIT_NO_POINT,
                         .descriptors = query->watched,
                         .descriptor_count = query->count};
     if (query->count == 0 && peers_pace_sleep())
         wait.flags |= WAIT_OUTSIDE;
+    signal_point(self, &wait);
     signal_set old_mask = mask ? signal_change_mask(self, SIG_SETMASK, signal_set_of(mask)) : 0;
     int error = descriptors_wait(self, &wait);
     if (mask)

@@ -87,22 +87,24 @@ INTERPOSE(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct
     return accept_signal(self, "sigtimedwait", set, info, span, WAIT_NEVER_RESTARTS);
 }
 
-static void await_handler(struct thread *self, const char *call) {
+static void await_handler(struct thread *self, const char *call, unsigned flags) {
     struct wait wait = {.call = call,
                         .is_ready = peers_never_ready,
                         .deadline_ns = WAIT_NEVER,
-                        .flags = WAIT_NEVER_RESTARTS};
+                        .flags = flags | WAIT_NEVER_RESTARTS};
     await(self, &wait, ~signal_state(self)->blocked);
 }
 
 INTERPOSE(int, pause, (), ()) {
-    await_handler(self, "pause");
+    signal_point(
+        self, &(struct wait){.call = "pause", .operation = OP_WAIT, .object = signal_state(self)});
+    await_handler(self, "pause", WAIT_NO_POINT);
     return fail_with_errno(EINTR);
 }
 
 INTERPOSE(int, sigsuspend, (const sigset_t *mask), (mask)) {
     signal_set old = signal_change_mask(self, SIG_SETMASK, signal_set_of(mask));
-    await_handler(self, "sigsuspend");
+    await_handler(self, "sigsuspend", 0);
     signal_change_mask(self, SIG_SETMASK, old);
     return fail_with_errno(EINTR);
 }

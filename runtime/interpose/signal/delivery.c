@@ -192,6 +192,17 @@ enum signal_effect signals_deliver(struct thread *self) {
     return effect;
 }
 
+void signal_point(struct thread *self, const struct wait *wait) {
+    wait_point(self, wait->call, wait->operation, wait->object);
+    if (!(self->errands & ERRAND_SIGNAL))
+        return;
+    struct intent intent = self->intent;
+    signals_deliver(self);
+    self->intent = intent;
+    self->visit = intent.point->visits++;
+    self->turn = 0;
+}
+
 signal_set signal_change_mask(struct thread *self, int how, signal_set set) {
     // libc keeps two signals for itself, which it never lets a program block.
     if (how != SIG_UNBLOCK)

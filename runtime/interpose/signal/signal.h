@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "runtime/schedule/wait.h"
 #include "runtime/signals.h"
 
 // A set of signals, as the kernel has it.
@@ -63,6 +64,10 @@ bool signal_dequeue(struct thread *self, signal_set set, siginfo_t *info);
 // Sets the real mask as sigprocmask does, and returns the old one. Signals that this unblocks
 // become errands.
 signal_set signal_change_mask(struct thread *self, int how, signal_set set);
+
+// The scheduling point before a call that signals interrupt. One that comes now is handled before
+// the call begins, and so does not interrupt it.
+void signal_point(struct thread *self, const struct wait *wait);
 
 // What a sender did before the signal happens before what its receiver does after.
 void signal_release(struct thread *self);
