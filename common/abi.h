@@ -28,6 +28,7 @@
 #define ABI_VERSION 1U
 
 #define ABI_FULL_BODY 0x80000000U // In a context: run the body with memory hooks.
+#define ABI_ARMED 0x40000000U     // In a context: the runtime must see every access.
 #define ABI_CACHE_MULTIPLIER 0x5bd1e995U
 #define ABI_CACHE_SLOTS 2048U
 #define ABI_CACHE_OFFSET_MASK ((ABI_CACHE_SLOTS - 1U) * sizeof(struct abi_cache_slot))
@@ -130,6 +131,9 @@ struct abi_thread {
     int32_t fuel;      // Back edges left in this quantum.
     uint64_t slice;    // Changes with each time slice, which empties the cache.
     struct abi_cache_slot *cache;
+    uint64_t *const *shadow; // With `segment`, see common/shadow_cell.h. NULL without a runtime.
+    uint32_t segment;
+    uint32_t skips_boundaries; // Set when this run has no use for __conzz_boundary.
 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these must not collide with the program's names.
@@ -161,7 +165,8 @@ void __conzz_assembly(uint32_t position);
 // assembly that touches memory, with a null `callee`.
 void __conzz_boundary(const void *callee, uint32_t position);
 
-// Before a plain access. The address need not be aligned, and `size` may be 0.
+// Before a plain access. The address need not be aligned, and `size` may be 0. The pass calls these
+// through pass/stub/near_hooks.c, which leaves out what shadow memory shows to be nothing new.
 void __conzz_read1(const void *address, uint32_t position);
 void __conzz_read2(const void *address, uint32_t position);
 void __conzz_read4(const void *address, uint32_t position);

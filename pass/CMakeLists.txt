@@ -9,14 +9,21 @@ set_target_properties(conzz_stub conzz_stub_static PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${stub_dir}
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${stub_dir})
 set_target_properties(conzz_stub PROPERTIES SUFFIX .so.1)
-install(TARGETS conzz_stub conzz_stub_static DESTINATION ${stub_dir})
+
+# The hooks' fast paths, of which each binary gets its own copy.
+add_library(conzz_near STATIC stub/near_hooks.c)
+target_link_libraries(conzz_near PRIVATE conzz_source)
+target_compile_options(conzz_near PRIVATE -O2 -fno-plt -falign-functions=64)
+set_target_properties(conzz_near PROPERTIES
+  OUTPUT_NAME conzz-near ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${stub_dir})
+install(TARGETS conzz_stub conzz_stub_static conzz_near DESTINATION ${stub_dir})
 
 # One plugin for each LLVM whose headers are installed. It takes LLVM's symbols from the clang
 # that loads it, so it links no library of LLVM's.
 set(CONZZ_LLVM_VERSIONS "19;14" CACHE STRING "Major versions of LLVM to look for, newest first")
 set(plugin_sources
   accesses.c assembly.c atomics.c body.c calls.c coverage.c emit.c ir.c libc.c loops.c merging.c
-  module.c sharing.c sites.c source_file.c tables.c llvm_shim.cpp)
+  module.c repeats.c sharing.c sites.c source_file.c tables.c llvm_shim.cpp)
 list(TRANSFORM plugin_sources PREPEND plugin/)
 # The shim only forwards calls, and optimising LLVM's headers would double the time of a build.
 set_source_files_properties(plugin/llvm_shim.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0")
@@ -65,6 +72,6 @@ foreach(wrapper conzz-cc conzz-c++)
     CONZZ_LLVM_VERSIONS=${version_list}
     CONZZ_PRIVATE_DIR="${CONZZ_PRIVATE_DIR}")
   target_link_libraries(${wrapper} PRIVATE conzz_source PkgConfig::GLIB)
-  add_dependencies(${wrapper} conzz_stub conzz_stub_static ${plugins})
+  add_dependencies(${wrapper} conzz_stub conzz_stub_static conzz_near ${plugins})
   install(TARGETS ${wrapper} DESTINATION bin)
 endforeach()

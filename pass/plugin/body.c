@@ -54,8 +54,10 @@ static void plan(struct body *body) {
     if (ir_has_attribute(body->function, "sanitize_thread") &&
         !ir_has_attribute(body->function, "disable_sanitizer_instrumentation"))
         accesses_plan(body);
-    if (!ir_has_attribute(body->function, "optnone"))
+    if (!ir_has_attribute(body->function, "optnone")) {
+        repeats_plan(body);
         merging_plan(body);
+    }
     shim_analysis_free(g_steal_pointer(&body->analysis));
 }
 

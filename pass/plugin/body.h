@@ -70,6 +70,7 @@ void calls_emit_boundaries(struct body *body);
 void accesses_plan(struct body *body);
 void accesses_emit(struct body *body);
 
+void repeats_plan(struct body *body);
 void merging_plan(struct body *body);
 
 bool libc_accesses_memory(LLVMValueRef instruction);

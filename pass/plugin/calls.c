@@ -157,7 +157,7 @@ void calls_emit_positions(struct body *body) {
 static void emit_boundary(struct emitter *emitter, LLVMValueRef before, LLVMValueRef call,
                           LLVMValueRef callee, uint32_t site) {
     emit_at(emitter, before, call);
-    EMIT_HOOK(emitter, "__conzz_boundary", callee, emit_position(emitter, site));
+    EMIT_HOOK(emitter, NEAR_PREFIX "boundary", callee, emit_position(emitter, site));
 }
 
 void calls_emit_boundaries(struct body *body) {

@@ -114,7 +114,10 @@ LLVMValueRef emit_call(struct emitter *emitter, LLVMTypeRef result, const char *
     if (hook == NULL) {
         hook = LLVMAddFunction(emitter->module, name, type);
         emit_attribute(emitter, hook, "nounwind");
-        emit_attribute(emitter, hook, "nonlazybind");
+        if (g_str_has_prefix(name, NEAR_PREFIX))
+            LLVMSetVisibility(hook, LLVMHiddenVisibility);
+        else
+            emit_attribute(emitter, hook, "nonlazybind");
     }
     hook = LLVMConstPointerCast(hook, LLVMPointerType(type, 0));
     return LLVMBuildCall2(emitter->builder, type, hook, values, count, "");
@@ -122,7 +125,7 @@ LLVMValueRef emit_call(struct emitter *emitter, LLVMTypeRef result, const char *
 
 void emit_access(struct emitter *emitter, bool is_write, LLVMValueRef address, LLVMValueRef size,
                  uint32_t site) {
-    const char *name = is_write ? "__conzz_write" : "__conzz_read";
+    const char *name = is_write ? NEAR_PREFIX "write" : NEAR_PREFIX "read";
     LLVMValueRef position = emit_position(emitter, site);
     unsigned long long bytes = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 0;
     if (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8) {

@@ -5,6 +5,8 @@
 
 #include <llvm-c/Target.h>
 
+#define NEAR_PREFIX "__conzz_near_" // Hooks in the same binary: pass/stub/near_hooks.c.
+
 // One module while it is being instrumented.
 struct emitter {
     LLVMModuleRef module;

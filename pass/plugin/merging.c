@@ -4,8 +4,6 @@
 // before it next synchronises. A thread parked at a merged hook therefore still proves a race.
 #include "pass/plugin/body.h"
 
-#include <llvm-c/DebugInfo.h>
-
 enum { MAX_LOOKAHEAD = 96 }; // Bounds the work in very long blocks.
 
 static struct access *access_at(const struct body *body, unsigned index) {
@@ -23,19 +21,6 @@ static unsigned stretch_end(const struct body *body, unsigned index) {
            access_at(body, end)->stretch == access_at(body, index)->stretch)
         end++;
     return end;
-}
-
-// In `x += 1`, whatever races with the read races with the write, and the report names the same
-// line.
-static void drop_read_before_write(struct body *body, unsigned index) {
-    struct access *read = access_at(body, index);
-    for (unsigned at = index + 1, end = stretch_end(body, index); at < end; at++) {
-        const struct access *write = access_at(body, at);
-        if (write->is_write && is_movable(write) && write->size >= read->size &&
-            shim_strip_casts(write->address) == shim_strip_casts(read->address) &&
-            LLVMGetDebugLocLine(write->instruction) == LLVMGetDebugLocLine(read->instruction))
-            read->is_covered = true;
-    }
 }
 
 static bool absorb(struct body *body, struct access *first, struct access *later) {
@@ -102,9 +87,6 @@ static void hoist(struct body *body, struct access *access, struct counted_loop 
 
 void merging_plan(struct body *body) {
     unsigned count = body->accesses->len;
-    for (unsigned at = 0; at < count; at++)
-        if (is_movable(access_at(body, at)) && !access_at(body, at)->is_write)
-            drop_read_before_write(body, at);
     for (unsigned at = 0; at < count; at++)
         if (is_movable(access_at(body, at)))
             merge_neighbours(body, at);

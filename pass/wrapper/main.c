@@ -60,6 +60,8 @@ static void add_libraries(GPtrArray *line, const struct command *command, const 
     char *folder = g_build_filename(private_dir, "stub", NULL);
     char *stub =
         g_build_filename(folder, command->is_static ? "libconzz.a" : "libconzz.so.1", NULL);
+    add(line, "-Xlinker");
+    add(line, g_build_filename(folder, "libconzz-near.a", NULL));
     if (command->is_static)
         add_escaped(line, "-Xlinker", (const char *[]){stub, NULL});
     else

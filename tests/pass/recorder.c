@@ -39,8 +39,8 @@ static void print_site(const char *label, uint32_t position) {
         fprintf(output,
                 "%s{\"function\":\"%s\",\"file\":\"%s\",\"line\":%u,\"line_key\":%lu,"
                 "\"is_standard\":%u}",
-                at == site->frame ? "" : ",", module->strings + frame->function, module->strings + frame->file,
-                frame->line, frame->line_key, frame->is_standard);
+                at == site->frame ? "" : ",", module->strings + frame->function,
+                module->strings + frame->file, frame->line, frame->line_key, frame->is_standard);
     }
     fputs("]}", output);
 }
@@ -51,7 +51,8 @@ static void print_variable(const char *address) {
             const struct abi_global *global = &modules[index]->globals[at];
             uintptr_t offset = (uintptr_t)address - (uintptr_t)global->address;
             if (offset < global->size)
-                fprintf(output, ",\"variable\":\"%s\",\"offset\":%lu", modules[index]->strings + global->name, offset);
+                fprintf(output, ",\"variable\":\"%s\",\"offset\":%lu",
+                        modules[index]->strings + global->name, offset);
         }
     }
 }
@@ -116,7 +117,9 @@ void __conzz_spin(uint32_t position) {
             *(int *)module->globals[at].address = 1;
 }
 
-void __conzz_atomic(const void *address, uint32_t position, size_t size) { record("atomic", position, address, size); }
+void __conzz_atomic(const void *address, uint32_t position, size_t size) {
+    record("atomic", position, address, size);
+}
 
 void __conzz_compared(const void *address, uint32_t position, size_t size, uint32_t swapped) {
     record(swapped ? "swapped" : "unswapped", position, address, size);
@@ -134,14 +137,18 @@ void __conzz_boundary(const void *callee, uint32_t position) {
     record(hook, position, NULL, 0);
 }
 
-#define SIZED_HOOK(kind, size)                                                                                         \
-    void __conzz_##kind##size(const void *address, uint32_t position) { record(#kind, position, address, size); }
-#define ACCESS_HOOKS(kind)                                                                                             \
-    SIZED_HOOK(kind, 1)                                                                                                \
-    SIZED_HOOK(kind, 2)                                                                                                \
-    SIZED_HOOK(kind, 4)                                                                                                \
-    SIZED_HOOK(kind, 8)                                                                                                \
-    void __conzz_##kind(const void *address, uint32_t position, size_t size) { record(#kind, position, address, size); }
+#define SIZED_HOOK(kind, size)                                                                     \
+    void __conzz_##kind##size(const void *address, uint32_t position) {                            \
+        record(#kind, position, address, size);                                                    \
+    }
+#define ACCESS_HOOKS(kind)                                                                         \
+    SIZED_HOOK(kind, 1)                                                                            \
+    SIZED_HOOK(kind, 2)                                                                            \
+    SIZED_HOOK(kind, 4)                                                                            \
+    SIZED_HOOK(kind, 8)                                                                            \
+    void __conzz_##kind(const void *address, uint32_t position, size_t size) {                     \
+        record(#kind, position, address, size);                                                    \
+    }
 
 ACCESS_HOOKS(read)
 ACCESS_HOOKS(write)

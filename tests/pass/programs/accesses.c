@@ -30,6 +30,19 @@ KEEP void increment(void) {
     word++; // HOOKS: write word 0-4, -O0: read word 0-4
 }
 
+KEEP int reloads(char *alias, int is_odd, int synchronises) {
+    int sum = word; // HOOKS: read word 0-4
+    if (is_odd)
+        *alias = 1;
+    sum += word; // HOOKS: -O0: read word 0-4
+    *alias = 2;
+    word = sum; // HOOKS: write word 0-4
+    if (synchronises)
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    *alias = 3;
+    return word; // HOOKS: read word 0-4
+}
+
 KEEP int read_if(int is_owner) {
     return is_owner ? guarded : 0; // HOOKS: none
 }
@@ -96,6 +109,7 @@ KEEP __attribute__((no_sanitize("thread"))) void exempt(void) {
 int main(void) {
     scalars(1);
     increment();
+    reloads(&byte, 1, 0);
     volatile long kept = read_if(0);
     blocks(10);
     kept = by_value();
