@@ -91,6 +91,11 @@ static void name_expression(const struct scene *scene, json_t *actor) {
     bool has_object = field_key(actor, "address") || actor_has_role(actor, ROLE_WEAK_ATOMIC);
     if (!has_object || actor_has_role(actor, ROLE_ALLOCATED))
         return;
+    if (g_str_has_prefix(field_text(actor, "operation"), "virtual")) {
+        if (!actor_has_role(actor, ROLE_SWITCHED))
+            field_set_text(actor, "expression", "vptr");
+        return;
+    }
     const json_t *frame = actor_frame(actor);
     const char *line =
         sources_line(scene->sources, field_text(frame, "file"), field_number(frame, "line"));

@@ -60,6 +60,9 @@ static void tell_hand_over(const struct scene *scene, const struct trace_record 
     } else if (g_str_equal(operation, "thread exit") || !*operation) {
         step = add_step(story, "ends", actor);
         field_set_text(step, "text", *operation ? "ends" : "gives way");
+    } else if (g_str_equal(operation, "loop") || g_str_has_prefix(operation, "atomic ")) {
+        step = add_step(story, "waits", actor);
+        field_set_text(step, "text", "spins");
     } else {
         step = add_step(story, "waits", actor);
         field_set_format(step, "text", "waits in %s", deed);
@@ -68,26 +71,21 @@ static void tell_hand_over(const struct scene *scene, const struct trace_record 
     field_set_flag(step, "spurious", body->flags & DECISION_SPURIOUS);
 }
 
-static void tell_deed(json_t *story, const char *type, const json_t *actor, const char *ending) {
+static void tell_deed(json_t *story, const char *type, const json_t *actor, const char *remark) {
+    json_t *step = add_step(story, type, actor);
     g_autofree char *deed = actor_deed(actor);
-    field_set_format(add_step(story, type, actor), "text", "%s%s", deed, ending);
-}
-
-static void tell_earlier(json_t *story, const json_t *actor) {
-    if (actor_has_role(actor, ROLE_ACCESS))
-        tell_deed(story, "cause", actor, "");
-    else
-        field_set_text(add_step(story, "cause", actor), "text", "frees the block");
+    field_set_text(step, "text", actor_has_role(actor, ROLE_FREED) ? "frees the block" : deed);
+    field_set_text(step, "remark", remark);
 }
 
 static void tell_race(json_t *story, const json_t *finding) {
     const json_t *first = finding_actor(finding, ROLE_ACCESS, 0);
 
-    g_autofree char *ending =
-        g_strdup_printf(field_is(finding, "proof", "adjacent") ? " while %s is about to %s it"
-                                                               : ", unordered with %s's %s",
-                        field_text(first, "thread"), actor_verb(first));
-    tell_deed(story, "bug", finding_actor(finding, ROLE_ACCESS, 1), ending);
+    g_autofree char *remark = g_strdup_printf(field_is(finding, "proof", "adjacent")
+                                                  ? "while %s is about to %s it"
+                                                  : "with nothing to order it after %s's %s",
+                                              field_text(first, "thread"), actor_verb(first));
+    tell_deed(story, "bug", finding_actor(finding, ROLE_ACCESS, 1), remark);
 }
 
 static void tell_ending(json_t *story, const json_t *finding) {
@@ -97,7 +95,7 @@ static void tell_ending(json_t *story, const json_t *finding) {
     }
     FOR_EACH (actor, json_object_get(finding, "actors")) {
         if (actor_has_role(actor, ROLE_ACCESS)) {
-            tell_deed(story, "bug", actor, " in the freed block");
+            tell_deed(story, "bug", actor, "in the freed block");
         } else if (actor_has_role(actor, ROLE_FAILING)) {
             field_set_text(add_step(story, "bug", actor), "text", finding_failing(finding));
         } else if (actor_has_role(actor, ROLE_WAITING)) {
@@ -157,14 +155,11 @@ static bool takes_part(const json_t *finding, const char *thread) {
 
 static void choose_moments(const struct scene *scene, const json_t *finding, GArray *moments) {
     g_autoptr(GHashTable) threads_seen = g_hash_table_new(NULL, NULL);
-    bool has_earlier = false;
+
     for (guint i = moments->len, told = 0; i-- > 0;) {
         struct moment *moment = &g_array_index(moments, struct moment, i);
-        if (moment->record.type == TRACE_EVENT) {
-            moment->is_told = !has_earlier;
-            has_earlier = true;
+        if (moment->record.type == TRACE_EVENT)
             continue;
-        }
         const struct trace_step *step = moment->record.body;
         bool matters = moments->len <= MAX_TOLD || step->flags || !step->next;
         if (g_hash_table_add(threads_seen, GSIZE_TO_POINTER(moment->thread))) {
@@ -183,33 +178,50 @@ static void tell_gap(json_t *story, unsigned *count) {
     *count = 0;
 }
 
+// An access that was no scheduling point has no event. It lies in its thread's last turn, or in
+// an earlier one if there was any. Returns the moment that ends that turn, or the length.
+static guint place_earlier(const struct scene *scene, const GArray *moments, const json_t *earlier,
+                           bool *is_sure) {
+    guint place = moments->len, turns = 0;
+    for (guint i = moments->len; earlier && i-- > 0;) {
+        const struct moment *moment = &g_array_index(moments, struct moment, i);
+        if (moment->record.type == TRACE_EVENT) {
+            *is_sure = true;
+            return i;
+        }
+        g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
+        if (field_is(earlier, "thread", thread) && turns++ == 0)
+            place = i;
+    }
+    *is_sure = turns <= 1;
+    return place;
+}
+
 void story_add(const struct scene *scene, const struct bug *bug, json_t *finding) {
     const json_t *earlier = earlier_actor(finding);
-    unsigned undescribed = 0;
+    unsigned undescribed = 0, untold = 0;
     g_autoptr(GArray) moments = list_moments(scene->run, bug, earlier, &undescribed);
     choose_moments(scene, finding, moments);
+    bool is_sure;
+    guint earlier_place = place_earlier(scene, moments, earlier, &is_sure);
 
     json_t *story = field_array(finding, "story");
-    unsigned untold = 0;
-    for (guint i = 0; i < moments->len; i++) {
-        const struct moment *moment = &g_array_index(moments, struct moment, i);
-        bool is_step = moment->record.type == TRACE_STEP;
-        if (!moment->is_told) {
-            untold += is_step;
-            continue;
+    for (guint i = 0; i <= moments->len; i++) {
+        if (earlier && i == earlier_place) {
+            tell_gap(story, &untold);
+            tell_deed(story, "cause", earlier,
+                      is_sure && !undescribed ? NULL : "in this turn or another");
         }
-        tell_gap(story, &untold);
-        if (is_step)
+        const struct moment *moment =
+            i < moments->len ? &g_array_index(moments, struct moment, i) : NULL;
+        if (moment && moment->is_told) {
+            tell_gap(story, &untold);
             tell_hand_over(scene, &moment->record, story);
-        else
-            tell_earlier(story, g_steal_pointer(&earlier));
+        } else if (moment) {
+            untold += moment->record.type == TRACE_STEP;
+        }
     }
     untold += undescribed;
     tell_gap(story, &untold);
-    if (earlier) {
-        tell_earlier(story, earlier);
-        json_t *step = json_array_get(story, json_array_size(story) - 1);
-        field_set_format(step, "text", "%s (at some point above)", field_text(step, "text"));
-    }
     tell_ending(story, finding);
 }

@@ -3,7 +3,7 @@
 #include "checker/prove/shrink.h"
 #include "common/plan_codec.h"
 
-enum { MAX_SCHEDULE_TRIALS = 250, MAX_INPUT_TRIALS = 150, MAX_HOLD_SPOTS = 8, SEEDS_PER_HOLD = 2 };
+enum { MAX_SCHEDULE_TRIALS = 250, MAX_INPUT_TRIALS = 150, MAX_HOLD_SPOTS = 8, SEEDS_PER_HOLD = 4 };
 
 struct shrinking {
     struct lab *lab;
@@ -66,7 +66,8 @@ static enum trial try_faults(void *context, GArray *faults) {
 static enum trial try_input(void *context, GArray *bytes) {
     struct shrinking *shrinking = context;
     struct witness witness = *shrinking->trial;
-    g_autoptr(GBytes) input = witness.input = g_bytes_new(bytes->data, bytes->len);
+    g_autoptr(GBytes) input = g_bytes_new(bytes->data, bytes->len);
+    witness.input = input;
     return try_witness(shrinking, &witness);
 }
 
@@ -137,17 +138,19 @@ static bool start_afresh(struct shrinking *shrinking, const json_t *finding) {
             json_array_append(spots, actor);
     }
     json_array_extend(spots, json_object_get(finding, "story"));
+    bool has_improved = false;
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
     FOR_EACH (spot, spots) {
         uint64_t site = field_key(spot, "site");
         if (!site || g_hash_table_size(tried) == MAX_HOLD_SPOTS ||
             !g_hash_table_add(tried, GSIZE_TO_POINTER(site)))
             continue;
-        for (unsigned seed = 0; seed < SEEDS_PER_HOLD; seed++)
-            if (try_hold(shrinking, spot, seed))
-                return true;
+        for (unsigned seed = 0; seed < SEEDS_PER_HOLD; seed++) {
+            if (decisions_forced(shrinking->trial->decisions, UINT32_MAX) > 1)
+                has_improved |= try_hold(shrinking, spot, seed);
+        }
     }
-    return false;
+    return has_improved;
 }
 
 static bool shrink_faults(struct shrinking *shrinking) {
@@ -187,8 +190,7 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
     }
     adopt_recording(&shrinking);
     *is_minimal = shrink_decisions(&shrinking);
-    if (decisions_forced(shrinking.trial->decisions, UINT32_MAX) > 1 &&
-        start_afresh(&shrinking, finding)) {
+    if (start_afresh(&shrinking, finding)) {
         shrinking.trials_left = MAX_SCHEDULE_TRIALS;
         *is_minimal = shrink_decisions(&shrinking);
     }

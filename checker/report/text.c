@@ -39,6 +39,19 @@ static void show_source(struct page *page, const json_t *frame) {
         say(page, "    %s | %s", number, text);
 }
 
+static char *name_function(const json_t *frame) {
+    GString *name =
+        g_string_new(*field_text(frame, "function") ? field_text(frame, "function") : "?");
+    g_string_replace(
+        name, "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
+        "std::string", 0);
+    if (g_utf8_strlen(name->str, -1) > MAX_FUNCTION_SHOWN) {
+        const char *end = g_utf8_offset_to_pointer(name->str, MAX_FUNCTION_SHOWN);
+        g_string_append(g_string_truncate(name, (size_t)(end - name->str)), "...");
+    }
+    return g_string_free(name, false);
+}
+
 // Of each run of frames in the standard library, only the one that the user's code called shows.
 static void show_stack(struct page *page, const json_t *actor) {
     const json_t *stack = json_object_get(actor, "stack");
@@ -54,12 +67,9 @@ static void show_stack(struct page *page, const json_t *actor) {
             say(page, "    ... %zu more in finding.json", json_array_size(stack) - frame_index);
             return;
         }
-        const char *function = *field_text(frame, "function") ? field_text(frame, "function") : "?";
+        g_autofree char *name = name_function(frame);
         g_autofree char *place = finding_place(page->finding, frame);
-        bool is_long = g_utf8_strlen(function, -1) > MAX_FUNCTION_SHOWN;
-        g_autofree char *name =
-            is_long ? g_utf8_substring(function, 0, MAX_FUNCTION_SHOWN) : g_strdup(function);
-        say(page, "    #%zu %s%s  %s", frame_index, name, is_long ? "..." : "", place);
+        say(page, "    #%zu %s  %s", frame_index, name, place);
     }
 }
 
@@ -184,6 +194,8 @@ char *report_step(const json_t *finding, const json_t *step) {
         g_autofree char *place = finding_place(finding, location);
         g_string_append_printf(text, " at %s", place);
     }
+    if (*field_text(step, "remark"))
+        g_string_append_printf(text, ", %s", field_text(step, "remark"));
     if (*field_text(step, "next"))
         g_string_append_printf(text, "; %s %s", field_text(step, "next"),
                                field_flag(step, "spurious") ? "wakes without a signal" : "runs");

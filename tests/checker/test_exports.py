@@ -86,7 +86,7 @@ class Exports(Scratch):
         shown = json.loads(urllib.parse.unquote(re.search(r"PROBE(%\S*)END", document).group(1)))
         self.assertEqual(shown["headline"], "conzz: 1 finding")
         self.assertEqual(shown["lanes"], ["T0", "T1", "T2"])
-        self.assertRegex(shown["focused"], r"accounts\[1\].balance while T\d is about to")
+        self.assertRegex(shown["focused"], r"accounts\[1\].balance, while T\d is about to")
         self.assertIn('// RACE </script><b id="injected">&amp;', shown["current"])
         self.assertTrue(any(name.startswith("teller (") for name in shown["functions"]))
         self.assertEqual((shown["injected"], shown["curves"], shown["requests"]), (0, 1, 0))

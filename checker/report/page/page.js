@@ -81,6 +81,7 @@ function timeline(finding) {
     const index = buttons.length;
     const button = element("button", { class: `step ${step.type}`, type: "button" },
       element("b", {}, `${index + 1}. ${step.thread} `), withCode(step.text),
+      step.remark && `, ${step.remark}`,
       step.location && element("span", { class: "code" }, place(step.location)));
     buttons.push(button);
     for (const event of ["focus", "click"])
