@@ -180,8 +180,8 @@ class Inputs(CampaignCase):
 class Server(CampaignCase):
     def test_a_client_drives_the_server(self):
         server, socket = self.build("server.c"), self.mark[-36:]
-        self.fuzz(1, "--first", "--runs", 5000, "--client", f"{server} client {socket}", "--",
-                  server, socket)
+        self.fuzz(1, "--first", "--seed", 1, "--runs", 5000, "--client", f"{server} client {socket}",
+                  "--", server, socket)
         self.assert_race_at_marks("server.c")
 
 
