@@ -5,7 +5,8 @@
 // out is a tail call, so that no register is saved.
 #include "common/shadow_cell.h"
 
-#define NEAR __attribute__((visibility("hidden")))
+// Weak, because build tools that learn link lines from the compiler may name the archive again.
+#define NEAR __attribute__((weak, visibility("hidden")))
 #define INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
@@ -14,7 +15,8 @@ enum { WORD = 8, LONGEST_FAST_ACCESS = 1024 };
 INLINE uint32_t byte_bits(size_t size, unsigned offset) { return ((1U << size) - 1) << offset; }
 
 INLINE const uint64_t *cells_to_check(const void *address, uint32_t position) {
-    bool only_checks = position >= ABI_FULL_BODY && position < (ABI_FULL_BODY | ABI_ARMED);
+    bool only_checks =
+        (int32_t)position < (int32_t)(ABI_FULL_BODY | ABI_ARMED); // Full, and not armed.
     if (LIKELY(only_checks) && LIKELY(__conzz_thread.shadow != NULL))
         return shadow_cells_in(__conzz_thread.shadow, (uintptr_t)address);
     return NULL;

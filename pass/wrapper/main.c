@@ -58,16 +58,19 @@ static void add_libraries(GPtrArray *line, const struct command *command, const 
         add(line, g_build_filename(private_dir, "libconzz-harness.a", NULL));
     }
     char *folder = g_build_filename(private_dir, "stub", NULL);
+    char *near = g_build_filename(folder, "libconzz-near.a", NULL);
     char *stub =
         g_build_filename(folder, command->is_static ? "libconzz.a" : "libconzz.so.1", NULL);
-    add(line, "-Xlinker");
-    add(line, g_build_filename(folder, "libconzz-near.a", NULL));
-    if (command->is_static)
-        add_escaped(line, "-Xlinker", (const char *[]){stub, NULL});
-    else
+    // Whatever the user's options left in force, and wherever their inputs stand, both are linked.
+    add_escaped(line, "-Xlinker",
+                (const char *[]){"--push-state", "--no-as-needed", "--whole-archive",
+                                 command->is_static ? "-Bstatic" : "-Bdynamic", near, stub,
+                                 "--pop-state", NULL});
+    // The runtime looks the program's own suppressions up by name.
+    if (!command->is_static)
         add_escaped(line, "-Xlinker",
-                    (const char *[]){"--push-state", "--no-as-needed", "-Bdynamic", stub,
-                                     "--pop-state", "-rpath", folder, NULL});
+                    (const char *[]){"-rpath", folder,
+                                     "--export-dynamic-symbol=__tsan_default_suppressions", NULL});
 }
 
 static int fail(const char *message) {

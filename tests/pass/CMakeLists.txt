@@ -9,7 +9,6 @@ set_target_properties(pass_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_
 
 add_executable(pass_near_hooks near_hooks.c)
 target_link_libraries(pass_near_hooks PRIVATE conzz_near conzz_source)
-target_compile_options(pass_near_hooks PRIVATE -Wno-unused-parameter)
 set_target_properties(pass_near_hooks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME pass.near_hooks COMMAND pass_near_hooks)
 

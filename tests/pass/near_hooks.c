@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 enum { WORDS = 5, OWN = 5, ROUNDS = 3000, CHUNK_BYTES = 1 << SHADOW_CHUNK_SHIFT };
 
 _Thread_local struct abi_thread __conzz_thread __attribute__((tls_model("initial-exec")));
@@ -14,7 +16,8 @@ static bool was_passed_on;
     void __conzz_##name(const void *address, uint32_t position) { was_passed_on = true; }
 #define HOOKS(kind)                                                                                \
     SIZED_HOOK(kind##1)                                                                            \
-    SIZED_HOOK(kind##2) SIZED_HOOK(kind##4) SIZED_HOOK(kind##8) void __conzz_near_##kind(          \
+    SIZED_HOOK(kind##2)                                                                            \
+    SIZED_HOOK(kind##4) SIZED_HOOK(kind##8) void __conzz_near_##kind(                              \
         const void *address, uint32_t position, size_t size);                                      \
     void __conzz_##kind(const void *address, uint32_t position, size_t size) {                     \
         was_passed_on = true;                                                                      \
@@ -39,7 +42,7 @@ HOOKS(write)
 void __conzz_boundary(const void *callee, uint32_t position) {}
 
 static uint64_t random_cell(void) {
-    uint64_t untouched = rand() % 2 ? 0 : (uint64_t)(rand() & rand() & 0xff);
+    uint64_t untouched = rand() % 2 ? 0 : (uint64_t)(rand() & rand() >> 8 & 0xff);
     uint64_t segment = rand() % 4 ? OWN : OWN + 1;
     return (uint64_t)rand() << 32 | segment << CELL_SEGMENT_SHIFT | untouched |
            (uint64_t)(rand() & (CELL_READ | CELL_SPILLED));

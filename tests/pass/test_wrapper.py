@@ -80,6 +80,14 @@ class WrapperTest(PassTest):
         self.cc("main.c", "-o", "program")
         self.run_quietly("./program")
 
+    def test_default_suppressions_can_be_looked_up(self):
+        self.write("main.c", """
+            #include <dlfcn.h>
+            const char *__tsan_default_suppressions(void) { return "race:main"; }
+            int main(void) { return !dlsym(dlopen(0, RTLD_NOW), "__tsan_default_suppressions"); }""")
+        self.cc("main.c", "-ldl", "-o", "program")
+        self.run_quietly("./program")
+
     def test_beside_other_sanitizers(self):
         self.write("main.c", """
             #include <stdlib.h>

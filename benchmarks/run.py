@@ -1,0 +1,202 @@
+#!/usr/bin/env python3
+"""Prints what a run costs natively, under ThreadSanitizer, and as conzz's explore and check runs.
+
+Without LIST, builds and measures the programs in benchmarks/programs, and the build itself.
+
+LIST names programs that are already built, one a line: a name, then a command in which {build}
+stands for `native`, `tsan` and `conzz` in turn. Commands run in the list's folder. For example:
+
+    xz  xz/{build}/src/xz/xz -T4 -1 --block-size=128KiB -c data/text
+"""
+import argparse
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+# Each column of the tables: the build that it runs, and how conzz-measure runs it.
+COLUMNS = {
+    "native": ("native", "plain"),
+    "ThreadSanitizer": ("tsan", "plain"),
+    "explore": ("conzz", "explore"),
+    "check": ("conzz", "check"),
+}
+RATIOS = [("explore", "native"), ("check", "ThreadSanitizer")]
+
+# ThreadSanitizer is charged for finding races, but not for printing them.
+TSAN_OPTIONS = "report_bugs=0:atexit_sleep_ms=0"
+
+OWN_PROGRAMS: list[tuple[str, str, list[str]]] = [
+    ("calls", "calls.cpp", []),
+    ("locks", "locks.c", []),
+    *((f"threads-{count}", "threads.c", [str(count)]) for count in (10, 100, 1000)),
+]
+
+
+class Trouble(Exception):
+    """Its text gives the cause and the next step."""
+
+
+@dataclass
+class Sample:
+    cpu_ms: float
+    memory_mib: float
+    points: int
+
+
+Samples = dict[str, list[Sample]]  # By column, one for each round.
+Commands = dict[str, list[str]]  # By the program's name.
+
+
+def read_list(path: Path) -> Commands:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeError) as error:
+        raise Trouble(f"cannot read {path}: {error}\n  see --help for what a list holds") from None
+    commands: Commands = {}
+    for number, line in enumerate(lines, 1):
+        try:
+            words = shlex.split(line, comments=True)
+        except ValueError as error:
+            raise Trouble(f"{path}:{number}: {error}\n  quote as in a shell") from None
+        if not words:
+            continue
+        if words[0] in commands or not any("{build}" in word for word in words[1:]):
+            raise Trouble(f"{path}:{number}: not a new name and a command with {{build}}\n  see --help")
+        commands[words[0]] = words[1:]
+    if not commands:
+        raise Trouble(f"{path} lists no program\n  see --help for what a list holds")
+    return commands
+
+
+def measure(bin_dir: Path, mode: str, seed: int, command: list[str], folder: Path) -> Sample:
+    result = subprocess.run([str(bin_dir / "conzz-measure"), mode, str(seed), *command], cwd=folder, text=True,
+                            stdin=subprocess.DEVNULL, capture_output=True, check=False,
+                            env={**os.environ, "TSAN_OPTIONS": TSAN_OPTIONS})
+    if result.returncode != 0:
+        raise Trouble(f"cannot measure ({mode}): {shlex.join(command)}\n  {result.stderr.strip()}")
+    cpu_ns, memory_bytes, points = map(int, result.stdout.split())
+    return Sample(cpu_ns / 1e6, memory_bytes / 2**20, points)
+
+
+def measure_program(bin_dir: Path, command: list[str], folder: Path, rounds: int) -> Samples:
+    """Columns take turns, so that a change in the machine's load falls on all of them."""
+    samples: Samples = {column: [] for column in COLUMNS}
+    for seed in range(1, rounds + 1):
+        for column, (build, mode) in COLUMNS.items():
+            words = [word.replace("{build}", build) for word in command]
+            samples[column].append(measure(bin_dir, mode, seed, words, folder))
+    return samples
+
+
+def compile_command(bin_dir: Path, clang: str, build: str, source: str) -> list[str]:
+    is_cxx = source.endswith(".cpp")
+    if build == "conzz":
+        compiler = [str(bin_dir / ("conzz-c++" if is_cxx else "conzz-cc"))]
+    else:
+        compiler = [clang, "--driver-mode=g++" if is_cxx else "--driver-mode=gcc",
+                    "-fsanitize=thread" if build == "tsan" else "-fno-sanitize=all"]
+    return [*compiler, "-O2", "-g", "-pthread", str(HERE / "programs" / source)]
+
+
+def build_own_programs(bin_dir: Path, clang: str, folder: Path) -> Commands:
+    for source in sorted({source for _, source, _ in OWN_PROGRAMS}):
+        for build in ("native", "tsan", "conzz"):
+            command = [*compile_command(bin_dir, clang, build, source), "-o", f"{source}.{build}"]
+            if subprocess.run(command, cwd=folder, check=False).returncode != 0:
+                raise Trouble(f"cannot build {source}\n  install clang's sanitizer runtimes (libclang-rt-dev)")
+    return {name: [f"./{source}.{{build}}", *arguments] for name, source, arguments in OWN_PROGRAMS}
+
+
+def with_spread(values: list[float], digits: int) -> str:
+    """The median, and half the distance between the quartiles as a share of it."""
+    median = statistics.median(values)
+    if len(values) < 2 or median == 0:
+        return f"{median:.{digits}f}"
+    low, _, high = statistics.quantiles(values, n=4, method="inclusive")
+    return f"{median:.{digits}f} ±{(high - low) / 2 / median:.0%}"
+
+
+def ratios(tops: list[float], bottoms: list[float]) -> list[float]:
+    return [top / bottom for top, bottom in zip(tops, bottoms)]
+
+
+def print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+    for first, *rest in (rows[0], rule, *rows[1:]):
+        cells = [first.ljust(widths[0]), *(cell.rjust(width) for cell, width in zip(rest, widths[1:]))]
+        print(f"| {' | '.join(cells)} |")
+    print(flush=True)
+
+
+def print_costs(title: str, field: str, results: dict[str, Samples]) -> None:
+    rows = [[title, *COLUMNS, *(f"{top} ÷ {bottom}" for top, bottom in RATIOS)]]
+    medians = []
+    for name, samples in results.items():
+        values = {column: [getattr(sample, field) for sample in samples[column]] for column in COLUMNS}
+        shares = [ratios(values[top], values[bottom]) for top, bottom in RATIOS]
+        medians.append([statistics.median(share) for share in shares])
+        rows.append([name, *(with_spread(values[column], 1) for column in COLUMNS),
+                     *(with_spread(share, 2) for share in shares)])
+    means = [f"{statistics.geometric_mean(column):.2f}" for column in zip(*medians)]
+    print_table([*rows, ["geometric mean", *[""] * len(COLUMNS), *means]])
+
+
+def print_build_cost(bin_dir: Path, clang: str, folder: Path, rounds: int) -> None:
+    times: dict[str, list[float]] = {"tsan": [], "conzz": []}
+    for _ in range(rounds):
+        for build, values in times.items():
+            command = [*compile_command(bin_dir, clang, build, "calls.cpp"), "-c"]
+            values.append(measure(bin_dir, "plain", 0, command, folder).cpu_ms)
+    print_table([["compiling, CPU ms", "clang -fsanitize=thread", "conzz-c++", "ratio"],
+                 ["calls.cpp", *(with_spread(values, 0) for values in times.values()),
+                  with_spread(ratios(times["conzz"], times["tsan"]), 2)]])
+
+
+def run(args: argparse.Namespace, scratch: Path) -> None:
+    if not (args.bin / "conzz-measure").exists():
+        raise Trouble(f"{args.bin} holds no conzz-measure\n  build conzz, or name its build's bin folder with --bin")
+    os.environ["CONZZ_CLANG"] = args.clang
+    folder = args.list.resolve().parent if args.list else scratch
+    commands = read_list(args.list) if args.list else build_own_programs(args.bin, args.clang, scratch)
+    # On one core, no column pays for threads that contend for a cache line.
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    results = {name: measure_program(args.bin, command, folder, args.rounds) for name, command in commands.items()}
+    print_costs("CPU ms", "cpu_ms", results)
+    print_costs("peak MiB", "memory_mib", results)
+    print_table([["in an explore run", "scheduling points"],
+                 *([name, f"{statistics.median_low(sample.points for sample in samples['explore']):,}"]
+                   for name, samples in results.items())])
+    if not args.list:
+        print_build_cost(args.bin, args.clang, scratch, args.rounds)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("list", metavar="LIST", nargs="?", type=Path)
+    parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default=HERE.parent / "build/bin",
+                        help="where conzz was built (default: build/bin)")
+    parser.add_argument("--rounds", type=int, default=7, help="runs for each figure (default: 7)")
+    parser.add_argument("--clang", default=os.environ.get("CONZZ_CLANG") or "clang",
+                        help="the compiler for the programs in benchmarks/programs")
+    args = parser.parse_args()
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    try:
+        with tempfile.TemporaryDirectory(prefix="conzz-benchmarks-") as scratch:
+            run(args, Path(scratch))
+    except (Trouble, OSError) as error:
+        print(f"{parser.prog}: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,60 @@
+"""The runner must measure what a list names, and refuse a figure that would mislead."""
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+BIN = Path(os.environ["CONZZ_BIN"])
+RUNNER = Path(__file__).resolve().parents[2] / "benchmarks/run.py"
+
+# Touches as many MiB as its argument says, and fails without one.
+SOURCE = """
+#include <stdlib.h>
+#include <string.h>
+int main(int count, char **words) {
+    if (count < 2)
+        return 1;
+    size_t size = (size_t)atoi(words[1]) << 20;
+    memset(malloc(size), 1, size);
+}
+"""
+
+
+class RunnerTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.folder = Path(folder.name)
+        subprocess.run([BIN / "conzz-cc", "-x", "c", "-", "-o", cls.folder / "a conzz"], input=SOURCE, text=True,
+                       check=True)
+        for build in ("native", "tsan"):
+            (cls.folder / f"a {build}").symlink_to("a conzz")
+
+    def run_list(self, text):
+        (self.folder / "list").write_text(text)
+        return subprocess.run([sys.executable, RUNNER, "--bin", BIN, "--rounds", "2", self.folder / "list"],
+                              text=True, capture_output=True, timeout=120)
+
+    def test_figures_belong_to_their_programs(self):
+        result = self.run_list("\ufeff# A comment.\r\n\r\nsmall './a {build}' 1\r\nlarge './a {build}' 40\r\n")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        rows = [line.strip("|").split("|") for line in result.stdout.split("\n\n")[1].splitlines()]
+        memory = {row[0].strip(): [float(cell.split()[0]) for cell in row[1:5]] for row in rows[2:4]}
+        # A check run adds two bytes of shadow for each.
+        for small, large, growth in zip(memory["small"], memory["large"], (39, 39, 39, 3 * 39)):
+            self.assertAlmostEqual(large - small, growth, delta=5)
+
+    def test_refusals(self):
+        for text, cause in (("", "lists no program"), ("name ./program", "list:1"), ("\nname './{build}", "list:2"),
+                            ("name ./missing-{build}", "missing-native"), ("name './a {build}'", "exited with code 1"),
+                            ("name true {build}", "not instrumented")):
+            result = self.run_list(text)
+            self.assertEqual((result.returncode, result.stdout), (2, ""))
+            self.assertIn(cause, result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
