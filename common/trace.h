@@ -56,6 +56,7 @@ struct trace_end {
     uint64_t schedule_hash;  // Over every scheduling point, in order.
     uint64_t clock_ns;       // Virtual time spent.
     uint64_t stall_ns;       // See plan.max_stall_ns.
+    uint64_t accesses;       // Those that a PLAN_CHECK run had to record.
     uint32_t decisions_used; // Under POLICY_REPLAY.
     uint32_t outside_waits;  // How often it waited in real time for something outside itself.
 };

@@ -163,6 +163,7 @@ void process_finish(void) {
     module_flush_edges();
     struct trace_end record = scheduler_totals();
     record.process = process_key;
+    record.accesses = shadow_access_count;
     trace_write(TRACE_END, &record, sizeof record);
 }
 

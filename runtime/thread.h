@@ -15,7 +15,7 @@
 #include "runtime/base/table.h"
 #include "runtime/check/vector_clock.h"
 
-#define POSITION_ARMED 0x40000000U // The function has promoted sites or breakpoints.
+#define POSITION_ARMED ABI_ARMED // The function has promoted sites or breakpoints.
 #define POSITION_MASK 0x3fffffffU
 
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -43,6 +43,7 @@ struct point {
     uint64_t site, context; // Keys.
     uint64_t key;           // Hashes the two.
     uint64_t polled;        // Hashes the address and value that it last saw here.
+    uintptr_t last_object;
     uint32_t position;
     uint32_t visits;
     uint32_t repeats; // Visits in a row that saw the same `polled`.
@@ -69,6 +70,7 @@ struct held_lock {
 struct thread_hold {
     struct breakpoint *breakpoint; // NULL for the hold before an exit.
     uint64_t until_step;
+    uint32_t jumps;           // Of the clock, past it.
     uint64_t outside_wait_ns; // Real time spent waiting for the outside on its account.
 };
 

@@ -8,6 +8,7 @@ enum {
     MOST_PAIRS = 1 << 22,
     MOST_KEYS = 1 << 20,
     SMALL_STEPS = 3000,
+    SMALL_ACCESSES = 30000,
     PROMOTED_IN_LARGE_RUN = 24,
     RANK_ORDERED = 1,
     RANK_RACY = 2,
@@ -115,12 +116,18 @@ static unsigned learn_bitmap(struct knowledge *knowledge, const uint8_t *bitmap,
     return news;
 }
 
+// Keeps `*typical` near the counts seen; 0 means that the run did not count. A run that a hold made
+// far longer than the rest moves it only a little.
+static void follow(double *typical, uint64_t count) {
+    double seen = (double)MIN(count, UINT32_MAX);
+    if (count)
+        *typical = *typical > 0 ? 0.8 * *typical + 0.2 * MIN(seen, 3 * *typical) : seen;
+}
+
 void knowledge_learn(struct knowledge *knowledge, struct observation *observation) {
     const struct run *run = observation->run;
-    if (run->steps) {
-        double weight = knowledge->steps > 0 ? 0.2 : 1;
-        knowledge->steps += weight * ((double)MIN(run->steps, UINT32_MAX) - knowledge->steps);
-    }
+    follow(&knowledge->steps, run->steps);
+    follow(&knowledge->accesses, observation->accesses);
     knowledge->runs++;
 
     for (unsigned i = 0; i < observation->pairs->len; i++) {
@@ -150,7 +157,7 @@ void knowledge_learn(struct knowledge *knowledge, struct observation *observatio
 }
 
 bool knowledge_is_small(const struct knowledge *knowledge) {
-    return knowledge->steps < SMALL_STEPS;
+    return knowledge->steps < SMALL_STEPS && knowledge->accesses < SMALL_ACCESSES;
 }
 
 uint32_t knowledge_switch_odds(struct knowledge *knowledge) {

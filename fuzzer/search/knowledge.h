@@ -12,7 +12,8 @@ struct knowledge {
     uint64_t runs;
     uint32_t exhausted_periods;
 
-    double steps; // Scheduling points in a typical run.
+    double steps;    // Scheduling points in a typical run.
+    double accesses; // Recorded by a typical check run.
 
     // Concurrent call pairs. The set is exact up to its cap; past that it keeps those whose
     // hash ends in `pair_thinning` zero bits, and so gives an estimate.
@@ -44,7 +45,7 @@ void knowledge_thin_pairs(struct knowledge *knowledge, unsigned at_least);
 bool knowledge_add_succession(struct knowledge *knowledge, uint64_t key);
 void knowledge_add_site(struct knowledge *knowledge, uint64_t site, bool is_racy);
 
-// Whether a check run costs little more than an explore run. It is judged by scheduling points,
+// Whether a check run costs little more than an explore run. It is judged by counts,
 // not by time, so that a campaign repeats.
 bool knowledge_is_small(const struct knowledge *knowledge);
 

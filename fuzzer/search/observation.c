@@ -121,7 +121,7 @@ void observation_read(struct observation *observation, const struct run_request 
     g_hash_table_remove_all(observation->last_on_object);
     g_hash_table_remove_all(observation->thread_indexes);
     g_clear_pointer(&observation->packed, g_bytes_unref);
-    memset(observation->met, 0, sizeof observation->met);
+    observation->accesses = 0;
     FOR_EACH_LIST(observation, list) { g_ptr_array_set_size(**list, 0); }
 
     struct trace_record record;
@@ -134,9 +134,8 @@ void observation_read(struct observation *observation, const struct run_request 
             read_event(observation, record.body);
         else if (record.type == TRACE_THREAD)
             read_thread(observation, record.body);
-        else if (record.type == TRACE_MEETING)
-            observation->met[((const struct trace_meeting *)record.body)->breakpoint %
-                             PLAN_MAX_BREAKPOINTS] = true;
+        else if (record.type == TRACE_END)
+            observation->accesses += ((const struct trace_end *)record.body)->accesses;
     }
 }
 

@@ -25,7 +25,7 @@ struct observation {
     GPtrArray *events;   // Of struct trace_event, while other threads lived.
     GArray *successions; // Of struct succession.
     GPtrArray *contexts, *pairs, *candidates, *shared_accesses, *fault_points;
-    bool met[PLAN_MAX_BREAKPOINTS];
+    uint64_t accesses; // See trace_end.
 
     // Filled in by knowledge_learn().
     GPtrArray *new_pairs;

@@ -15,6 +15,7 @@ static const struct strategy *const strategies[] = {
 enum {
     STRATEGY_COUNT = G_N_ELEMENTS(strategies),
     PROBE_RUNS = 3,
+    OPENING_RUNS = 24,
     CHECK_SAMPLE_ODDS = 24,
     RUNS_PER_RECHECK = 4,
     MOST_RECHECKS = 32,
@@ -23,7 +24,7 @@ enum {
 // How much a strategy's recent gains, and having leads, add to its share of the runs.
 #define GAIN_MEMORY 0.9
 #define GAIN_BONUS 4.0
-#define LEAD_BONUS 6.0
+#define LEAD_BONUS 12.0
 
 struct member {
     bool is_used;
@@ -90,14 +91,15 @@ static unsigned row_of(const struct strategy *strategy) {
 }
 
 static unsigned choose_strategy(struct search *search) {
-    // Nothing is known yet, and of the blind strategies these two find shallow bugs soonest.
+    // Nothing is known yet, and two opposite orders find the most shallow bugs.
     if (search->is_mix && search->knowledge.runs < 2)
-        return row_of(search->knowledge.runs ? &strategy_sites : &strategy_pos);
+        return row_of(&strategy_sites);
     unsigned chosen = 0;
     double total = 0;
     for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
         const struct member *member = &search->members[i];
-        if (!member->is_used)
+        if (!member->is_used || (search->is_mix && strategies[i]->is_slow_to_pay &&
+                                 search->knowledge.runs < OPENING_RUNS))
             continue;
         double weight = strategies[i]->share * (1 + GAIN_BONUS * member->gain);
         if (strategies[i]->has_leads && strategies[i]->has_leads(member->state))

@@ -15,6 +15,8 @@ struct strategy {
     const char *name; // As typed after --strategy.
     double share;     // Of the default mix, before any strategy has gained anything.
 
+    bool is_slow_to_pay; // The mix leaves it out of a campaign's first runs.
+
     // Optional, for a strategy with state. `observe` gets every run, whoever planned it.
     void *(*create)(void);
     void (*destroy)(void *state);

@@ -12,9 +12,9 @@ enum { SMALLEST_SHIFT = 4, SIZE_CLASSES = 48, FRESH_PAGES_SIZE = 1 << 16 };
 static struct region arena;
 static void *recycled[SIZE_CLASSES];
 
-struct region region_reserve(size_t size) {
+struct region region_reserve_near(uintptr_t hint, size_t size) {
     for (; size >= (1U << 24); size /= 2) {
-        long base = RAW_SYSCALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+        long base = RAW_SYSCALL(SYS_mmap, hint, size, PROT_READ | PROT_WRITE,
                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (base < 0)
             continue;

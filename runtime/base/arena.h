@@ -16,8 +16,10 @@ struct region {
     size_t size, used;
 };
 
-// Settles for less, down to nothing, where address space is limited.
-struct region region_reserve(size_t size);
+// Settles for less, down to nothing, where address space is limited. `hint` may be 0.
+struct region region_reserve_near(uintptr_t hint, size_t size);
+
+static inline struct region region_reserve(size_t size) { return region_reserve_near(0, size); }
 
 // Zeroed memory, or NULL when the region is used up. `alignment` is a power of two.
 void *region_take(struct region *region, size_t size, size_t alignment);

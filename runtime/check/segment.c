@@ -6,7 +6,6 @@
 #include "runtime/base/mix.h"
 
 struct segment *segments;
-THREAD_LOCAL uint32_t segment_current = SEGMENT_LIMIT;
 
 static uint32_t segment_count = SEGMENT_FIRST;
 static unsigned segment_capacity;
@@ -46,7 +45,7 @@ uint32_t segment_open(struct thread *self, bool is_atomic) {
                              .is_atomic = is_atomic};
     }
     if (!is_atomic)
-        segment_current = *number;
+        __conzz_thread.segment = *number;
     return *number;
 }
 

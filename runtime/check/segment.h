@@ -29,14 +29,13 @@ struct segment {
 
 extern struct segment *segments;
 
-// The running thread's segment for plain accesses, or SEGMENT_LIMIT if it has none yet.
-extern THREAD_LOCAL uint32_t segment_current;
+// __conzz_thread.segment is the running thread's for plain accesses, or else SEGMENT_LIMIT.
 
 // The thread's next access begins a new segment.
 static inline void segment_close(struct thread *thread) {
     thread->history.segment = thread->history.atomic_segment = SEGMENT_NONE;
     if (thread == thread_self)
-        segment_current = SEGMENT_LIMIT;
+        __conzz_thread.segment = SEGMENT_LIMIT;
 }
 
 // Returns SEGMENT_NONE when the numbers have run out; see segments_restart().

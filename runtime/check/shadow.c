@@ -26,6 +26,8 @@ struct spill_set {
 
 uint64_t *shadow_chunks[SHADOW_CHUNKS];
 
+uint64_t shadow_access_count;
+
 static struct region pool;
 static struct spill_set *spill_sets;
 
@@ -58,7 +60,8 @@ struct visit {
 
 // Checks an earlier access to some of the same bytes. Returns true if the new one makes it
 // redundant: whatever races with the old one must also race with the new.
-static bool compare(const struct visit *visit, uint64_t cell) {
+static inline __attribute__((always_inline)) bool compare(const struct visit *visit,
+                                                          uint64_t cell) {
     const struct access *access = visit->access;
     if (UNLIKELY(segment_of(cell) == SEGMENT_FREED)) {
         heap_report_use(access);
@@ -86,7 +89,8 @@ static bool compare(const struct visit *visit, uint64_t cell) {
            (!new->lockset || new->lockset == old->lockset);
 }
 
-static void compare_all(const struct visit *visit, uint64_t *cells, unsigned count) {
+static inline __attribute__((always_inline)) void compare_all(const struct visit *visit,
+                                                              uint64_t *cells, unsigned count) {
     for (uint64_t *cell = cells; cell < cells + count; cell++) {
         if (is_empty(*cell) || !(bytes_of(*cell) & visit->bytes) || !compare(visit, *cell))
             continue;
@@ -143,7 +147,8 @@ static bool store(const struct visit *visit, uint64_t *cells, bool has_set) {
 }
 
 // Returns whether the word has a spill set. Leaves CELL_SPILLED clear.
-static bool check_word(const struct visit *visit, uint64_t *cells) {
+static inline __attribute__((always_inline)) bool check_word(const struct visit *visit,
+                                                             uint64_t *cells) {
     bool has_set = (cells[0] & CELL_SPILLED) && spill_set_of(visit->word)->word == visit->word;
     cells[0] &= ~(uint64_t)CELL_SPILLED;
     compare_all(visit, cells, 2);
@@ -165,10 +170,10 @@ static void visit_word(const struct visit *visit, uint64_t *cells) {
         cells[0] |= CELL_SPILLED;
 }
 
-static struct visit begin_visit(const struct access *access) {
+static inline __attribute__((always_inline)) struct visit begin_visit(const struct access *access) {
     struct thread *self = access->thread;
     uint32_t segment = access->is_atomic ? self->history.atomic_segment : self->history.segment;
-    if (segment == SEGMENT_NONE || segment_current == SEGMENT_LIMIT)
+    if (segment == SEGMENT_NONE || __conzz_thread.segment == SEGMENT_LIMIT)
         segment = segment_open(self, access->is_atomic);
     if (UNLIKELY(segment == SEGMENT_NONE)) {
         memory_clear((void *)pool.base, pool.used);
@@ -191,7 +196,25 @@ static uint32_t bytes_in_word(uintptr_t word, uintptr_t start, uintptr_t end) {
     return bytes;
 }
 
+// Neighbouring words often have the same history, and then a whole-word visit has the same outcome.
+struct last_visit {
+    uint64_t before[2], after[2];
+};
+
+static void visit_whole_word(const struct visit *visit, uint64_t *cells, struct last_visit *last) {
+    if (cells[0] == last->before[0] && cells[1] == last->before[1]) {
+        memcpy(cells, last->after, sizeof last->after);
+        return;
+    }
+    struct last_visit this = {{cells[0], cells[1]}, {0}};
+    visit_word(visit, cells);
+    memcpy(this.after, cells, sizeof this.after);
+    if (!((this.before[0] | this.after[0]) & CELL_SPILLED))
+        *last = this;
+}
+
 void shadow_access(const struct access *access) {
+    shadow_access_count++;
     uintptr_t end = access->address + access->size;
     if (UNLIKELY(access->size > LONGEST_ACCESS || end < access->address))
         return;
@@ -200,11 +223,16 @@ void shadow_access(const struct access *access) {
     struct visit visit = begin_visit(access);
     if (UNLIKELY(plan_has(PLAN_LIST_SHARED)))
         shared_list_add(access, visit.segment);
+    struct last_visit last = {{CELL_SPILLED}, {0}}; // No word is like this.
     uint64_t *cells = NULL;
     for (visit.word = access->address & ~(uintptr_t)7; visit.word < end; visit.word += 8) {
         cells = cells && visit.word % CHUNK_BYTES ? cells + 2 : cells_for(visit.word);
         visit.bytes = bytes_in_word(visit.word, access->address, end);
-        if (!shadow_has(cells, visit.bytes, access->is_write))
+        if (shadow_has(cells, visit.bytes, access->is_write))
+            continue;
+        if (visit.bytes == ALL_BYTES && access->size > 8)
+            visit_whole_word(&visit, cells, &last);
+        else
             visit_word(&visit, cells);
     }
     if (UNLIKELY(is_watched))

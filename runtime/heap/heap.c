@@ -5,6 +5,7 @@
 
 #include "common/hash.h"
 #include "runtime/base/arena.h"
+#include "runtime/base/raw_syscall.h"
 #include "runtime/check/shadow.h"
 #include "runtime/coverage/context.h"
 #include "runtime/process.h"
@@ -53,7 +54,12 @@ static struct {
     size_t first, count, bytes;
 } quarantine;
 
-void heap_init(void) { heap = region_reserve(1ULL << 38); }
+// Without PIE, libc's heap has 32-bit addresses, and old programs that truncate them still work.
+void heap_init(void) {
+    uintptr_t libc_heap = (uintptr_t)RAW_SYSCALL(SYS_brk, 0);
+    uintptr_t hint = libc_heap >> 31 ? 0 : (libc_heap & ~(PAGE_BYTES - 1)) + (64U << 20);
+    heap = region_reserve_near(hint, 1ULL << 38);
+}
 
 bool heap_owns(const void *block) { return region_holds(&heap, (uintptr_t)block); }
 

@@ -1,29 +1,10 @@
-// The hooks before plain accesses. Most calls end on the fast path, outside the runtime.
+// The hooks before plain accesses. Most never get here: see pass/stub/near_hooks.c.
 #include "runtime/check/shadow.h"
 #include "runtime/check/watch.h"
 #include "runtime/coverage/context.h"
 #include "runtime/hooks/promotion.h"
 #include "runtime/process.h"
 #include "runtime/schedule/scheduler.h"
-
-enum { LONGEST_FAST_ACCESS = 256 };
-
-static uint32_t byte_bits(size_t size, unsigned offset) { return ((1U << size) - 1) << offset; }
-
-static inline bool is_recorded(uintptr_t address, size_t size, bool is_write) {
-    const uint64_t *cells = shadow_cells(address);
-    unsigned offset = address % 8;
-    if (UNLIKELY(!cells))
-        return false;
-    if (LIKELY(offset + size <= 8))
-        return shadow_has(cells, byte_bits(size, offset), is_write);
-    if (size > LONGEST_FAST_ACCESS || (address ^ (address + size)) >> SHADOW_CHUNK_SHIFT)
-        return false;
-    for (size += offset; size > 8; size -= 8, offset = 0, cells += 2)
-        if (!shadow_has(cells, byte_bits(8 - offset, offset), is_write))
-            return false;
-    return shadow_has(cells, byte_bits(size, 0), is_write);
-}
 
 static bool is_marked(uint32_t position) {
     const struct context *context = context_of(position);
@@ -32,10 +13,10 @@ static bool is_marked(uint32_t position) {
     return function->marks && index < function->code->site_count && function->marks[index];
 }
 
-static void offer_turn(const struct access *access) {
+static __attribute__((noinline)) void offer_turn(const struct access *access) {
     struct thread *self = access->thread;
-    const struct point *point = scheduler_intend(
-        self, access->position, NULL, access->is_write ? OP_WRITE : OP_READ, access->address);
+    struct point *point = scheduler_intend(self, access->position, NULL,
+                                           access->is_write ? OP_WRITE : OP_READ, access->address);
     self->intent.size = access->size;
     watch_check(access);
     if (scheduler_offer(self, promotion_offer(self, point)))
@@ -43,8 +24,8 @@ static void offer_turn(const struct access *access) {
     watch_check(access);
 }
 
-static __attribute__((noinline)) void access_slowly(uintptr_t address, uint32_t position,
-                                                    size_t size, bool is_write) {
+static void on_access(const void *pointer, uint32_t position, size_t size, bool is_write) {
+    uintptr_t address = (uintptr_t)pointer;
     struct thread *self = size ? runtime_enter() : NULL;
     if (!self)
         return;
@@ -61,17 +42,6 @@ static __attribute__((noinline)) void access_slowly(uintptr_t address, uint32_t 
     if (plan_has(PLAN_CHECK))
         shadow_access(&access);
     runtime_leave_quietly(self);
-}
-
-// A function that cannot have two bodies calls its hooks in every run, without ABI_FULL_BODY.
-static inline __attribute__((always_inline)) void on_access(const void *pointer, uint32_t position,
-                                                            size_t size, bool is_write) {
-    uintptr_t address = (uintptr_t)pointer;
-    if (LIKELY((position & (ABI_FULL_BODY | POSITION_ARMED)) == ABI_FULL_BODY)
-            ? LIKELY(is_recorded(address, size, is_write))
-            : !(position & POSITION_ARMED))
-        return;
-    access_slowly(address, position, size, is_write);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier)

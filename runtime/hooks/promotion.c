@@ -1,6 +1,10 @@
 #include "runtime/hooks/promotion.h"
 
+#include <string.h>
+
+#include "runtime/base/mix.h"
 #include "runtime/process.h"
+#include "runtime/schedule/polling.h"
 
 enum { GENERAL_ACCESSES = 1 << 16, GENERAL_VISITS = 16, PROMOTED_VISITS = 128 };
 
@@ -10,7 +14,19 @@ bool promotion_is_general(void) {
     return plan_has(PLAN_PROMOTE_ALL) && general_accesses < GENERAL_ACCESSES;
 }
 
-enum offer promotion_offer(struct thread *self, const struct point *point) {
+// The value is looked at only once the read has been made here, and so is known not to fault.
+static bool is_polling(struct thread *self, struct point *point) {
+    const struct intent *intent = &self->intent;
+    uint64_t value = 0;
+    if (intent->operation != OP_READ || intent->size > sizeof value)
+        return false;
+    if (point->last_object == intent->object)
+        memcpy(&value, (const void *)intent->object, intent->size);
+    point->last_object = intent->object;
+    return polling_observe(self, point, mix(intent->object, value));
+}
+
+enum offer promotion_offer(struct thread *self, struct point *point) {
     uint32_t visits = point->visits;
     bool is_point = point->is_promoted && (visits < PROMOTED_VISITS || !(visits & (visits - 1)));
     if (promotion_is_general()) {
@@ -18,5 +34,7 @@ enum offer promotion_offer(struct thread *self, const struct point *point) {
         if (++general_accesses == GENERAL_ACCESSES)
             self->hooks->slice++; // Its cached contexts still ask for full bodies.
     }
+    if ((is_point || point->is_promoted) && is_polling(self, point))
+        return OFFER_YIELD;
     return is_point ? OFFER_TURN : OFFER_QUIET;
 }

@@ -7,4 +7,4 @@
 bool promotion_is_general(void);
 
 // The offer to make at a plain access or a free, when other threads are alive.
-enum offer promotion_offer(struct thread *self, const struct point *point);
+enum offer promotion_offer(struct thread *self, struct point *point);

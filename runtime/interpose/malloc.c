@@ -44,7 +44,7 @@ static void *allocate(size_t size, size_t alignment, bool must_be_zero) {
 // Only where the program itself frees: libc may hold a lock around its own calls.
 static void offer_turn(struct thread *self, const void *block) {
     uint32_t position = __conzz_thread.position;
-    const struct point *point = thread_point(self, position);
+    struct point *point = thread_point(self, position);
     if (!point->is_promoted && !point->has_breakpoint && !promotion_is_general())
         return;
     const char *callee = position_callee(position);

@@ -10,7 +10,7 @@
 #include "runtime/schedule/queue.h"
 #include "runtime/schedule/scheduler.h"
 
-enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000 };
+enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000, MOST_JUMPS = 1500 };
 
 #define OUTSIDE_WAIT_NS (2 * NS_PER_MILLISECOND)
 #define UNHURRIED_OUTSIDE_WAIT_NS (20 * NS_PER_MILLISECOND)
@@ -91,17 +91,6 @@ static void disarm(struct breakpoint *breakpoint) {
     }
 }
 
-static void meet(struct breakpoint *breakpoint, struct thread *first, struct thread *second) {
-    disarm(breakpoint);
-    if (first->state == THREAD_HELD)
-        queue_set_state(first, THREAD_READY);
-    if (second->state == THREAD_HELD)
-        queue_set_state(second, THREAD_READY);
-    choice_favour(first, breakpoint->plan.lead, second, breakpoint->plan.follow);
-    struct trace_meeting meeting = {.breakpoint = (uint32_t)(breakpoint - breakpoints)};
-    trace_write(TRACE_MEETING, &meeting, sizeof meeting);
-}
-
 static bool is_unhurried(const struct breakpoint *breakpoint) {
     return breakpoint && (breakpoint->plan.flags & BREAKPOINT_UNHURRIED);
 }
@@ -114,6 +103,19 @@ static void hold(struct thread *self, struct breakpoint *breakpoint) {
 }
 
 void breakpoints_hold(struct thread *self) { hold(self, NULL); }
+
+static void meet(struct breakpoint *breakpoint, struct thread *first, struct thread *second) {
+    disarm(breakpoint);
+    if (first->state == THREAD_HELD)
+        queue_set_state(first, THREAD_READY);
+    if (second->state == THREAD_HELD)
+        queue_set_state(second, THREAD_READY);
+    if (breakpoint->plan.flags & BREAKPOINT_LINGERS)
+        hold(second, breakpoint);
+    choice_favour(first, breakpoint->plan.lead, second, breakpoint->plan.follow);
+    struct trace_meeting meeting = {.breakpoint = (uint32_t)(breakpoint - breakpoints)};
+    trace_write(TRACE_MEETING, &meeting, sizeof meeting);
+}
 
 bool breakpoints_arrive(struct thread *self) {
     if (threads_live.count < 2)
@@ -164,7 +166,8 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
     for (unsigned i = 0; i < threads_live.count; i++) {
         struct thread *thread = threads_live.items[i];
         if (thread->state != THREAD_HELD ||
-            (deadline_ns != WAIT_NEVER && is_unhurried(thread->hold.breakpoint)))
+            (deadline_ns != WAIT_NEVER && is_unhurried(thread->hold.breakpoint) &&
+             thread->hold.jumps++ < MOST_JUMPS))
             continue;
         if (!thread->hold.breakpoint)
             exiting = thread;

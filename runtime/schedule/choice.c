@@ -9,6 +9,7 @@
 
 enum {
     STARVED_LEAD = 512, // Points that a starved thread gets in a row.
+    PRIORITY_STEPS = 1 << 16,
     FREE_DECISIONS = 2048,
     EARLY_TIMER_ODDS = 6,
     SPURIOUS_WAKE_ODDS = 12,
@@ -128,6 +129,8 @@ struct choice choice_make(struct thread *self, enum offer offer) {
     struct thread *next = NULL;
     if (offer == OFFER_FAIR) {
         next = longest_waiting(false);
+        if (scheduler_steps > PRIORITY_STEPS)
+            policy_make_fair();
         if (next != self)
             choice_favour(next, STARVED_LEAD, NULL, 0);
     } else if (queue_ready.count == polling_count) {

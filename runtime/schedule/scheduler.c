@@ -26,6 +26,8 @@ enum {
     FAIR_STEPS = 16384, // Between turns for the thread that has waited longest.
     QUANTUM_STEPS = 32, // What a quantum weighs in those budgets.
     QUANTUM_NS = 20000,
+    SHORT_QUANTA = 64,
+    LONG_QUANTUM = 6,
     EVENTS_PER_POINT = 8,
     MOST_EVENTS = 16384,
 };
@@ -44,6 +46,7 @@ static bool is_replay(void) { return process_settings.policy == POLICY_REPLAY; }
 static void begin_slice(struct thread *self) {
     self->hooks->cache = context_cache;
     self->hooks->slice = mix(++slices, 0);
+    self->hooks->skips_boundaries = !plan_has(PLAN_TRACK_CALLS);
 }
 
 // A thread starts at a position of its own, which stands for its routine.
@@ -83,7 +86,7 @@ void scheduler_add(struct thread *thread) {
 }
 
 static void await_turn(struct thread *self) {
-    uint64_t nap_ns = WATCHDOG_FIRST_NAP_NS;
+    uint64_t nap_ns = watchdog_first_nap_ns();
     while (!handover_await(self, nap_ns))
         nap_ns = watchdog_look(self, nap_ns);
     begin_slice(self);
@@ -225,8 +228,12 @@ bool scheduler_offer(struct thread *self, enum offer offer) {
 
 void scheduler_end_quantum(struct thread *self, uint32_t position) {
     struct point *point = scheduler_intend(self, position, NULL, OP_NONE, 0);
-    scheduler_steps += QUANTUM_STEPS - 1;
-    clock_now_ns += QUANTUM_NS;
+    // A switch empties the context cache, so a long computation gets longer quanta.
+    static uint64_t quanta;
+    uint64_t length = quanta++ < SHORT_QUANTA ? 1 : LONG_QUANTUM;
+    self->hooks->fuel = (int32_t)(QUANTUM_FUEL * length);
+    scheduler_steps += QUANTUM_STEPS * length - 1;
+    clock_now_ns += QUANTUM_NS * length;
     self->polling.pure_spins = 0;
     scheduler_offer(self, polling_observe(self, point, 0) ? OFFER_YIELD : OFFER_TURN);
 }

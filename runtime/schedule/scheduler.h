@@ -35,7 +35,7 @@ static inline struct point *scheduler_intend(struct thread *self, uint32_t posit
 // A scheduling point before the thread's intent. Returns false if it was quiet, and so none.
 bool scheduler_offer(struct thread *self, enum offer offer);
 
-// The scheduling point of a thread that has burnt its fuel.
+// The scheduling point of a thread that has burnt its fuel; refills it.
 void scheduler_end_quantum(struct thread *self, uint32_t position);
 
 // The thread has the turn, and performs its intent now.

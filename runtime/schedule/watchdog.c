@@ -17,6 +17,8 @@
 #define LONGEST_COMPUTATION_NS (1000 * NS_PER_MILLISECOND)
 #define LONGEST_REPEATED_COMPUTATION_NS (50 * NS_PER_MILLISECOND)
 
+#define SHORTEST_NAP_NS (10 * NS_PER_MILLISECOND)
+
 static atomic_flag is_looking = ATOMIC_FLAG_INIT;
 
 static struct sighting {
@@ -110,6 +112,8 @@ static void name_the_call(uint32_t position) {
     trace_write_text(TRACE_LOOSE, NULL, 0, bytes, NULL);
 }
 
+uint64_t watchdog_first_nap_ns(void) { return SHORTEST_NAP_NS * (1 + threads_live.count / 16); }
+
 uint64_t watchdog_look(struct thread *self, uint64_t nap_ns) {
     if (atomic_flag_test_and_set(&is_looking))
         return nap_ns;
@@ -126,8 +130,7 @@ uint64_t watchdog_look(struct thread *self, uint64_t nap_ns) {
         name_the_call(holder->hooks->position);
         scheduler_take_over(self, holder);
     }
-    // Many threads share the watch, so each of them naps longer.
     if (is_suspect)
-        return WATCHDOG_FIRST_NAP_NS;
-    return nap_ns < WATCHDOG_FIRST_NAP_NS * threads_live.count ? nap_ns * 2 : nap_ns;
+        return SHORTEST_NAP_NS;
+    return nap_ns < SHORTEST_NAP_NS * threads_live.count ? nap_ns * 2 : nap_ns;
 }

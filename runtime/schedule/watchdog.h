@@ -5,7 +5,8 @@
 
 #include "runtime/thread.h"
 
-#define WATCHDOG_FIRST_NAP_NS 10000000ULL
+// Many threads share the watch, so each of them naps longer.
+uint64_t watchdog_first_nap_ns(void);
 
 // For a parked thread that has napped for `nap_ns`. May take the turn from its holder and pass it
 // on. Returns the length of the next nap.

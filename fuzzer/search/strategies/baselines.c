@@ -20,14 +20,8 @@ static void propose_pos(G_GNUC_UNUSED void *state, struct knowledge *knowledge,
     knowledge_begin_plan(knowledge, POLICY_POS, proposal->plan);
 }
 
-static void propose_sites(G_GNUC_UNUSED void *state, struct knowledge *knowledge,
-                          struct proposal *proposal) {
-    knowledge_begin_plan(knowledge, POLICY_SITES, proposal->plan);
-    if (knowledge->runs < 4 || rng_one_in(&knowledge->rng, 2))
-        proposal->plan->depth = 0;
-}
-
-const struct strategy strategy_random = {.name = "random", .share = 0.5, .propose = propose_random};
-const struct strategy strategy_pct = {.name = "pct", .share = 0.5, .propose = propose_pct};
+const struct strategy strategy_random = {
+    .name = "random", .is_slow_to_pay = true, .share = 0.5, .propose = propose_random};
+const struct strategy strategy_pct = {
+    .name = "pct", .is_slow_to_pay = true, .share = 0.5, .propose = propose_pct};
 const struct strategy strategy_pos = {.name = "pos", .share = 2, .propose = propose_pos};
-const struct strategy strategy_sites = {.name = "sites", .share = 1, .propose = propose_sites};

@@ -207,6 +207,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 }
 
 const struct strategy strategy_conzzer = {.name = "conzzer",
+                                          .is_slow_to_pay = true,
                                           .share = 0.6,
                                           .create = create,
                                           .destroy = destroy,

@@ -41,6 +41,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 }
 
 const struct strategy strategy_krace = {.name = "krace",
+                                        .is_slow_to_pay = true,
                                         .share = 0.3,
                                         .create = create,
                                         .destroy = destroy,

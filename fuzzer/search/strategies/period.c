@@ -215,6 +215,7 @@ static void propose(void *pointer, struct knowledge *knowledge, struct proposal 
 }
 
 const struct strategy strategy_period = {.name = "period",
+                                         .is_slow_to_pay = true,
                                          .share = 0.4,
                                          .create = create,
                                          .destroy = destroy,

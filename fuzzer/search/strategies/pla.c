@@ -108,6 +108,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 }
 
 const struct strategy strategy_pla = {.name = "pla",
+                                      .is_slow_to_pay = true,
                                       .share = 0.15,
                                       .create = create,
                                       .destroy = destroy,

@@ -11,7 +11,14 @@
 
 enum { MOST_LEADS = 1 << 15, MOST_BREAKPOINTS = 6, LEADS_IN_LARGE_RUN = 4, MOST_SKIPPED = 8 };
 
-enum promise { PROMISE_HIGH, PROMISE_PLAIN, PROMISE_SPENT, PROMISE_COUNT };
+enum promise {
+    PROMISE_AIMED, // A lock cycle, or a use that nothing orders with a free.
+    PROMISE_GOOD,  // Another kind of thread cuts into the middle of one's work.
+    PROMISE_FAIR,  // Someone gets to see a change that they never saw.
+    PROMISE_POOR,
+    PROMISE_SPENT,
+    PROMISE_COUNT,
+};
 
 struct lead {
     struct plan_breakpoint breakpoint;
@@ -50,6 +57,7 @@ struct study {
     struct reverse *reverse;
     const struct knowledge *knowledge;
     struct observation *observation;
+    GHashTable *openings; // By thread: its first event that conflicts with another thread's.
 };
 
 static void add_lead(const struct study *study, enum promise promise, uint64_t succession,
@@ -75,9 +83,36 @@ static struct plan_breakpoint meeting(struct plan_spot first, struct plan_spot s
                                     .flags = flags};
 }
 
+static void note_opening(void *context, const struct trace_event *one,
+                         G_GNUC_UNUSED const struct trace_event *other) {
+    const struct study *study = context;
+    const struct trace_event *opening = key_map_get(study->openings, one->thread);
+    if (!opening || one->step < opening->step)
+        g_hash_table_insert(study->openings, as_key(one->thread), (void *)one);
+}
+
+// One thread stops just before an operation, and another does all of its work there, from its first
+// conflicting operation on. That reverses many pairs at once, and breaks most atomicity.
+static void study_intrusion(const struct study *study, const struct trace_event *intruder,
+                            const struct trace_event *victim) {
+    const struct trace_event *opening = key_map_get(study->openings, intruder->thread);
+    struct plan_breakpoint intrusion =
+        meeting(spot_of_action(opening), spot_of_action(victim), BREAKPOINT_LINGERS);
+    intrusion.lead = PLAN_FOREVER;
+    const struct trace_event *own_opening = key_map_get(study->openings, victim->thread);
+    enum promise promise = own_opening == victim ? PROMISE_FAIR : PROMISE_GOOD;
+    if (own_opening && event_action(own_opening) == event_action(opening))
+        promise++;
+    add_lead(study, promise, 0, intrusion);
+}
+
 static void study_conflict(void *context, const struct trace_event *one,
                            const struct trace_event *other) {
-    add_lead(context, one->operation == OP_FREE ? PROMISE_HIGH : PROMISE_PLAIN,
+    study_intrusion(context, one, other);
+    bool is_seen = one->operation != OP_READ && other->operation != OP_WRITE &&
+                   event_action(one) != event_action(other);
+    enum promise promise = is_seen ? PROMISE_FAIR : PROMISE_POOR;
+    add_lead(context, one->operation == OP_FREE ? PROMISE_AIMED : promise,
              succession_key(event_action(one), event_action(other)),
              meeting(spot_of_action(one), spot_of_action(other), BREAKPOINT_SAME_OBJECT));
 }
@@ -87,7 +122,7 @@ static void study_nesting(const struct study *study, const struct trace_event *e
     struct plan_spot spot = spot_of_action(event);
     const struct plan_spot *inverse = key_map_get(nestings, hash_roll(event->object, event->held));
     if (inverse)
-        add_lead(study, PROMISE_HIGH, 0, meeting(spot, *inverse, 0));
+        add_lead(study, PROMISE_AIMED, 0, meeting(spot, *inverse, 0));
     // A longer cycle closes if every thread that gets here stops with its first lock.
     add_lead(study, PROMISE_SPENT, 0, (struct plan_breakpoint){.first = spot, .patience = 1});
     if (g_hash_table_size(nestings) < MOST_LEADS)
@@ -101,15 +136,17 @@ static void study_free(const struct study *study, const struct trace_candidate *
                                 .context = candidate->second.context};
     struct plan_spot using = {.site = use->lock_site ? use->lock_site : use->site,
                               .context = use->lock_site ? use->lock_context : use->context};
-    add_lead(study, candidate->order == ORDER_NONE ? PROMISE_HIGH : PROMISE_PLAIN, 0,
+    add_lead(study, candidate->order == ORDER_NONE ? PROMISE_AIMED : PROMISE_FAIR, 0,
              meeting(freeing, using, 0));
 }
 
 static void observe(void *state, struct knowledge *knowledge, struct observation *observation,
                     G_GNUC_UNUSED bool is_own) {
-    struct study study = {state, knowledge, observation};
     if (!observation->new_actions && !observation->new_successions && !observation->new_aliases)
         return;
+    g_autoptr(GHashTable) openings = key_set_new();
+    struct study study = {state, knowledge, observation, openings};
+    conflicts_for_each(observation, note_opening, &study);
     conflicts_for_each(observation, study_conflict, &study);
     for (unsigned i = 0; i < observation->events->len; i++) {
         const struct trace_event *event = observation->events->pdata[i];
@@ -123,17 +160,30 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
     }
 }
 
+// NULL if no lead is open.
+static GArray *choose_leads(const struct reverse *reverse, struct rng *rng) {
+    static const uint32_t weights[PROMISE_SPENT] = {24, 8, 4, 1};
+    GArray *chosen = NULL;
+    uint32_t total = 0;
+    for (enum promise promise = 0; promise < PROMISE_SPENT; promise++) {
+        if (!reverse->leads[promise]->len)
+            continue;
+        total += weights[promise];
+        if (rng_below(rng, total) < weights[promise])
+            chosen = reverse->leads[promise];
+    }
+    return chosen;
+}
+
 // Takes a lead that is still open, and files it as spent.
 static bool take_open(struct reverse *reverse, struct knowledge *knowledge, struct lead *lead) {
-    for (enum promise promise = 0; promise < PROMISE_SPENT; promise++) {
-        for (GArray *leads = reverse->leads[promise]; leads->len;) {
-            unsigned index = rng_below(&knowledge->rng, leads->len);
-            *lead = g_array_index(leads, struct lead, index);
-            g_array_remove_index_fast(leads, index);
-            g_array_append_val(reverse->leads[PROMISE_SPENT], *lead);
-            if (!key_set_has(knowledge->successions, lead->succession))
-                return true;
-        }
+    for (GArray *leads; (leads = choose_leads(reverse, &knowledge->rng));) {
+        unsigned index = rng_below(&knowledge->rng, leads->len);
+        *lead = g_array_index(leads, struct lead, index);
+        g_array_remove_index_fast(leads, index);
+        g_array_append_val(reverse->leads[PROMISE_SPENT], *lead);
+        if (!key_set_has(knowledge->successions, lead->succession))
+            return true;
     }
     return false;
 }
@@ -191,7 +241,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 
 static bool has_leads(const void *state) {
     const struct reverse *reverse = state;
-    return reverse->leads[PROMISE_HIGH]->len || reverse->leads[PROMISE_PLAIN]->len;
+    return g_hash_table_size(reverse->known) > reverse->leads[PROMISE_SPENT]->len;
 }
 
 const struct strategy strategy_reverse = {.name = "reverse",

@@ -23,6 +23,13 @@ void policy_begin(const struct plan *plan) {
         policy->begin(plan);
 }
 
+void policy_make_fair(void) {
+    if (policy != &policy_pct && policy != &policy_sites)
+        return;
+    policy = &policy_random;
+    process_settings.depth = 256;
+}
+
 struct thread *policy_highest(struct thread *const *ready, unsigned count) {
     struct thread *best = ready[0];
     for (unsigned i = 1; i < count; i++)

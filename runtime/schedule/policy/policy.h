@@ -21,6 +21,9 @@ extern struct rng policy_rng; // Same seed, same choices.
 
 void policy_begin(const struct plan *plan);
 
+// Fixed priorities can starve the one thread that would end a long run, so they are given up.
+void policy_make_fair(void);
+
 // The one with the highest `priority`.
 struct thread *policy_highest(struct thread *const *ready, unsigned count);
 

@@ -1,6 +1,7 @@
 // Priorities belong to sites, not to threads. A hundred identical threads then wait at the same
 // site together, and the odds of an ordering are those of a program with one thread of each kind.
-// After one operation in `depth` (never, for 0) its site's priority is drawn again.
+// After one operation in `depth` (never, for 0) its site's priority is drawn again. `focus` is
+// combined with every priority by exclusive or, so all ones gives the opposite order.
 #include "runtime/base/mix.h"
 #include "runtime/process.h"
 #include "runtime/schedule/policy/policy.h"
@@ -10,7 +11,7 @@ static struct table redrawn; // Priorities, by site.
 static uint64_t priority_of(const struct thread *thread) {
     uint64_t site = thread->intent.point->key;
     const struct table_slot *slot = table_find(&redrawn, site | 1);
-    return slot ? slot->number : mix(process_settings.seed, site) << 1;
+    return slot ? slot->number : (mix(process_settings.seed, site) << 1) ^ process_settings.focus;
 }
 
 static struct thread *pick(struct thread *self, struct thread *const *ready, unsigned count) {
