@@ -2,13 +2,11 @@
 // easier to read, so that a campaign that is killed meanwhile loses nothing.
 #include "checker/state.h"
 
-#include "checker/prove/impact.h"
-#include "checker/prove/minimise.h"
 #include "checker/report/text.h"
 #include "common/hash.h"
 #include "common/text.h"
 
-enum { UNSTEADY_REPLAYS = 3, MAX_TESTS_LISTED = 20 };
+enum { MAX_TESTS_LISTED = 20 };
 
 // Once the lab has an error, nothing more is stored.
 #define STORE(lab, function, ...)                                                                  \
@@ -34,31 +32,11 @@ bool filing_suppress(struct checker *checker, struct lab *lab, json_t *finding) 
     return true;
 }
 
-static void label_witness(struct witness *witness, const json_t *finding) {
-    witness->id = field_key(finding, "id");
-    witness->kind = finding_kind(finding);
-    witness->build = target_build_id(witness->target);
-}
-
 void filing_unconfirmed(struct checker *checker, struct lab *lab, json_t *finding,
                         struct witness *witness, uint64_t first_run) {
     field_set_number(finding, "first_run", first_run);
-    label_witness(witness, finding);
+    witness_label(witness, finding);
     (void)STORE(lab, store_add, checker->directory, SHELF_UNCONFIRMED, finding, witness, NULL);
-}
-
-static void add_witness_facts(struct proof *proof) {
-    const struct witness *witness = proof->witness;
-    label_witness(proof->witness, proof->finding);
-    field_set_number(proof->finding, "first_run", proof->first_run);
-    json_t *facts = field_object(proof->finding, "witness");
-    field_set_number(facts, "forced_switches",
-                     decisions_forced(witness->decisions, proof->bug.decisions));
-    field_set_number(facts, "faults", witness->plan.fault_count);
-    field_set_number(facts, "input_bytes", witness->input ? g_bytes_get_size(witness->input) : 0);
-    field_set_number(facts, "replays", proof->replays);
-    field_set_number(facts, "replays_shown", proof->replays_shown);
-    field_set_flag(facts, "unsteady", proof->is_unsteady);
 }
 
 static bool improves_on(const json_t *finding, const json_t *stored) {
@@ -80,7 +58,7 @@ static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof
 
     if (stored)
         proof->first_run = field_number(stored, "first_run");
-    add_witness_facts(proof);
+    proof_record(proof);
     if (proof->bug.kind != BUG_RACE && proof->bug.stall_ns > checker->options.max_stall_ns) {
         if (!stored && STORE(lab, store_add, directory, SHELF_TIMING_DEPENDENT, proof->finding,
                              proof->witness, NULL))
@@ -102,51 +80,6 @@ static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof
     return proof->is_new;
 }
 
-// Replays a shrunk witness, and makes it the proof's if it shows the bug every time.
-static bool adopt(struct checker *checker, struct lab *lab, struct proof *proof,
-                  struct witness *shrunk) {
-    g_autoptr(json_t) finding = NULL;
-    struct bug found;
-    bool is_unsteady = false;
-    unsigned replays = 0;
-    do {
-        struct run run;
-        if (!lab_replay(lab, shrunk, PLAN_DESCRIBE, &run) ||
-            !replay_shows(lab, &run, &proof->bug, checker->options.max_stall_ns, &found))
-            return false;
-        if (!finding)
-            finding = describe_bug(lab->describer, lab->executor, &run, &found);
-        is_unsteady |= run_is_unsteady(&run);
-    } while (++replays < (is_unsteady ? UNSTEADY_REPLAYS : 1));
-
-    field_copy(finding, proof->finding, "tests");
-    field_copy(finding, proof->finding, "impact");
-    json_decref(proof->finding);
-    witness_free(proof->witness);
-    proof->finding = g_steal_pointer(&finding);
-    proof->witness = shrunk;
-    proof->bug.decisions = found.decisions;
-    proof->replays = proof->replays_shown = replays;
-    proof->is_unsteady = is_unsteady;
-    add_witness_facts(proof);
-    return true;
-}
-
-static void polish(struct checker *checker, struct lab *lab, struct proof *proof) {
-    if (proof->bug.kind == BUG_RACE)
-        impact_measure(lab, proof->witness, proof->finding);
-    bool is_minimal;
-    struct witness *shrunk = minimise(lab, proof->witness, &proof->bug, proof->finding,
-                                      checker->options.max_stall_ns, &is_minimal);
-    if (shrunk && adopt(checker, lab, proof, shrunk))
-        field_set_flag(json_object_get(proof->finding, "witness"), "minimal", is_minimal);
-    else
-        witness_free(g_steal_pointer(&shrunk));
-    if (shrunk || json_object_get(proof->finding, "impact"))
-        (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, proof->finding, shrunk);
-    checker_memo(checker, proof->bug.id)->standing = filing_standing(proof->finding);
-}
-
 static void announce(struct checker *checker, const json_t *finding) {
     if (!checker->options.announce || json_object_get(checker->baseline, field_text(finding, "id")))
         return;
@@ -161,8 +94,11 @@ void filing_submit(struct checker *checker, struct lab *lab, struct proof *proof
     for (size_t i = 0; i < count; i++)
         is_stored[i] = shelve(checker, lab, &proofs[i]);
     for (size_t i = 0; i < count; i++) {
-        if (is_stored[i])
-            polish(checker, lab, &proofs[i]);
+        if (is_stored[i] && proof_polish(lab, &proofs[i], checker->options.max_stall_ns)) {
+            (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, proofs[i].finding,
+                        proofs[i].witness);
+            checker_memo(checker, proofs[i].bug.id)->standing = filing_standing(proofs[i].finding);
+        }
         if (proofs[i].is_new)
             announce(checker, proofs[i].finding);
         json_decref(proofs[i].finding);

@@ -6,7 +6,7 @@
 #include "common/plan_codec.h"
 
 // A bug that does not replay is tried again at its 2nd, 4th, 8th... sighting.
-enum { MAX_ATTEMPTS = 8, UNSTEADY_REPLAYS = 3, UNSTEADY_MUST_SHOW = 2 };
+enum { MAX_ATTEMPTS = 8, UNSTEADY_MUST_SHOW = 2 };
 
 struct suspect {
     struct bug seen;

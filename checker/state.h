@@ -5,7 +5,7 @@
 #pragma once
 
 #include "checker/checker.h"
-#include "checker/prove/lab.h"
+#include "checker/prove/polish.h"
 #include "checker/store/observed.h"
 #include "checker/store/store.h"
 #include "checker/store/suppressions.h"
@@ -46,17 +46,6 @@ struct checker {
     struct executor *executor;      // During a call that was given one.
     uint64_t runs, ns, named_at_ns; // The campaign's runs so far, and their time.
     uint64_t named_at_run;
-};
-
-// A bug that has replayed.
-struct proof {
-    struct bug bug;          // Without its record.
-    json_t *finding;         // Its description, from a replay.
-    struct witness *witness; // Owned by the proof, as `finding` is.
-    uint64_t first_run;
-    unsigned replays, replays_shown;
-    bool is_unsteady;
-    bool is_new; // This process has made it a finding.
 };
 
 // checker.c

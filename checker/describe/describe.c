@@ -70,6 +70,31 @@ static void add_sources(struct sources *sources, json_t *finding) {
     }
 }
 
+static bool holds_all_frames(const char *folder, const json_t *finding) {
+    FOR_EACH (actor, json_object_get(finding, "actors")) {
+        FOR_EACH (frame, json_object_get(actor, "stack")) {
+            if (!field_flag(frame, "standard") && !path_under(folder, field_text(frame, "file")))
+                return false;
+        }
+    }
+    return true;
+}
+
+// Reports give paths from where the program ran or, if its source is elsewhere, from the folder
+// that holds all of it.
+static void add_source_root(json_t *finding, const struct target *target) {
+    const char *file = field_text(json_array_get(json_object_get(finding, "locations"), 0), "file");
+    bool is_elsewhere = g_path_is_absolute(file) && !path_under(target->directory, file);
+    g_autofree char *root = is_elsewhere ? g_path_get_dirname(file) : g_strdup(target->directory);
+    while (is_elsewhere && root[1] && !holds_all_frames(root, finding)) {
+        char *parent = g_path_get_dirname(root);
+        g_free(root);
+        root = parent;
+    }
+    field_set_text(finding, "directory", target->directory);
+    field_set_text(finding, "source_root", root[1] ? root : NULL);
+}
+
 // Without its parameters, which make a title long and tell little.
 static char *short_function(const json_t *location) {
     const char *name = field_text(location, "function");
@@ -140,7 +165,7 @@ json_t *describe_bug(struct describer *describer, struct executor *executor, con
     add_proof(finding, bug);
     g_autofree char *command = text_quote_command(target->argv);
     field_set_text(finding, "command", command);
-    field_set_text(finding, "directory", target->directory);
+
     if (target->name)
         json_array_append_new(field_array(finding, "tests"), text_to_json(target->name));
 
@@ -153,6 +178,7 @@ json_t *describe_bug(struct describer *describer, struct executor *executor, con
 
     add_locations(finding);
     add_title(finding, target);
+    add_source_root(finding, target);
     add_sources(describer->sources, finding);
     if (bug->kind == BUG_FAILURE || (bug->kind == BUG_CRASH && !*field_text(finding, "message")))
         add_ending(finding, executor, run);

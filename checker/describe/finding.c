@@ -119,6 +119,12 @@ json_t *finding_brief(const json_t *finding) {
     return brief;
 }
 
+const char *path_under(const char *folder, const char *path) {
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return *folder && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1
+                                                                                : NULL;
+}
+
 char *finding_place(const json_t *finding, const json_t *frame) {
     const char *file = field_text(frame, "file");
     if (!*file && !*field_text(frame, "module"))
@@ -127,8 +133,6 @@ char *finding_place(const json_t *finding, const json_t *frame) {
         g_autofree char *module = g_path_get_basename(field_text(frame, "module"));
         return g_strdup_printf("%s+0x%" PRIx64, module, field_key(frame, "offset"));
     }
-    const char *directory = field_text(finding, "directory");
-    if (*directory && g_str_has_prefix(file, directory) && file[strlen(directory)] == '/')
-        file += strlen(directory) + 1;
-    return g_strdup_printf("%s:%" PRIu64, file, field_number(frame, "line"));
+    const char *relative = path_under(field_text(finding, "source_root"), file);
+    return g_strdup_printf("%s:%" PRIu64, relative ? relative : file, field_number(frame, "line"));
 }

@@ -37,6 +37,9 @@ bool finding_is_same_bug(const json_t *one, const json_t *other);
 // The fields that a summary lists.
 json_t *finding_brief(const json_t *finding);
 
+// The rest of `path` if it lies under `folder`, or NULL.
+const char *path_under(const char *folder, const char *path);
+
 // "file:line" of a frame or location, or its module if it has no file. A file under the finding's
-// directory is shown relative to that.
+// source root is shown relative to that.
 char *finding_place(const json_t *finding, const json_t *frame);

@@ -2,9 +2,9 @@
 
 #include "checker/checker.h"
 
-// A longer story keeps the latest of its forced switches and faults, and the last hand-over of
-// each thread that takes part in the bug.
-enum { MAX_TOLD = 12 };
+// A longer story keeps its faults and, of the threads that take part in the bug, the last hand-over
+// and the latest forced switches.
+enum { MAX_TOLD_IN_FULL = 12, MAX_TOLD_IN_PART = 6 };
 
 // A hand-over, a fault, or the earlier half of the bug.
 struct moment {
@@ -155,18 +155,26 @@ static bool takes_part(const json_t *finding, const char *thread) {
 
 static void choose_moments(const struct scene *scene, const json_t *finding, GArray *moments) {
     g_autoptr(GHashTable) threads_seen = g_hash_table_new(NULL, NULL);
-
-    for (guint i = moments->len, told = 0; i-- > 0;) {
+    unsigned steps = 0, forced = 0, told = 0;
+    for (guint i = 0; i < moments->len; i++) {
+        const struct trace_record *record = &g_array_index(moments, struct moment, i).record;
+        steps += record->type == TRACE_STEP;
+        forced += record->type == TRACE_STEP &&
+                  (((const struct trace_step *)record->body)->flags & DECISION_FORCED);
+    }
+    for (guint i = moments->len; i-- > 0;) {
         struct moment *moment = &g_array_index(moments, struct moment, i);
-        if (moment->record.type == TRACE_EVENT)
-            continue;
         const struct trace_step *step = moment->record.body;
-        bool matters = moments->len <= MAX_TOLD || step->flags || !step->next;
-        if (g_hash_table_add(threads_seen, GSIZE_TO_POINTER(moment->thread))) {
-            g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
-            matters = matters || takes_part(finding, thread);
-        }
-        moment->is_told = matters && (told++ < MAX_TOLD || !step->next);
+        if (moment->record.type != TRACE_STEP)
+            continue;
+        g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
+        bool is_last = g_hash_table_add(threads_seen, GSIZE_TO_POINTER(moment->thread));
+        bool is_forced = step->flags & (DECISION_FORCED | DECISION_SPURIOUS);
+        bool is_party =
+            finding_kind(finding) == BUG_FAILURE ? is_forced : takes_part(finding, thread);
+        moment->is_told = steps <= MAX_TOLD_IN_FULL || !step->next ||
+                          (is_forced && forced <= MAX_TOLD_IN_PART) ||
+                          (is_party && (is_last || is_forced) && told++ < MAX_TOLD_IN_PART);
     }
 }
 

@@ -19,26 +19,17 @@ struct experiment {
 
 struct ending {
     const json_t *first; // The access that went first; NULL for ORDER_APART.
-    bool is_valid;       // The run went as planned, and to its end.
     const char *harm;    // The kind of the bug that followed, or NULL.
-    enum run_verdict verdict;
     uint64_t output_hash, stall_ns;
+    enum run_verdict verdict;
+    bool is_valid; // The run went as planned, and to its end.
 };
-
-static struct plan_spot spot_of(const json_t *access) {
-    return (struct plan_spot){.site = field_key(access, "site"),
-                              .context = field_key(access, "context")};
-}
 
 static void make_plan(const struct experiment *experiment, unsigned order, struct plan *plan) {
     const struct plan *original = &experiment->witness->plan;
-    struct plan_breakpoint meeting = {
-        .first = spot_of(finding_actor(experiment->finding, ROLE_ACCESS, order % 2)),
-        .second = spot_of(finding_actor(experiment->finding, ROLE_ACCESS, 1 - order % 2)),
-        .lead = order < 2 ? PLAN_FOREVER : 1,
-        .follow = PLAN_FOREVER,
-        .patience = 8,
-        .flags = BREAKPOINT_SAME_OBJECT | BREAKPOINT_UNHURRIED};
+    struct plan_breakpoint meeting = race_meeting(experiment->finding, order % 2);
+    if (order >= 2)
+        meeting.lead = 1;
     plan_copy(plan, original);
     plan->breakpoint_count = 0;
     if (order != ORDER_APART)

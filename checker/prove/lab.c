@@ -33,6 +33,8 @@ bool lab_may_run(struct lab *lab) {
     return lab->is_spending;
 }
 
+void lab_charge_next_run(struct lab *lab) { lab->is_spending = lab->budget != NULL; }
+
 static bool lab_run(struct lab *lab, const struct run_request *request, struct run *run) {
     if (lab->is_stopped || !executor_run(lab->executor, request, run, &lab->error) ||
         run->outcome == RUN_INTERRUPTED) {
@@ -74,6 +76,21 @@ bool lab_finish(struct lab *lab, GError **error) {
         return true;
     g_propagate_error(error, g_steal_pointer(&lab->error));
     return false;
+}
+
+struct plan_spot actor_spot(const json_t *actor) {
+    return (struct plan_spot){.site = field_key(actor, "site"),
+                              .context = field_key(actor, "context")};
+}
+
+struct plan_breakpoint race_meeting(const json_t *finding, size_t first) {
+    return (struct plan_breakpoint){.first = actor_spot(finding_actor(finding, ROLE_ACCESS, first)),
+                                    .second =
+                                        actor_spot(finding_actor(finding, ROLE_ACCESS, 1 - first)),
+                                    .lead = PLAN_FOREVER,
+                                    .follow = PLAN_FOREVER,
+                                    .patience = 8,
+                                    .flags = BREAKPOINT_SAME_OBJECT | BREAKPOINT_UNHURRIED};
 }
 
 GArray *decisions_of_run(const struct run *run, uint32_t limit) {

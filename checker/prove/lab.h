@@ -41,6 +41,9 @@ void lab_expect(struct lab *lab, const struct run *run);
 // Whether an optional run may be made. If so, the next run is charged to the budget.
 bool lab_may_run(struct lab *lab);
 
+// For a run that must follow optional ones, whatever is left of the budget.
+void lab_charge_next_run(struct lab *lab);
+
 // Each returns false once the lab has stopped. `flags` are added to the witness's plan.
 bool lab_explore(struct lab *lab, const struct plan *plan, GBytes *input, struct run *run);
 bool lab_replay(struct lab *lab, const struct witness *witness, uint32_t flags, struct run *run);
@@ -50,6 +53,12 @@ bool lab_finish(struct lab *lab, GError **error);
 
 // The plan that replays a witness.
 void witness_replay_plan(const struct witness *witness, uint32_t flags, struct plan *plan);
+
+// Where an actor or a step of a finding stands.
+struct plan_spot actor_spot(const json_t *actor);
+
+// Makes the two accesses of a race wait for each other; number `first` then runs on.
+struct plan_breakpoint race_meeting(const json_t *finding, size_t first);
 
 // The witness of a run, with no id or kind yet.
 struct witness *witness_of_run(const struct target *target, const struct run_request *request,
@@ -61,6 +70,8 @@ GArray *decisions_of_run(const struct run *run, uint32_t limit);
 
 // How many of the first `limit` decisions are preemptions.
 unsigned decisions_forced(const GArray *decisions, uint32_t limit);
+
+enum { UNSTEADY_REPLAYS = 3 }; // For a witness that is to be stored.
 
 // Something that conzz does not control had a part in the run.
 static inline bool run_is_unsteady(const struct run *run) {

@@ -3,7 +3,12 @@
 #include "checker/prove/shrink.h"
 #include "common/plan_codec.h"
 
-enum { MAX_SCHEDULE_TRIALS = 250, MAX_INPUT_TRIALS = 150, MAX_HOLD_SPOTS = 8, SEEDS_PER_HOLD = 4 };
+enum {
+    MAX_SCHEDULE_TRIALS = 250,
+    MAX_INPUT_TRIALS = 150,
+    MAX_HOLD_SPOTS = 8,
+    SEEDS_PER_BREAKPOINT = 4
+};
 
 struct shrinking {
     struct lab *lab;
@@ -80,58 +85,73 @@ static void adopt_recording(struct shrinking *shrinking) {
     shrinking->trial->decisions = g_array_copy(shrinking->recorded);
 }
 
+static unsigned forced_left(const struct shrinking *shrinking) {
+    return decisions_forced(shrinking->trial->decisions, UINT32_MAX);
+}
+
+// To stand before an access, a thread must have been preempted there.
+static bool has_fewest_possible(const struct shrinking *shrinking) {
+    return forced_left(shrinking) <= (shrinking->goal->proof == PROOF_ADJACENT);
+}
+
+// At the fewest forced switches, dropping other decisions only tidies the story.
 static bool shrink_decisions(struct shrinking *shrinking) {
+    if (has_fewest_possible(shrinking) && shrinking->lab->slow_run_ns)
+        return true;
     for (;;) {
         GArray *decisions = shrinking->trial->decisions;
         g_autoptr(GArray) before = g_array_copy(decisions);
         unsigned forced = decisions_forced(before, UINT32_MAX);
         bool is_done = shrink(decisions, try_decisions, shrinking);
         adopt_recording(shrinking);
-        unsigned left = decisions_forced(shrinking->trial->decisions, UINT32_MAX);
+        unsigned left = forced_left(shrinking);
         if (left > forced) {
             g_array_unref(shrinking->recorded);
             shrinking->recorded = g_steal_pointer(&before);
             adopt_recording(shrinking);
         }
         if (!is_done || left >= forced || left <= 1)
-            return is_done;
+            return is_done || has_fewest_possible(shrinking);
     }
 }
 
-// Holds one thread at `spot` and otherwise runs on. Adopts that schedule if it is a simpler one.
-static bool try_hold(struct shrinking *shrinking, const json_t *spot, unsigned seed) {
+// Runs on except at one breakpoint, and adopts that schedule if it is a simpler one.
+static bool try_breakpoint(struct shrinking *shrinking, const struct plan_breakpoint *breakpoint,
+                           unsigned seed) {
     struct witness *trial = shrinking->trial;
     struct plan plan;
     plan_copy(&plan, &trial->plan);
     plan.policy = POLICY_RUN_ON;
     plan.seed += seed;
-    plan.flags |= PLAN_CHECK;
-    plan.flags &= ~(uint32_t)(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES);
+    plan.flags = (plan.flags | PLAN_CHECK) & ~(uint32_t)(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES);
     plan.breakpoint_count = 0;
-    plan_add_breakpoint(
-        &plan,
-        &(struct plan_breakpoint){
-            .first = {.site = field_key(spot, "site"), .context = field_key(spot, "context")},
-            .patience = 1,
-            .flags = shrinking->goal->kind == BUG_RACE ? BREAKPOINT_UNHURRIED : 0});
+    plan_add_breakpoint(&plan, breakpoint);
     struct run run;
     struct bug found;
     if (!lab_may_run(shrinking->lab) || !lab_explore(shrinking->lab, &plan, trial->input, &run) ||
         !replay_shows(shrinking->lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
         return false;
     g_autoptr(GArray) decisions = decisions_of_run(&run, found.decisions);
-    if (decisions_forced(decisions, UINT32_MAX) >= decisions_forced(trial->decisions, UINT32_MAX))
+    if (decisions_forced(decisions, UINT32_MAX) >= forced_left(shrinking))
         return false;
     plan_copy(&trial->plan, &plan);
-    g_array_unref(shrinking->recorded);
+    g_clear_pointer(&shrinking->recorded, g_array_unref);
     shrinking->recorded = g_steal_pointer(&decisions);
     adopt_recording(shrinking);
     return true;
 }
 
+// One run in which a race's accesses wait for each other can spare hundreds of trials.
+static void try_meeting(struct shrinking *shrinking, const json_t *finding) {
+    struct plan_breakpoint meeting = race_meeting(finding, 0);
+    for (unsigned seed = 0; seed < SEEDS_PER_BREAKPOINT && forced_left(shrinking) > 2; seed++)
+        if (try_breakpoint(shrinking, &meeting, seed))
+            return;
+}
+
 // Removing switches cannot merge two into one at a new place. That place is nearly always where
 // one of the bug's own threads stands.
-static bool start_afresh(struct shrinking *shrinking, const json_t *finding) {
+static bool try_holds(struct shrinking *shrinking, const json_t *finding) {
     g_autoptr(json_t) spots = json_array();
     FOR_EACH (actor, json_object_get(finding, "actors")) {
         if (!actor_has_role(actor, ROLE_CREATED) && !actor_has_role(actor, ROLE_ALLOCATED))
@@ -141,14 +161,15 @@ static bool start_afresh(struct shrinking *shrinking, const json_t *finding) {
     bool has_improved = false;
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
     FOR_EACH (spot, spots) {
-        uint64_t site = field_key(spot, "site");
-        if (!site || g_hash_table_size(tried) == MAX_HOLD_SPOTS ||
-            !g_hash_table_add(tried, GSIZE_TO_POINTER(site)))
+        struct plan_breakpoint hold = {
+            .first = actor_spot(spot),
+            .patience = 1,
+            .flags = shrinking->goal->kind == BUG_RACE ? BREAKPOINT_UNHURRIED : 0};
+        if (!hold.first.site || g_hash_table_size(tried) == MAX_HOLD_SPOTS ||
+            !g_hash_table_add(tried, GSIZE_TO_POINTER(hold.first.site)))
             continue;
-        for (unsigned seed = 0; seed < SEEDS_PER_HOLD; seed++) {
-            if (decisions_forced(shrinking->trial->decisions, UINT32_MAX) > 1)
-                has_improved |= try_hold(shrinking, spot, seed);
-        }
+        for (unsigned seed = 0; seed < SEEDS_PER_BREAKPOINT && forced_left(shrinking) > 1; seed++)
+            has_improved |= try_breakpoint(shrinking, &hold, seed);
     }
     return has_improved;
 }
@@ -184,13 +205,15 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
     GArray *decisions = shrinking.trial->decisions;
     g_array_set_size(decisions, MIN(decisions->len, goal->decisions));
     *is_minimal = false;
-    if (try_decisions(&shrinking, decisions) != TRIAL_KEEPS) {
+    if (goal->proof == PROOF_ADJACENT)
+        try_meeting(&shrinking, finding);
+    if (!shrinking.recorded && try_decisions(&shrinking, decisions) != TRIAL_KEEPS) {
         witness_free(shrinking.trial);
         return NULL;
     }
     adopt_recording(&shrinking);
     *is_minimal = shrink_decisions(&shrinking);
-    if (start_afresh(&shrinking, finding)) {
+    if (try_holds(&shrinking, finding)) {
         shrinking.trials_left = MAX_SCHEDULE_TRIALS;
         *is_minimal = shrink_decisions(&shrinking);
     }

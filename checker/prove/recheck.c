@@ -4,7 +4,7 @@
 #include "checker/prove/nearby.h"
 
 // A run that depends on outside timing gets a few chances, and a search a few runs however slow.
-enum { UNSTEADY_REPLAYS = 5, MIN_SEARCH_RUNS = 4 };
+enum { UNSTEADY_CHANCES = 5, MIN_SEARCH_RUNS = 4 };
 
 struct inquiry {
     struct lab *lab;
@@ -26,6 +26,7 @@ static json_t *find_bug(struct inquiry *inquiry, const struct run *run, uint64_t
     if (witness->kind == BUG_FAILURE && run_is_failure(run) && run->stall_ns <= max_stall_ns) {
         struct bug failure = bug_of_failure(witness->target, run);
         failure.id = witness->id;
+        inquiry->result.bug = failure;
         return describe(inquiry, run, &failure);
     }
     g_autoptr(GArray) bugs = bugs_of_run(run);
@@ -36,8 +37,11 @@ static json_t *find_bug(struct inquiry *inquiry, const struct run *run, uint64_t
             g_hash_table_contains(inquiry->other_ids, GSIZE_TO_POINTER(bug->id)))
             continue;
         g_autoptr(json_t) finding = describe(inquiry, run, bug);
-        if (same || finding_is_same_bug(finding, inquiry->stored))
+        if (same || finding_is_same_bug(finding, inquiry->stored)) {
+            inquiry->result.bug = *bug;
+            inquiry->result.bug.record = (struct trace_record){0};
             return g_steal_pointer(&finding);
+        }
         g_hash_table_add(inquiry->other_ids, GSIZE_TO_POINTER(bug->id));
         if (!inquiry->result.other_bug)
             inquiry->result.other_bug = g_strdup(field_text(finding, "title"));
@@ -157,7 +161,7 @@ struct recheck recheck(struct lab *lab, const struct witness *witness, const jso
         .lab = lab, .witness = witness, .stored = finding, .other_ids = other_ids};
     struct recheck *result = &inquiry.result;
     struct nearby *nearby = nearby_new(witness, finding);
-    if (follow_witness(&inquiry, nearby, effort->is_single ? 1 : UNSTEADY_REPLAYS)) {
+    if (follow_witness(&inquiry, nearby, effort->is_single ? 1 : UNSTEADY_CHANCES)) {
         while (!result->finding && result->searched < effort->runs &&
                (g_timer_elapsed(timer, NULL) < effort->seconds ||
                 (inquiry.has_whole_run && result->searched < MIN_SEARCH_RUNS)) &&

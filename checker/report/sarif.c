@@ -16,11 +16,6 @@ static const char *const explanations[BUG_KIND_COUNT] = {
     [BUG_FAILURE] = "A test fails under one schedule and passes under another.",
 };
 
-static const char *path_under(const char *root, const char *path) {
-    size_t length = g_str_equal(root, "/") ? 0 : strlen(root);
-    return strncmp(path, root, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
-
 static char *repository_of(const char *path) {
     char *folder = g_strdup(path);
     while (g_path_is_absolute(folder) && !g_str_equal(folder, "/")) {

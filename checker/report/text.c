@@ -208,7 +208,8 @@ static void show_story(struct page *page) {
     new_paragraph(page);
     if (witness)
         say(page, "How it happens, with %" PRIu64 " forced switch%s%s:", forced,
-            plural(forced, "es"), field_flag(witness, "minimal") ? "" : " (not fully shrunk)");
+            plural(forced, "es"),
+            field_flag(witness, "minimal") ? "" : " (conzz-validate --shrink may find fewer)");
     else
         say(page, "How it happens:");
     unsigned number = 0;
@@ -238,6 +239,9 @@ static void show_proof(struct page *page) {
     FOR_EACH (test, json_object_get(finding, "tests")) {
         say(page, "Test:    %s", json_is_string(test) ? json_string_value(test) : "");
     }
+    const char *root = field_text(finding, "source_root");
+    if (*root && !field_is(finding, "directory", root))
+        say(page, "Source:  %s", root);
     say(page, "Command: %s", field_text(finding, "command"));
     if (field_number(witness, "input_bytes"))
         say(page, "Input:   %" PRIu64 " byte%s, in the witness",
@@ -274,10 +278,8 @@ char *report_text(const json_t *finding, const char *folder) {
     show_proof(&page);
     if (folder) {
         g_autofree char *here = g_get_current_dir();
-        if (g_str_has_prefix(folder, here) && folder[strlen(here)] == '/' &&
-            folder[strlen(here) + 1] != '-')
-            folder += strlen(here) + 1;
-        g_autofree char *word = text_quote_word(folder);
+        const char *relative = path_under(here, folder);
+        g_autofree char *word = text_quote_word(relative && *relative != '-' ? relative : folder);
         g_string_append_printf(page.text, "Replay:  conzz-validate %s\n", word);
     }
     return g_string_free(page.text, false);

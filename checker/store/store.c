@@ -147,6 +147,11 @@ bool store_update(const char *directory, enum shelf shelf, json_t *finding,
     return write_files(home, home, finding, witness, error);
 }
 
+bool store_rewrite(const char *folder, const json_t *finding, const struct witness *witness,
+                   GError **error) {
+    return write_files(folder, folder, finding, witness, error);
+}
+
 bool store_copy(const char *source, const char *directory, enum shelf shelf, uint64_t id,
                 GError **error) {
     g_autofree char *folder = store_path(source, shelf, id);

@@ -41,6 +41,10 @@ bool store_add(const char *directory, enum shelf shelf, json_t *finding,
 bool store_update(const char *directory, enum shelf shelf, json_t *finding,
                   const struct witness *witness, GError **error);
 
+// The same for a finding's folder, wherever it is.
+bool store_rewrite(const char *folder, const json_t *finding, const struct witness *witness,
+                   GError **error);
+
 // Adds a finding of the folder `source` to the same shelf of `directory`.
 bool store_copy(const char *source, const char *directory, enum shelf shelf, uint64_t id,
                 GError **error);

@@ -97,7 +97,7 @@ char *suppressions_file_of_options(const char *options) {
         at += strcspn(at, "= ,:\t\r\n");
         if (*at != '=')
             continue;
-        const char quote[] = {at[1] == '"' || at[1] == '\'' ? at[1] : '\0', '\0'};
+        const char *quote = at[1] == '"' ? "\"" : at[1] == '\'' ? "'" : "";
         at += *quote ? 2 : 1;
         size_t length = strcspn(at, *quote ? quote : separators);
         if (is_wanted) {

@@ -39,8 +39,8 @@ static bool check_words(struct validate_options *options, char **words, GError *
                          words[1]);
     if (options->command && !options->command[0])
         return error_set(error, "no program follows \"--\"\n  name one, or leave out the \"--\"");
-    if (options->debugger && options->repeat)
-        return error_set(error, "--gdb replays once, so it cannot go with --repeat" SEE_HELP);
+    if ((options->debugger != NULL) + (options->repeat > 0) + options->is_shrinking > 1)
+        return error_set(error, "only one of --gdb, --repeat and --shrink can be given" SEE_HELP);
     options->path = g_strdup(words[0]);
     return true;
 }
@@ -71,6 +71,8 @@ bool validate_options_parse(struct validate_options *options, char **argv, GErro
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, "Real-time limit for one run (2m)", "T"},
         {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &repeat,
          "Follow the witness N times, and count each schedule's hash", "N"},
+        {"shrink", 0, 0, G_OPTION_ARG_NONE, &options->is_shrinking,
+         "Finish shrinking and weighing the finding, for up to --time (1m), and store it", NULL},
         {"bisect", 0, 0, G_OPTION_ARG_NONE, &already_seen,
          "Exit with 125 instead of 2, for git bisect run", NULL},
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &wants_gdb, "Replay under gdb, and stop at the bug", NULL},
@@ -93,6 +95,8 @@ bool validate_options_parse(struct validate_options *options, char **argv, GErro
         !g_shell_parse_argv(debugger ? debugger : "gdb", NULL, &options->debugger, &problem))
         return error_set(error, "--gdb-command: %s" SEE_HELP, problem->message);
 
+    if (options->is_shrinking)
+        options->effort.seconds = 60;
     return options->wants_version ||
            (parse_count("--runs", runs, &options->effort.runs, error) &&
             parse_count("--repeat", repeat, &options->repeat, error) &&

@@ -10,7 +10,7 @@ struct validate_options {
     struct effort effort;
     double timeout_s;
     uint64_t repeat; // 0 without --repeat.
-    gboolean is_exact, is_bisecting, is_quiet, wants_version;
+    gboolean is_exact, is_shrinking, is_bisecting, is_quiet, wants_version;
 };
 
 // Prints the help and exits when asked to. `is_bisecting` is right even after a failure.

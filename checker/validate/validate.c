@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "checker/checker.h"
+#include "checker/prove/polish.h"
 #include "checker/report/text.h"
 #include "checker/store/store.h"
 #include "common/duration.h"
@@ -159,6 +160,60 @@ static enum exit_status repeat(struct job *job, GError **error) {
     return shown ? EXIT_FOUND : EXIT_NOTHING;
 }
 
+static bool is_before(void *deadline_us) {
+    return g_get_monotonic_time() < *(int64_t *)deadline_us;
+}
+
+static bool polish_and_store(struct job *job, const char *folder, struct recheck *result,
+                             GError **error) {
+    const json_t *facts = json_object_get(job->finding, "witness");
+    struct proof proof = {.bug = result->bug,
+                          .finding = json_incref(result->finding),
+                          .witness = witness_copy(job->witness),
+                          .first_run = field_number(job->finding, "first_run")};
+    static const char *const kept[] = {"path", "first_run", "tests", "impact", "witness"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        field_copy(proof.finding, job->finding, kept[i]);
+
+    int64_t deadline_us =
+        g_get_monotonic_time() + (int64_t)(job->options->effort.seconds * G_USEC_PER_SEC);
+    job->lab.has_time = is_before;
+    job->lab.context = &deadline_us;
+    proof_polish(&job->lab, &proof, MAX(proof.witness->plan.max_stall_ns, proof.bug.stall_ns));
+    job->lab.has_time = NULL;
+    job->lab.context = NULL;
+    bool ok = has_answer(job, result, error) &&
+              store_rewrite(folder, proof.finding, proof.witness, error);
+    if (ok) {
+        g_autofree char *report = job->is_brief ? NULL : report_text(proof.finding, folder);
+        printf("%s%sreproduces: %s\n  forced switches: %" PRIu64 " before, %" PRIu64 " now\n",
+               report ? report : "", report ? "\n" : "", job->name,
+               field_number(facts, "forced_switches"),
+               field_number(json_object_get(proof.finding, "witness"), "forced_switches"));
+    }
+    json_decref(proof.finding);
+    witness_free(proof.witness);
+    return ok;
+}
+
+// Only a finding that replays as it stands is rewritten, so that its id keeps its meaning.
+static enum exit_status shrink(struct job *job, const char *folder, GError **error) {
+    if (!job->finding) {
+        error_set(error, "%s has no " FINDING_FILE " to update\n  give a finding's whole folder",
+                  folder);
+        return EXIT_TROUBLE;
+    }
+    struct recheck result = recheck(&job->lab, job->witness, job->finding, &(struct effort){0});
+    enum exit_status status = EXIT_TROUBLE;
+    if (has_answer(job, &result, error) && field_key(result.finding, "id") != job->witness->id)
+        error_set(error, "the witness does not show this finding any more, so it cannot be shrunk\n"
+                         "  run conzz-validate without --shrink, or conzz-fuzz again");
+    if (!*error && polish_and_store(job, folder, &result, error))
+        status = EXIT_FOUND;
+    recheck_clear(&result);
+    return status;
+}
+
 static char **debugger_command(char *const *given, GError **error) {
     g_autofree char *found = g_find_program_in_path(given[0]);
     if (!found) {
@@ -217,9 +272,10 @@ enum exit_status validate_finding(const struct validate_options *options, const 
     struct job job = {.options = options, .is_brief = is_brief, .lab.describer = describer_new()};
     enum exit_status status = EXIT_TROUBLE;
     if (load(&job, folder, error) && open_lab(&job, error))
-        status = options->debugger ? debug(&job, error)
-                 : options->repeat ? repeat(&job, error)
-                                   : replay_and_search(&job, error);
+        status = options->debugger       ? debug(&job, error)
+                 : options->repeat       ? repeat(&job, error)
+                 : options->is_shrinking ? shrink(&job, folder, error)
+                                         : replay_and_search(&job, error);
     g_clear_pointer(&job.lab.executor, executor_free);
     describer_free(job.lab.describer);
     witness_free(job.witness);

@@ -1,4 +1,5 @@
 """conzz-validate: replays, fixes, bad input, gdb and git bisect."""
+import json
 import re
 import shlex
 import shutil
@@ -30,6 +31,17 @@ class Fixes(Scratch):
         self.build("ledger.c", "-DSHIFTED")
         self.validate("--exact", folder, status=0)
         self.assertIn("a search around it does", self.validate(folder, status=1))
+
+    def test_a_finding_that_the_campaign_had_no_time_for_is_shrunk_later(self):
+        finding, folder = self.find("ledger.c", "race")
+        self.fuzz("--only", "race", runs=finding["first_run"], out="short")
+        stored = self.work / "short" / finding["path"] / "finding.json"
+        self.assertNotIn("impact", json.loads(stored.read_text()))
+        self.validate("--shrink", stored.parent, status=1)
+        shrunk = json.loads(stored.read_text())
+        for name in ["id", "path", "first_run", "impact", "witness"]:
+            self.assertEqual(shrunk[name], finding[name])
+        self.validate("--exact", stored.parent, status=1)
 
     def test_a_finding_moves_with_its_folder(self):
         _, folder = self.find("crossing.c", "deadlock")

@@ -1,0 +1,71 @@
+#include "checker/prove/polish.h"
+
+#include "checker/prove/impact.h"
+#include "checker/prove/minimise.h"
+
+void witness_label(struct witness *witness, const json_t *finding) {
+    witness->id = field_key(finding, "id");
+    witness->kind = finding_kind(finding);
+    witness->build = target_build_id(witness->target);
+}
+
+void proof_record(struct proof *proof) {
+    const struct witness *witness = proof->witness;
+    witness_label(proof->witness, proof->finding);
+    field_set_number(proof->finding, "first_run", proof->first_run);
+    json_t *facts = json_object();
+    json_object_set_new(proof->finding, "witness", facts);
+    field_set_number(facts, "forced_switches",
+                     decisions_forced(witness->decisions, proof->bug.decisions));
+    field_set_number(facts, "faults", witness->plan.fault_count);
+    field_set_number(facts, "input_bytes", witness->input ? g_bytes_get_size(witness->input) : 0);
+    field_set_number(facts, "replays", proof->replays);
+    field_set_number(facts, "replays_shown", proof->replays_shown);
+    field_set_flag(facts, "unsteady", proof->is_unsteady);
+}
+
+// Replays a shrunk witness, and makes it the proof's if it shows the bug every time.
+static bool adopt(struct lab *lab, struct proof *proof, struct witness *shrunk,
+                  uint64_t max_stall_ns) {
+    g_autoptr(json_t) finding = NULL;
+    struct bug found;
+    bool is_unsteady = false;
+    unsigned replays = 0;
+    do {
+        struct run run;
+        lab_charge_next_run(lab);
+        if (!lab_replay(lab, shrunk, PLAN_DESCRIBE, &run) ||
+            !replay_shows(lab, &run, &proof->bug, max_stall_ns, &found))
+            return false;
+        if (!finding)
+            finding = describe_bug(lab->describer, lab->executor, &run, &found);
+        is_unsteady |= run_is_unsteady(&run);
+    } while (++replays < (is_unsteady ? UNSTEADY_REPLAYS : 1));
+
+    static const char *const kept[] = {"id", "path", "tests", "impact"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        field_copy(finding, proof->finding, kept[i]);
+    json_decref(proof->finding);
+    witness_free(proof->witness);
+    proof->finding = g_steal_pointer(&finding);
+    proof->witness = shrunk;
+    proof->bug.decisions = found.decisions;
+    proof->replays = proof->replays_shown = replays;
+    proof->is_unsteady = is_unsteady;
+    proof_record(proof);
+    return true;
+}
+
+bool proof_polish(struct lab *lab, struct proof *proof, uint64_t max_stall_ns) {
+    if (proof->bug.kind == BUG_RACE)
+        impact_measure(lab, proof->witness, proof->finding);
+    bool is_minimal;
+    struct witness *shrunk =
+        minimise(lab, proof->witness, &proof->bug, proof->finding, max_stall_ns, &is_minimal);
+    if (shrunk && adopt(lab, proof, shrunk, max_stall_ns)) {
+        field_set_flag(json_object_get(proof->finding, "witness"), "minimal", is_minimal);
+        return true;
+    }
+    witness_free(shrunk);
+    return json_object_get(proof->finding, "impact") != NULL;
+}
