@@ -191,6 +191,10 @@ void scene_describe(const struct scene *scene, const struct trace_record *record
             add_frame(scene, &part, stack);
         } else if (part.type == TRACE_MESSAGE) {
             g_autofree char *message = g_strndup(trace_text(&part, 0), MAX_MESSAGE);
+            // A sanitizer's dump of its shadow memory is long, and says nothing of the threads.
+            char *dump = strstr(message, "\nShadow bytes around");
+            if (dump)
+                *dump = '\0';
             field_set_text(description, "message", g_strstrip(message));
         }
     }

@@ -29,9 +29,10 @@ static char *name_storage(const json_t *finding) {
     if (!allocation)
         return NULL;
     // The size tells apart the blocks that one wrapper of malloc hands out.
-    g_autofree char *place = finding_place(finding, allocation);
+    g_autofree char *place = finding_place(NULL, allocation);
+    g_autofree char *short_place = g_path_get_basename(place);
     return g_strdup_printf("the block of %" PRIu64 " bytes allocated at %s",
-                           field_number(variable, "size"), place);
+                           field_number(variable, "size"), short_place);
 }
 
 static size_t find_leader(const struct member *members, size_t index) {

@@ -16,7 +16,7 @@ EMBED(page_js, "page.js");
 
 static json_t *page_finding(const char *directory, const json_t *finding) {
     json_t *shown = finding_brief(finding);
-    field_copy(shown, finding, "command");
+
     field_copy(shown, finding, "story");
     field_copy(shown, finding, "sources");
     g_autofree char *folder = g_build_filename(directory, field_text(finding, "path"), NULL);

@@ -60,7 +60,8 @@ static void show_stack(struct page *page, const json_t *actor) {
     size_t shown = 0;
     FOR_EACH (frame, stack) {
         const json_t *caller = json_array_get(stack, frame_index + 1);
-        if (has_own_frame && field_flag(frame, "standard") &&
+        bool is_crash_point = frame_index == 0 && json_object_get(frame, "offset");
+        if (has_own_frame && !is_crash_point && field_flag(frame, "standard") &&
             (!caller || field_flag(caller, "standard")))
             continue;
         if (shown++ == MAX_FRAMES_SHOWN) {
@@ -129,11 +130,13 @@ static void append_wait(GString *heading, const json_t *actor) {
     }
 }
 
-static void append_failing(GString *heading, const json_t *finding) {
+static void append_failing(GString *heading, const json_t *finding, const json_t *actor) {
     enum bug_kind kind = finding_kind(finding);
     g_string_append(heading, finding_failing(finding));
     if (kind == BUG_CRASH && *field_text(finding, "signal"))
         g_string_append_printf(heading, " with %s", field_text(finding, "signal"));
+    if (kind == BUG_CRASH && field_key(actor, "address"))
+        g_string_append_printf(heading, " at address 0x%" PRIx64, field_key(actor, "address"));
 }
 
 static void show_actor(struct page *page, const json_t *actor, enum actor_role role) {
@@ -144,7 +147,7 @@ static void show_actor(struct page *page, const json_t *actor, enum actor_role r
     } else if (role == ROLE_WAITING) {
         append_wait(heading, actor);
     } else if (role == ROLE_FAILING) {
-        append_failing(heading, page->finding);
+        append_failing(heading, page->finding, actor);
     } else if (role == ROLE_WEAK_ATOMIC) {
         const char *subject = actor_subject(actor);
         g_string_printf(heading, "relies on this %s%s%s%s, whose memory order is too weak",
@@ -205,13 +208,18 @@ char *report_step(const json_t *finding, const json_t *step) {
 static void show_story(struct page *page) {
     const json_t *witness = json_object_get(page->finding, "witness");
     uint64_t forced = field_number(witness, "forced_switches");
-    new_paragraph(page);
+    uint64_t stall_ns = field_number(page->finding, "stall_ns");
+    g_autofree char *hold = duration_format((double)stall_ns / 1e9);
+    g_autoptr(GString) heading = g_string_new("How it happens");
     if (witness)
-        say(page, "How it happens, with %" PRIu64 " forced switch%s%s:", forced,
-            plural(forced, "es"),
-            field_flag(witness, "minimal") ? "" : " (conzz-validate --shrink may find fewer)");
-    else
-        say(page, "How it happens:");
+        g_string_append_printf(heading, ", with %" PRIu64 " forced switch%s", forced,
+                               plural(forced, "es"));
+    if (stall_ns)
+        g_string_append_printf(heading, "%s a hold of %s", witness ? " and" : ", with", hold);
+    if (forced > 0 && !field_flag(witness, "minimal"))
+        g_string_append(heading, " (conzz-validate --shrink may find fewer)");
+    new_paragraph(page);
+    say(page, "%s:", heading->str);
     unsigned number = 0;
     FOR_EACH (step, json_object_get(page->finding, "story")) {
         g_autofree char *text = report_step(page->finding, step);
@@ -232,10 +240,6 @@ static void show_proof(struct page *page) {
         say(page, "Proof:   only an atomic operation that is too weak lies between the accesses");
     if (json_object_get(finding, "impact"))
         say(page, "Impact:  %s", field_text(json_object_get(finding, "impact"), "text"));
-    if (field_number(finding, "stall_ns")) {
-        g_autofree char *hold = duration_format((double)field_number(finding, "stall_ns") / 1e9);
-        say(page, "Hold:    the schedule keeps runnable threads waiting for %s in all", hold);
-    }
     FOR_EACH (test, json_object_get(finding, "tests")) {
         say(page, "Test:    %s", json_is_string(test) ? json_string_value(test) : "");
     }

@@ -1,6 +1,7 @@
 """What becomes a finding, and what its report says."""
 import json
 import shutil
+import tempfile
 import unittest
 
 from support import Scratch, marked_lines
@@ -47,12 +48,39 @@ class Reports(Scratch):
         self.assertIn("T0 waits in pthread_mutex_lock for `north`, which T1 holds", report)
         self.assertIn("T1 waits in pthread_mutex_lock for `south`, which T0 holds", report)
 
+    def test_crash_inside_libc_points_at_the_call(self):
+        finding, folder = self.find("nameless.c", "crash")
+        self.assertEqual((finding["signal"], finding["locations"][0]["function"]), ("SIGSEGV", "parse"))
+        self.assertEqual([finding["locations"][0]["line"]], marked_lines("nameless.c", "CRASH"))
+        self.assertIn("libc.so", finding["actors"][0]["stack"][0]["module"])
+        self.assertIn("#0 ", (folder / "report.txt").read_text())
+
     def test_input_is_shrunk_to_the_byte_that_matters(self):
         (self.work / "seeds").mkdir()
         (self.work / "seeds" / "long").write_text("x" * 100 + "!" + "y" * 100)
         finding, folder = self.find("command.c", "race", "-i", "seeds")
         self.assertEqual(finding["witness"]["input_bytes"], 1)
         self.validate("--exact", folder, status=1)
+
+
+class ListedApart(Scratch):
+    def test_a_bug_that_needs_a_long_hold_is_timing_dependent(self):
+        self.build("deadline.c")
+        summary = self.fuzz(runs=100)
+        self.assertEqual([finding["kind"] for finding in summary["findings"]], ["race"])
+        (slow,) = summary["timing_dependent"]
+        self.assertEqual((slow["kind"], round(slow["stall_ns"] / 10**6)), ("assertion", 200))
+        self.validate("--exact", f"out/{slow['path']}", status=1)
+
+        summary = self.fuzz("--max-stall", "1s", "--only", "assertion", "--first")
+        self.assertEqual(([finding["id"] for finding in summary["findings"]],
+                          summary["timing_dependent"]), ([slow["id"]], []))
+
+    def test_a_bug_that_does_not_replay_is_no_finding(self):
+        self.build("fickle.c")
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as kept:  # Runs share no other files.
+            summary = self.fuzz(command=["./program", f"{kept}/mark"], runs=20, status=0)
+        self.assertEqual([bug["kind"] for bug in summary["unconfirmed"]], ["crash"])
 
 
 class Tests(Scratch):

@@ -41,7 +41,8 @@ function duration(seconds) {
 function showHeader({ summary, findings }) {
   const headline = findings.length ? counted(findings.length, "finding") : "nothing found";
   document.title = document.getElementById("headline").textContent = `conzz: ${headline}`;
-  addTo("command", [...new Set(findings.map((finding) => finding.command))].slice(0, 3).join("; "));
+  const tests = summary.tests || [];
+  addTo("command", tests.length === 1 ? tests[0].name : counted(tests.length, "test"));
   const figures = {
     Problems: count((summary.groups || []).length),
     Runs: count(summary.runs),
