@@ -76,7 +76,8 @@ struct thread_hold {
 
 // What tells a thread that waits in a loop from one that works.
 struct thread_polling {
-    bool is_polling;                  // It gave way, and nothing has changed since.
+    bool is_polling;  // It gave way, and nothing has changed since.
+    bool is_tiresome; // Its turns are long, so a change is not reason enough to give it one.
     uint32_t last_write, write_epoch; // The epoch counts its writes from a new position.
     uint32_t pure_spins; // Turns of a loop that changes nothing, since it did anything else.
 };

@@ -34,7 +34,7 @@ enum offer promotion_offer(struct thread *self, struct point *point) {
         if (++general_accesses == GENERAL_ACCESSES)
             self->hooks->slice++; // Its cached contexts still ask for full bodies.
     }
-    if ((is_point || point->is_promoted) && is_polling(self, point))
+    if ((promotion_is_general() || point->is_promoted) && is_polling(self, point))
         return OFFER_YIELD;
     return is_point ? OFFER_TURN : OFFER_QUIET;
 }

@@ -9,6 +9,7 @@ enum {
     LONG_PATIENCE = 256,
     // A loop that tests a stop flag looks like polling, so it gives way ever more rarely.
     LONGEST_STRIDE = 1024,
+    TIRESOME_REPEATS = 64,
     HOPELESS_SPINS = 2048,
 };
 
@@ -29,12 +30,25 @@ static uint32_t count_repeat(struct point *point, uint64_t seen) {
     return point->repeats;
 }
 
+static bool is_stride(uint32_t repeats) {
+    return (repeats & (repeats - 1)) == 0 || repeats % LONGEST_STRIDE == 0;
+}
+
 bool polling_observe(struct thread *self, struct point *point, uint64_t seen) {
     uint32_t repeats = count_repeat(point, mix(seen, self->polling.write_epoch));
-    return repeats >= patience && ((repeats & (repeats - 1)) == 0 || repeats % LONGEST_STRIDE == 0);
+    self->polling.is_tiresome = repeats >= TIRESOME_REPEATS;
+    return repeats >= patience && is_stride(repeats);
+}
+
+bool polling_observe_quantum(struct thread *self, struct point *point) {
+    uint32_t repeats = count_repeat(point, mix(0, self->polling.write_epoch));
+    self->polling.is_tiresome = true;
+    self->polling.pure_spins = 0;
+    return repeats > 0 && is_stride(repeats);
 }
 
 bool polling_observe_yield(struct thread *self, struct point *point) {
+    self->polling.is_tiresome = false;
     return count_repeat(point, mix(changes, self->number)) >= patience;
 }
 
@@ -42,6 +56,7 @@ bool polling_observe_spin(struct thread *self, struct point *point) {
     // Any loop around this one burns fuel, so equal fuel means that the thread never left.
     bool has_stayed = count_repeat(point, mix((uint32_t)__conzz_thread.fuel, 0)) > 0;
     self->polling.pure_spins = has_stayed ? self->polling.pure_spins + 1 : 0;
+    self->polling.is_tiresome = false;
     return has_stayed;
 }
 
@@ -54,7 +69,8 @@ static void note_change(void) {
     changes++;
     polling_streak = 0;
     for (unsigned i = 0; polling_count && i < queue_ready.count; i++)
-        polling_clear(queue_ready.items[i]);
+        if (!queue_ready.items[i]->polling.is_tiresome)
+            polling_clear(queue_ready.items[i]);
 }
 
 void polling_note_operation(struct thread *self) {

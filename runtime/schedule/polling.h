@@ -22,6 +22,9 @@ bool polling_observe_yield(struct thread *self, struct point *point);
 // As above, for a loop that changes nothing.
 bool polling_observe_spin(struct thread *self, struct point *point);
 
+// As above, at the end of a quantum.
+bool polling_observe_quantum(struct thread *self, struct point *point);
+
 void polling_mark(struct thread *thread);
 
 static inline void polling_clear(struct thread *thread) {

@@ -234,8 +234,7 @@ void scheduler_end_quantum(struct thread *self, uint32_t position) {
     self->hooks->fuel = (int32_t)(QUANTUM_FUEL * length);
     scheduler_steps += QUANTUM_STEPS * length - 1;
     clock_now_ns += QUANTUM_NS * length;
-    self->polling.pure_spins = 0;
-    scheduler_offer(self, polling_observe(self, point, 0) ? OFFER_YIELD : OFFER_TURN);
+    scheduler_offer(self, polling_observe_quantum(self, point) ? OFFER_YIELD : OFFER_TURN);
 }
 
 static void list_event(const struct thread *self) {
