@@ -1,5 +1,7 @@
 // conzz-fuzz: searches a program's schedules and reports the bugs that it can prove.
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/merge.h"
@@ -7,6 +9,15 @@
 #include "fuzzer/campaign/supervisor.h"
 
 static void do_nothing(int number) { (void)number; }
+
+// Otherwise the next file to be opened would receive what is meant for the terminal.
+static void fill_closed_streams(void) {
+    int spare;
+    while ((spare = open("/dev/null", O_RDWR)) >= 0 && spare <= STDERR_FILENO)
+        continue;
+    if (spare >= 0)
+        close(spare);
+}
 
 static bool do_job(const struct options *options, size_t *findings, GError **error) {
     if (options->help) {
@@ -30,6 +41,7 @@ static bool do_job(const struct options *options, size_t *findings, GError **err
 
 int main(int argc, char **argv) {
     (void)argc;
+    fill_closed_streams();
     // A closed pipe or a file size limit is an error from write(). These signals are caught
     // rather than ignored, because the target would inherit that.
     struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};

@@ -10,14 +10,13 @@
 enum {
     MAX_QUEUE_ENTRIES = 4096,
     MAX_QUEUE_BYTES = 64 << 20,
-    START_WAIT_MS = 300,
     SILENCE_LIMIT_MS = 30000,
     LANDMARK_SIZE = 8, // The start of a trailer is its plan's seed, which no input holds by chance.
 };
 
 struct afl_session {
     struct afl_process process;
-    bool is_running, is_slow_to_start;
+    bool is_running, is_secondary;
     struct fork_server server;
     afl_planner *planner;
     void *context;
@@ -37,6 +36,7 @@ struct afl_session *afl_session_start(const struct afl_settings *settings, afl_p
                                       void *context, GError **error) {
     struct afl_session *session = g_new0(struct afl_session, 1);
     session->server = FORK_SERVER_DETACHED;
+    session->is_secondary = settings->has_peers && !settings->is_main;
     session->planner = planner;
     session->context = context;
     session->is_running = afl_process_start(&session->process, settings, error);
@@ -187,12 +187,10 @@ GBytes *afl_session_next(struct afl_session *session, bool *is_planned, GError *
         struct pollfd sources[] = {{session->server.control, POLLIN, 0},
                                    {session->process.socket, POLLIN, 0},
                                    {session->process.output, POLLIN, 0}};
-        bool is_starting = session->server.control < 0;
-        int start_wait_ms = session->is_slow_to_start ? 0 : START_WAIT_MS;
-        int ready =
-            poll(sources, G_N_ELEMENTS(sources), is_starting ? start_wait_ms : SILENCE_LIMIT_MS);
-        session->is_slow_to_start |= ready == 0;
-        if ((ready < 0 && errno == EINTR) || (ready == 0 && is_starting))
+        // A secondary instance may sleep for a second as it starts, if it is ahead of the main one.
+        bool may_be_asleep = session->is_secondary && session->server.control < 0;
+        int ready = poll(sources, G_N_ELEMENTS(sources), may_be_asleep ? 0 : SILENCE_LIMIT_MS);
+        if ((ready < 0 && errno == EINTR) || (ready == 0 && may_be_asleep))
             return NULL;
         is_silent = ready <= 0;
         if (sources[0].revents)

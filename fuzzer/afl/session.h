@@ -21,7 +21,7 @@ struct afl_session *afl_session_start(const struct afl_settings *settings, afl_p
 void afl_session_free(struct afl_session *session);
 
 // Waits for the next entry to run; `*is_planned` tells whether the planner has just made it.
-// Returns NULL with no error after a signal, or while afl-fuzz is slow to start. After an error,
+// Returns NULL with no error after a signal, or while a secondary instance starts. After an error,
 // afl-fuzz is gone: free the session.
 GBytes *afl_session_next(struct afl_session *session, bool *is_planned, GError **error);
 

@@ -1,6 +1,6 @@
 // fuzzer/campaign/campaign.h: what one invocation of conzz-fuzz is to do.
 //
-// A campaign is one supervisor process, which owns the terminal, the clock and summary.json, and
+// A campaign is one supervisor process, which owns the terminal and summary.json, and
 // one or more worker processes, which make the runs. All of this is fixed before they part, except
 // the board.
 #pragma once

@@ -10,6 +10,8 @@
 // The workers of a campaign that was just killed hold its lock for a moment longer.
 enum { LOCK_TRIES = 50, LOCK_RETRY_US = 20000 };
 
+enum { DEEPEST_FOLDER = 3 }; // state/TEST/inputs
+
 static bool fail_to_write(const char *directory, int cause, GError **error) {
     return error_set(error, "cannot write to %s: %s\n  %s", directory, g_strerror(cause),
                      cause == ENOSPC || cause == EDQUOT
@@ -66,6 +68,18 @@ static bool take_lock(int lock, const char *directory, GError **error) {
     return true;
 }
 
+// Removes file_write()'s drafts, down to `depth` levels of folders. Shards have their own locks.
+static void remove_drafts(const char *directory, int depth) {
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        if (g_str_has_prefix(name, ".draft-"))
+            unlink(path);
+        else if (depth > 0 && strcmp(name, FOLDER_SHARDS) != 0 && strcmp(name, FOLDER_AFL) != 0)
+            remove_drafts(path, depth - 1);
+    }
+}
+
 int folder_claim(const char *directory, GError **error) {
     if (!folder_make(directory, error))
         return -1;
@@ -80,9 +94,12 @@ int folder_claim(const char *directory, GError **error) {
     int lock = access(directory, W_OK) == 0 ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (lock < 0) {
         fail_to_write(directory, errno, error);
-    } else if (!take_lock(lock, directory, error)) {
+        return -1;
+    }
+    if (!take_lock(lock, directory, error)) {
         close(lock);
         return -1;
     }
+    remove_drafts(directory, DEEPEST_FOLDER);
     return lock;
 }

@@ -10,7 +10,8 @@
 #define FOLDER_SHARDS "shards" // The output folders of a Slurm array.
 
 // Creates the folder if need be, and locks it for as long as the returned descriptor is open in
-// this process or a forked one. Returns -1 for a folder that is in use, or holds other things.
+// this process or a forked one. Removes what a killed campaign left half written.
+// Returns -1 for a folder that is in use, or holds other things.
 int folder_claim(const char *directory, GError **error);
 
 // With its parents.

@@ -23,7 +23,9 @@ static GPtrArray *list_sources(const struct options *options, GError **error) {
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     for (char **folder = options->arguments; *folder; folder++) {
         g_autofree char *summary = g_build_filename(*folder, FOLDER_SUMMARY, NULL);
-        if (!g_file_test(summary, G_FILE_TEST_IS_REGULAR)) {
+        g_autofree char *lock = g_build_filename(*folder, FOLDER_LOCK, NULL);
+        // A shard that was killed at once has only its lock file.
+        if (!g_file_test(summary, G_FILE_TEST_EXISTS) && !g_file_test(lock, G_FILE_TEST_EXISTS)) {
             error_set(error,
                       "%s is not a conzz output folder: it has no " FOLDER_SUMMARY "\n"
                       "  name the folders that were given to -o",

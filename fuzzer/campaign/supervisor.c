@@ -106,7 +106,7 @@ static void show_progress(const struct supervisor *supervisor) {
     console_progress(&(struct progress){
         .seconds = seconds_since(supervisor->start_us),
         .time_left_s =
-            campaign->deadline_us == INT64_MAX ? -1 : -seconds_since(campaign->deadline_us),
+            campaign->deadline_us == INT64_MAX ? -1 : MAX(0, -seconds_since(campaign->deadline_us)),
         .runs = campaign->board->runs,
         .run_limit = campaign->options->runs,
         .pairs = summary_total(supervisor->tests, "pairs"),
@@ -123,8 +123,6 @@ static void stop_if_due(struct supervisor *supervisor, struct crew *crew) {
     }
     if (interrupts || supervisor->error)
         board->must_hurry = board->must_stop = true;
-    if (g_get_monotonic_time() >= supervisor->campaign->deadline_us)
-        board->must_stop = true;
 
     double waited_s = interrupts ? seconds_since(supervisor->interrupted_us) : 0;
     if (waited_s > KILL_AFTER_S)

@@ -17,9 +17,10 @@ static bool has_status(const json_t *test, const char *status) {
 static void list_test(const json_t *test) {
     g_autofree char *name = text_for_terminal_line(json_text(test, "name"), -1);
     const char *note = json_text(test, "note");
+    uint64_t runs = json_count(test, "runs"), pairs = json_count(test, "pairs");
     if (has_status(test, "searched"))
-        console_say("test %s: %" PRIu64 " runs, %" PRIu64 " pairs", name, json_count(test, "runs"),
-                    json_count(test, "pairs"));
+        console_say("test %s: %" PRIu64 " run%s, %" PRIu64 " pair%s", name, runs, plural(runs),
+                    pairs, plural(pairs));
     else
         console_say("test %s: passed over: %.*s", name, (int)strcspn(note, "\n"), note);
 }

@@ -13,6 +13,9 @@
 // Installs the handlers and unblocks all signals.
 void interrupts_begin(void);
 
+// Stops whatever search run is in progress from `deadline_us` on, by the monotonic clock.
+void interrupts_set_deadline(int64_t deadline_us);
+
 // executor_run(), such that a stop ends it.
 bool interrupts_run(struct executor *executor, const struct run_request *request, struct run *run,
                     GError **error);

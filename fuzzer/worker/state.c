@@ -78,10 +78,8 @@ void state_free(struct state *state) {
 
 static const char *base_name(const char *path) { return strrchr(path, '/') + 1; }
 
-// Not a file that is still being written, which has a suffix.
 static bool fits(const struct state *state, const char *path) {
-    const char *name = base_name(path);
-    return g_str_has_prefix(name, state->prefix) && !strchr(name, '.');
+    return g_str_has_prefix(base_name(path), state->prefix);
 }
 
 // Returns false if it is as it was at the last call.
@@ -135,9 +133,6 @@ const char *state_resume(struct state *state) {
         } else if (fits(state, path) && has_changed(state, path) && !merge_search(state, path)) {
             notice = "a saved search is damaged or of another version, so it starts afresh";
             unlink(path);
-        } else if (g_str_has_prefix(path, state->own_path) &&
-                   path[strlen(state->own_path)] == '.') {
-            unlink(path); // Half written when its worker was killed.
         }
     }
     read_inputs(state, state->directory);

@@ -17,6 +17,7 @@ enum {
     LONGEST_TURN_RUNS = 256,
 };
 
+#define LEAST_SEARCH_SHARE 0.25
 #define SHORTEST_TURN_S 0.02
 #define LONGEST_TURN_S 0.5
 
@@ -27,7 +28,8 @@ struct worker {
     GArray *places;          // Of struct rota_place: the subjects that are not retired.
     struct subject *current; // The one whose processes are running.
     uint64_t posted_runs;    // How many of its runs the board holds.
-    int64_t next_report_us, next_save_us;
+    bool has_searched;
+    int64_t deadline_us, next_report_us, next_save_us;
 };
 
 static void post_runs(struct worker *worker) {
@@ -44,13 +46,14 @@ static bool has_runs_left(struct worker *worker) {
 
 static bool may_search(struct worker *worker) {
     // Old findings may have used up the runs, but a campaign always searches.
-    return !worker->campaign->board->must_stop && (has_runs_left(worker) || !worker->next_save_us);
+    return !worker->campaign->board->must_stop && g_get_monotonic_time() < worker->deadline_us &&
+           (has_runs_left(worker) || !worker->has_searched);
 }
 
 static bool checker_has_time(void *context) {
     struct worker *worker = context;
     return !worker->campaign->board->must_hurry && has_runs_left(worker) &&
-           g_get_monotonic_time() - POLISH_GRACE_US < worker->campaign->deadline_us;
+           g_get_monotonic_time() - POLISH_GRACE_US < worker->deadline_us;
 }
 
 static uint64_t runs_of_others(void *context) {
@@ -126,8 +129,7 @@ static bool save_all(struct worker *worker, GError **error) {
 
 static bool keep_house(struct worker *worker, GError **error) {
     int64_t now_us = g_get_monotonic_time();
-    if (!worker->next_save_us)
-        worker->next_save_us = now_us + FIRST_SAVE_US;
+    worker->has_searched = true;
     if (now_us >= worker->next_report_us) {
         worker->next_report_us = now_us + REPORT_EVERY_US;
         subject_report(worker->current, false);
@@ -177,6 +179,18 @@ static bool search_tests(struct worker *worker, GError **error) {
     return true;
 }
 
+// Old findings may also have used up the time; the search still gets a part of it.
+static void start_clock(struct worker *worker) {
+    int64_t now_us = g_get_monotonic_time();
+    worker->next_save_us = now_us + FIRST_SAVE_US;
+    if (worker->deadline_us == INT64_MAX)
+        return;
+    double least_s =
+        executor_total_runs() ? worker->campaign->options->time_s * LEAST_SEARCH_SHARE : 0;
+    worker->deadline_us = MAX(worker->deadline_us, now_us + (int64_t)(least_s * G_USEC_PER_SEC));
+    interrupts_set_deadline(worker->deadline_us);
+}
+
 static bool work(struct worker *worker, GError **error) {
     struct checker_options options =
         checker_options_for(worker->campaign->options, worker->campaign->directory);
@@ -185,8 +199,10 @@ static bool work(struct worker *worker, GError **error) {
     options.earlier_runs = runs_of_others;
     options.context = worker;
     worker->workplace.checker = checker_open(&options, error);
-    if (!worker->workplace.checker || !take_own_tests(worker, error) ||
-        !search_tests(worker, error))
+    if (!worker->workplace.checker || !take_own_tests(worker, error))
+        return false;
+    start_clock(worker);
+    if (!search_tests(worker, error))
         return false;
     if (worker->places->len == 0)
         take_other_tests(worker);
@@ -200,6 +216,7 @@ void worker_run(const struct campaign *campaign, unsigned index, int uplink) {
     struct worker worker = {
         .workplace = {.campaign = campaign, .worker = index, .uplink = uplink},
         .campaign = campaign,
+        .deadline_us = campaign->deadline_us,
         .subjects = g_ptr_array_new_with_free_func(free_subject),
         .places = g_array_new(false, false, sizeof(struct rota_place)),
     };

@@ -1,13 +1,15 @@
 """Nothing is lost: resuming, rebuilds, kill -9, dead workers and a full disk."""
 import os
 import random
+import re
 import resource
+import shutil
 import signal
 import time
 import unittest
 from pathlib import Path
 
-from campaign_case import CampaignCase, read_or_nothing
+from campaign_case import HERE, CampaignCase, read_or_nothing
 
 KILLS = int(os.environ.get("CONZZ_TEST_KILLS", "6"))
 
@@ -39,6 +41,15 @@ class Resume(CampaignCase):
         self.fuzz(1, "--first", program)
         self.assertEqual(self.finding_ids(), {found["id"]})
 
+    def test_slow_retries_leave_time_to_search(self):
+        program = self.build("many_races.c")
+        self.write("slow", f"#!/bin/sh\n[ -e slowly ] && sleep 0.3\nexec {program}\n", 0o755)
+        self.fuzz(1, "--runs", 500, "./slow")
+        searched = sum(self.summary()["engine_runs"].values())
+        self.write("slowly", "")
+        self.finish(self.start("--time", "2s", "./slow"), 1, 2)
+        self.assertGreater(sum(self.summary()["engine_runs"].values()), searched)
+
     def test_what_only_hid_is_found_later(self):
         program = self.build("race.c")
         self.fuzz(0, "--only", "deadlock", "--runs", 200, program)
@@ -62,11 +73,36 @@ class Resume(CampaignCase):
         self.assertEqual(self.summary()["findings"], [])
 
 
+class StoredFolder(CampaignCase):
+    """stored-folder-1 was written by version 0.1.0. Every later version must still read it."""
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(HERE / "stored-folder-1", self.folder / "old")
+        self.old, self.old_ids = self.summary("old"), self.finding_ids("old")
+
+    def test_its_finding_is_reproduced_and_then_cured(self):
+        self.fuzz(1, "old", "--", self.build("race.c"), command="conzz-validate")
+        self.fuzz(0, "--runs", 100, "old", "--", self.build("race.c", "-DFIXED"),
+                  command="conzz-validate")
+
+    def test_it_serves_as_a_baseline(self):
+        self.fuzz(0, "--baseline", "old", "--runs", 200, self.build("race.c"))
+        self.assertEqual(self.finding_ids(), self.old_ids)
+
+    def test_it_resumes_and_merges(self):
+        self.fuzz(1, "--merge", "old")
+        self.assertEqual(self.summary()["runs"], self.old["runs"])
+        self.fuzz(1, "-o", "old", "--runs", 100, self.build("race.c"))
+        self.assertEqual(self.summary("old")["runs"], self.old["runs"] + 100)
+        self.assertEqual(self.finding_ids("old"), self.old_ids)
+
+
 class Accidents(CampaignCase):
     def test_kill_9_at_any_moment(self):
         program, moments = self.build("many_races.c"), random.Random(1)
         self.has_killed = True
-        announced, pairs = set(), 0
+        ever_announced, announced, pairs = set(), set(), 0
         for kill in range(KILLS):
             # A fresh folder now and then, so that kills keep landing among new findings.
             output = f"out{kill // 3}"
@@ -74,18 +110,23 @@ class Accidents(CampaignCase):
                 announced, pairs = set(), 0
             process = self.start("-o", output, "--time", "1h", "-j", 1 + kill % 2, program,
                                  start_new_session=True)
+            if kill == 0:  # However slow the machine is, one kill comes after a finding.
+                self.wait_until(lambda: len(self.summary_so_far(output).get("findings", [])) > 1)
             time.sleep(moments.uniform(0, 1) ** 2 * 1.5)
             (os.killpg if moments.random() < 0.5 else os.kill)(process.pid, signal.SIGKILL)
             printed = self.finish(process, -signal.SIGKILL)
-            stored = {path.name for path in self.folder.glob(f"{output}/findings/[!.]*")}
-            announced |= {name for name in stored if name in printed}
-            self.assertLessEqual(printed.count("conzz-validate "), len(announced))
+            announced |= set(re.findall(r"\[([0-9a-f]{16})\]", printed))
+            stored = {path.name for path in self.folder.glob(f"{output}/findings/*")}
+            self.assertLessEqual(announced, stored)
+            ever_announced |= announced
 
-            self.finish(self.start("-o", output, "--runs", 1, program), *((1,) if stored else (0, 1)))
+            self.finish(self.start("-o", output, "--runs", 1, program), *([1] if announced else [0, 1]))
+            self.assertEqual(list(self.folder.glob(f"{output}/**/.draft-*")), [])
             self.assertLessEqual(announced, self.finding_ids(output))
             self.assertGreaterEqual(self.summary(output)["pairs"], pairs)
             pairs = self.summary(output)["pairs"]
             self.wait_until(lambda: not self.processes())
+        self.assertTrue(ever_announced)
 
     def workers(self, supervisor):
         children = read_or_nothing(Path(f"/proc/{supervisor}/task/{supervisor}/children")).split()

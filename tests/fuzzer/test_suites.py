@@ -81,8 +81,9 @@ class Shards(CampaignCase):
             self.fuzz(1, "-o", f"part{shard}", "--shard", f"{shard}/2", "--runs", 500, "--suite", "tests")
         self.assertEqual([len(self.summary(part)["tests"]) for part in ("part1", "part2")], [3, 2])
 
+        self.write("killed at once/conzz.lock", "")
         for _ in range(2):  # Merging again, or a folder twice, counts nothing twice.
-            self.fuzz(1, "--merge", "part1", "part2", "./part2")
+            self.fuzz(1, "--merge", "part1", "part2", "./part2", "killed at once")
             self.assertEqual(self.finding_ids(), self.finding_ids("whole"))
             self.assertEqual(self.summary()["runs"],
                              self.summary("part1")["runs"] + self.summary("part2")["runs"])
