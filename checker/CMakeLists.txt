@@ -15,4 +15,7 @@ set_source_files_properties(report/html.c PROPERTIES
 add_executable(conzz-validate validate/main.c validate/options.c validate/validate.c)
 target_link_libraries(conzz-validate PRIVATE conzz_checker conzz_source)
 
+configure_file(validate/replay.gdb ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/replay.gdb COPYONLY)
+
 install(TARGETS conzz-validate DESTINATION bin)
+install(FILES validate/replay.gdb DESTINATION ${CONZZ_PRIVATE_DIR})

@@ -8,6 +8,7 @@
 #include "checker/report/text.h"
 #include "checker/store/store.h"
 #include "common/duration.h"
+#include "common/paths.h"
 #include "common/text.h"
 
 // A run that was within a campaign's limits must not be stopped by these.
@@ -220,17 +221,11 @@ static char **debugger_command(char *const *given, GError **error) {
         error_set(error, "%s was not found\n  install it: apt-get install gdb", given[0]);
         return NULL;
     }
+    g_autofree char *script = path_of_private_file("replay.gdb", error);
+    if (!script)
+        return NULL;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, found);
-    static const char *const own[] = {"-q",
-                                      "-ex",
-                                      "set breakpoint pending on",
-                                      "-ex",
-                                      "set print thread-events off",
-                                      "-ex",
-                                      "break conzz_bug_reached",
-                                      "-ex",
-                                      "run"};
+    const char *own[] = {found, "-q", "-x", script, "-ex", "run"};
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         g_strv_builder_add(words, own[i]);
     for (char *const *word = given + 1; *word; word++)

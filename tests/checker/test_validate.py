@@ -82,13 +82,12 @@ class Tools(Scratch):
     def test_gdb_stops_with_both_threads_at_their_accesses(self):
         self.require("gdb")
         _, folder = self.find("ledger.c", "race")
-        commands = ["thread apply all bt", "print accounts[1].number", "continue"]
+        commands = ["frame", "print accounts[1].number", "continue"]
         gdb = shlex.join(["gdb", "-nx", "-batch", *(w for c in commands for w in ["-ex", c])])
         printed = self.validate("--quiet", "--gdb-command", gdb, folder, status=1)
         line = marked_lines("ledger.c", "RACE")[0]
-        backtraces = re.split(r"\nThread \d+ \(", printed)[1:]
-        self.assertEqual(sum(bool(re.search(rf"teller \(.*ledger.c:{line}\n", stack))
-                             for stack in backtraces), 2, printed)
+        self.assertRegex(printed, rf"thread 2  teller at .*:{line}\n. thread 3  teller at .*:{line}\n")
+        self.assertRegex(printed, rf"#\d+ .*teller \(.*ledger.c:{line}\n")
         self.assertIn("$1 = 2", printed)
 
     def test_stepping_does_not_disturb_the_schedule(self):
@@ -98,7 +97,7 @@ class Tools(Scratch):
         gdb = shlex.join(["gdb", "-nx", "-batch", "-iex", "set breakpoint pending on",
                           "-iex", "break southbound", *(w for c in commands for w in ["-ex", c])])
         printed = self.validate("--quiet", "--gdb-command", gdb, folder, status=1)
-        self.assertRegex(printed, r"(?s)Breakpoint 1, southbound.*Breakpoint 2, .*conzz_bug_reached")
+        self.assertRegex(printed, r"(?s)Breakpoint 1, southbound.*Stopped at the bug")
 
     def test_git_bisect_finds_the_commit_that_took_the_lock_away(self):
         self.require("git")
