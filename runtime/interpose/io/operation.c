@@ -8,6 +8,8 @@
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/signal/signal.h"
 #include "runtime/interpose/time/span.h"
+#include "runtime/process.h"
+#include "runtime/schedule/replay.h"
 
 struct progress {
     struct io_operation *operation;
@@ -29,6 +31,16 @@ static uint64_t socket_deadline(const struct io_operation *operation) {
     return span_is_zero(&span) ? WAIT_NEVER : clock_deadline_after(&span);
 }
 
+static bool may_wait(const struct io_operation *operation) {
+    return !operation->never_waits && !descriptor_is_nonblocking(operation->fd);
+}
+
+// A peer that is early in a replay must not let the call through before its recorded turn.
+static bool waited_when_recorded(const struct io_operation *operation) {
+    return process_settings.policy == POLICY_REPLAY && replay_has_decision(operation->self) &&
+           may_wait(operation);
+}
+
 long io_perform(struct io_operation *operation) {
     struct thread *self = operation->self;
     struct descriptor descriptor = descriptor_get(operation->fd);
@@ -48,8 +60,8 @@ long io_perform(struct io_operation *operation) {
     }
     clock_now_ns += DESCRIPTOR_CALL_NS;
     // Only a call that would block pays to learn its limits.
-    if (!attempt(&progress)) {
-        if (operation->never_waits || descriptor_is_nonblocking(operation->fd)) {
+    if (waited_when_recorded(operation) || !attempt(&progress)) {
+        if (!may_wait(operation)) {
             descriptors_note_failure(self, &wait);
             return -EAGAIN;
         }

@@ -17,7 +17,8 @@ static struct {
 } actions[NSIG];
 
 static signal_set fatal, handled;
-static signal_set set_early;    // Given an action before the runtime became active.
+static signal_set ending;    // By default these end the process, after it has finished its trace.
+static signal_set set_early; // Given an action before the runtime became active.
 static signal_set interrupting; // By siginterrupt().
 
 // Lets a stack overflow be reported. A crash ends the run, so all threads can share it.
@@ -33,7 +34,7 @@ static bool is_function(__sighandler_t handler) { return handler != SIG_DFL && h
 static int install(int signal, const struct sigaction *wanted, struct sigaction *replaced) {
     signal_set bit = signal_bit(signal);
     bool has_handler = is_function(wanted->sa_handler);
-    bool wraps = has_handler || (wanted->sa_handler == SIG_DFL && (fatal & bit));
+    bool wraps = has_handler || (wanted->sa_handler == SIG_DFL && ((fatal | ending) & bit));
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_NODEFER};
     ours.sa_flags |= wanted->sa_flags & (SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT);
     if (fatal & bit)
@@ -61,8 +62,17 @@ static int exchange(int signal, const struct sigaction *wanted, struct sigaction
     return 0;
 }
 
+static void take_default_action(int signal) {
+    REAL(sigaction)(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    RAW_SYSCALL(SYS_tgkill, RAW_SYSCALL(SYS_getpid), RAW_SYSCALL(SYS_gettid), signal);
+}
+
 enum signal_effect signal_run_handler(struct thread *self, siginfo_t *info, void *context) {
     int signal = info->si_signo;
+    if ((ending & signal_bit(signal)) && actions[signal].handler == SIG_DFL) {
+        process_finish();
+        take_default_action(signal);
+    }
     if (!signal_has_handler(signal))
         return SIGNAL_NONE_RAN;
     __sighandler_t handler = actions[signal].handler;
@@ -93,8 +103,7 @@ enum signal_effect signal_run_handler(struct thread *self, siginfo_t *info, void
 static void die(int signal, const siginfo_t *info, const void *context) {
     if (!peers_is_forked_child || threads_live.count > 1)
         crash_report(signal, info, context);
-    REAL(sigaction)(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    RAW_SYSCALL(SYS_tgkill, RAW_SYSCALL(SYS_getpid), RAW_SYSCALL(SYS_gettid), signal);
+    take_default_action(signal);
 }
 
 // The thread cannot go on until the handler has run.
@@ -148,7 +157,9 @@ void signals_bind(struct thread *self) {
 void signals_activate(struct thread *self) {
     for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
         fatal |= signal_bit(fatal_signals[i]);
-    for (signal_set left = fatal | set_early; left; left &= left - 1) {
+    if (process_channel->has_client) // That is how the executor ends a server.
+        ending = signal_bit(SIGTERM);
+    for (signal_set left = fatal | ending | set_early; left; left &= left - 1) {
         int signal = __builtin_ctzll(left) + 1;
         struct sigaction found = {.sa_handler = SIG_DFL};
         if (set_early & signal_bit(signal)) {
