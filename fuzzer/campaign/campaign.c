@@ -11,6 +11,13 @@
 #include "fuzzer/inputs/dictionary.h"
 #include "fuzzer/inputs/seeds.h"
 
+enum {
+    SHORTEST_SAVE_PAUSE_US = 2000000,
+    LONGEST_SAVE_PAUSE_US = 60000000,
+    AGE_TO_PAUSE = 10,  // So kill -9 costs a tenth of the search at most.
+    PAUSE_TO_COST = 50, // So saving takes 2% of the time at most.
+};
+
 static void free_target(void *target) { target_free(target); }
 
 static GPtrArray *load_targets(const struct options *options, GError **error) {
@@ -104,6 +111,7 @@ bool campaign_prepare(struct campaign *campaign, const struct options *options, 
         .options = options,
         .directory = g_canonicalize_filename(options->output, NULL),
         .settings_key = hash_settings(options),
+        .start_us = g_get_monotonic_time(),
         .deadline_us = options->time_s > 0
                            ? g_get_monotonic_time() + (int64_t)(options->time_s * G_USEC_PER_SEC)
                            : INT64_MAX,
@@ -137,6 +145,12 @@ void campaign_clear(struct campaign *campaign) {
 }
 
 bool campaign_is_suite(const struct campaign *campaign) { return !*campaign->options->arguments; }
+
+int64_t campaign_next_save_us(const struct campaign *campaign, int64_t began_us) {
+    int64_t now_us = g_get_monotonic_time(), age_us = now_us - campaign->start_us;
+    int64_t pause_us = CLAMP(age_us / AGE_TO_PAUSE, SHORTEST_SAVE_PAUSE_US, LONGEST_SAVE_PAUSE_US);
+    return now_us + MAX(pause_us, PAUSE_TO_COST * (now_us - began_us));
+}
 
 bool share_of_test(struct share taker, unsigned test, unsigned tests, struct share *seeds) {
     if (tests >= taker.count ? test % taker.count != taker.index : taker.index % tests != test)

@@ -34,7 +34,8 @@ struct campaign {
     uint64_t settings_key; // Hashes the options that change what a search would learn.
     bool has_history;      // The folder was in use before, and may hold findings.
     uint64_t earlier_runs; // Of the invocations before this one.
-    int64_t deadline_us;   // On the monotonic clock, or INT64_MAX.
+    int64_t start_us;      // On the monotonic clock.
+    int64_t deadline_us;   // Likewise, or INT64_MAX.
     struct board *board;
 };
 
@@ -43,6 +44,10 @@ bool campaign_prepare(struct campaign *campaign, const struct options *options, 
 void campaign_clear(struct campaign *campaign);
 
 bool campaign_is_suite(const struct campaign *campaign);
+
+// When to save next, after a save that began at `began_us` and has just ended. Saves grow rarer as
+// the campaign ages, and as they get slower, which spares a shared disk.
+int64_t campaign_next_save_us(const struct campaign *campaign, int64_t began_us);
 
 // Splits `tests` tests among `taker.count` takers: by test while there are enough to go round, and
 // then by seed. Returns whether `taker` gets test number `test`, and if so which of its seeds.

@@ -15,8 +15,6 @@
 
 enum {
     TICK_MS = 100,
-    SAVE_EVERY_S = 2,
-    SAVE_COST_RATIO = 50, // Saving takes at most this fraction of the time.
     // After an interrupt: how long a finding may take to be proven, and a worker to end.
     ABANDON_AFTER_S = 10,
     KILL_AFTER_S = 20,
@@ -30,7 +28,7 @@ struct supervisor {
     GHashTable *notices; // Those already printed, since workers may all send the same one.
     size_t findings;
     double earlier_s;
-    int64_t start_us, next_tick_us, next_save_us, interrupted_us;
+    int64_t next_tick_us, next_save_us, interrupted_us;
     GError *error; // The first one.
 };
 
@@ -63,7 +61,8 @@ static void fail(struct supervisor *supervisor, const char *message) {
 static void update_totals(struct supervisor *supervisor) {
     const struct campaign *campaign = supervisor->campaign;
     supervisor->summary.runs = campaign->earlier_runs + campaign->board->runs;
-    supervisor->summary.seconds = supervisor->earlier_s + seconds_since(supervisor->start_us);
+    supervisor->summary.seconds =
+        supervisor->earlier_s + seconds_since(supervisor->campaign->start_us);
 }
 
 static void save(struct supervisor *supervisor, bool is_final) {
@@ -74,9 +73,7 @@ static void save(struct supervisor *supervisor, bool is_final) {
                       is_final, &error))
         fail(supervisor, error->message);
     supervisor->findings = checker_finding_count(supervisor->checker);
-    int64_t end_us = g_get_monotonic_time();
-    supervisor->next_save_us =
-        end_us + MAX((int64_t)SAVE_EVERY_S * G_USEC_PER_SEC, SAVE_COST_RATIO * (end_us - start_us));
+    supervisor->next_save_us = campaign_next_save_us(supervisor->campaign, start_us);
 }
 
 static void take_test(struct supervisor *supervisor, json_t *news) {
@@ -104,7 +101,7 @@ static void take_message(void *context, const json_t *message) {
 static void show_progress(const struct supervisor *supervisor) {
     const struct campaign *campaign = supervisor->campaign;
     console_progress(&(struct progress){
-        .seconds = seconds_since(supervisor->start_us),
+        .seconds = seconds_since(supervisor->campaign->start_us),
         .time_left_s =
             campaign->deadline_us == INT64_MAX ? -1 : MAX(0, -seconds_since(campaign->deadline_us)),
         .runs = campaign->board->runs,
@@ -211,8 +208,9 @@ static void run_campaign(struct supervisor *supervisor) {
         !verdict_review(supervisor->tests, campaign_is_suite(campaign), &supervisor->error))
         return;
     verdict_list_findings(supervisor->checker);
-    verdict_conclude(supervisor->tests, campaign->board->runs, seconds_since(supervisor->start_us),
-                     supervisor->findings, campaign->options->output);
+    verdict_conclude(supervisor->tests, campaign->board->runs,
+                     seconds_since(supervisor->campaign->start_us), supervisor->findings,
+                     campaign->options->output);
 }
 
 bool supervise(struct campaign *campaign, size_t *findings, GError **error) {
@@ -220,13 +218,11 @@ bool supervise(struct campaign *campaign, size_t *findings, GError **error) {
     if (lock < 0)
         return false;
     catch_interrupts();
-    int64_t now_us = g_get_monotonic_time();
     struct supervisor supervisor = {
         .campaign = campaign,
         .tests = json_object(),
         .notices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .start_us = now_us,
-        .next_tick_us = now_us + (int64_t)TICK_MS * 1000,
+        .next_tick_us = campaign->start_us + (int64_t)TICK_MS * 1000,
     };
     summary_init(&supervisor.summary);
     if (open_folder(&supervisor, &supervisor.error))

@@ -13,14 +13,15 @@
 
 // Each state holds all that its writer has read, so news spreads to N workers in about log N
 // rounds while a round costs each of them the same, whatever N is.
-enum { STATES_IN_AN_EXCHANGE = 3, PEERS_IN_AN_EXCHANGE = 3 };
+enum { STATES_IN_AN_EXCHANGE = 3, PEERS_IN_AN_EXCHANGE = 3, STRANGERS_IN_AN_EXCHANGE = 8 };
 
 enum { LISTED_CANDIDATES = 20 };
 
 struct state {
     struct search *search;
     struct corpus *corpus;
-    const char *peers;
+    char *peers;        // The folder of other shards, or NULL.
+    GPtrArray *fellows; // Their folders for this test, as far as we have met them.
     char *test_key;
     char *directory;
     char *prefix; // Of the names of the searches that fit this one.
@@ -54,19 +55,24 @@ struct state *state_new(const struct campaign *campaign, const struct target *ta
     *state = (struct state){
         .search = search,
         .corpus = corpus,
-        .peers = campaign->options->peers,
+        .fellows = g_ptr_array_new_with_free_func(g_free),
         .test_key = state_test_key(name),
         .prefix = g_strdup_printf(STATE_SEARCH_PREFIX "%016" PRIx64 "-", key),
         .read_times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .input_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .rng = {g_random_int()},
     };
+    const struct options *options = campaign->options;
+    if (options->peers && (options->shards == 1 || campaign->seeds.count > 1))
+        state->peers = g_canonicalize_filename(options->peers, NULL);
     state->directory = g_build_filename(campaign->directory, FOLDER_STATE, state->test_key, NULL);
     state->own_path = g_strdup_printf("%s/%s%u", state->directory, state->prefix, worker + 1);
     return state;
 }
 
 void state_free(struct state *state) {
+    g_free(state->peers);
+    g_ptr_array_unref(state->fellows);
     g_free(state->test_key);
     g_free(state->directory);
     g_free(state->prefix);
@@ -145,32 +151,37 @@ static char *draw(struct state *state, GPtrArray *paths) {
                       : NULL;
 }
 
-// Returns whether the folder has a search of this test.
-static bool exchange_with(struct state *state, const char *directory, unsigned limit) {
-    bool has_search = false;
+static void exchange_with(struct state *state, const char *directory, unsigned limit) {
     g_autoptr(GPtrArray) paths = folder_list(directory);
-    for (char *path; limit > 0 && (path = draw(state, paths)); g_free(path)) {
-        has_search |= fits(state, path);
+    for (char *path; limit > 0 && (path = draw(state, paths)); g_free(path))
         if (fits(state, path) && strcmp(path, state->own_path) != 0 && has_changed(state, path) &&
             merge_search(state, path))
             limit--;
-    }
     read_inputs(state, directory);
-    return has_search;
+}
+
+static void meet_strangers(struct state *state) {
+    g_autoptr(GPtrArray) folders = folder_list(state->peers);
+    for (int met = 0; met < STRANGERS_IN_AN_EXCHANGE && folders->len;) {
+        g_autofree char *folder = draw(state, folders);
+        g_autofree char *directory = g_build_filename(folder, FOLDER_STATE, state->test_key, NULL);
+        if (g_str_has_suffix(folder, ".log") || strcmp(directory, state->directory) == 0 ||
+            g_ptr_array_find_with_equal_func(state->fellows, directory, g_str_equal, NULL))
+            continue;
+        met++;
+        if (g_file_test(directory, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(state->fellows, g_steal_pointer(&directory));
+    }
 }
 
 void state_exchange(struct state *state) {
     exchange_with(state, state->directory, STATES_IN_AN_EXCHANGE);
     if (!state->peers)
         return;
-    g_autofree char *peers = g_canonicalize_filename(state->peers, NULL);
-    g_autoptr(GPtrArray) folders = folder_list(peers);
-    unsigned left = PEERS_IN_AN_EXCHANGE;
-    for (char *folder; left > 0 && (folder = draw(state, folders)); g_free(folder)) {
-        g_autofree char *directory = g_build_filename(folder, FOLDER_STATE, state->test_key, NULL);
-        if (strcmp(directory, state->directory) != 0 && exchange_with(state, directory, 1))
-            left--;
-    }
+    meet_strangers(state);
+    unsigned count = state->fellows->len, first = rng_below(&state->rng, count);
+    for (unsigned i = 0; i < MIN(count, PEERS_IN_AN_EXCHANGE); i++)
+        exchange_with(state, state->fellows->pdata[(first + i) % count], 1);
 }
 
 bool state_save_search(struct state *state, GError **error) {

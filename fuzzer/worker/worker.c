@@ -10,8 +10,6 @@
 enum {
     REPORT_EVERY_US = 100000,
     FIRST_SAVE_US = 1000000,
-    SAVE_EVERY_US = 5000000,
-    SAVE_COST_RATIO = 50,      // Saving and exchanging take at most this fraction of the time.
     POLISH_GRACE_US = 5000000, // A finding made at the last moment may still be minimised.
     SHORTEST_TURN_RUNS = 4,
     LONGEST_TURN_RUNS = 256,
@@ -122,8 +120,7 @@ static bool save_all(struct worker *worker, GError **error) {
         is_saved = is_saved && subject_save(worker->subjects->pdata[i], error);
         subject_report(worker->subjects->pdata[i], true);
     }
-    int64_t end_us = g_get_monotonic_time();
-    worker->next_save_us = end_us + MAX(SAVE_EVERY_US, SAVE_COST_RATIO * (end_us - start_us));
+    worker->next_save_us = campaign_next_save_us(worker->campaign, start_us);
     return is_saved;
 }
 
