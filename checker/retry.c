@@ -40,14 +40,12 @@ static bool refresh(struct checker *checker, const json_t *stored, const struct 
            store_remove(checker->directory, SHELF_FINDINGS, old->id, error);
 }
 
-// The build id covers only the program, so the libraries that the finding names go by their dates.
-static bool is_rebuilt(const struct checker *checker, const struct witness *witness,
-                       const json_t *stored) {
-    g_autofree char *folder = store_path(checker->directory, SHELF_FINDINGS, witness->id);
+// The build id covers only the program, so the libraries that a finding names go by their dates.
+static bool has_newer_code(const struct checker *checker, enum shelf shelf, const json_t *stored) {
+    g_autofree char *folder = store_path(checker->directory, shelf, field_key(stored, "id"));
     GStatBuf recorded, module;
-    if (witness->build != target_build_id(executor_target(checker->executor)) ||
-        g_stat(folder, &recorded) != 0)
-        return true;
+    if (g_stat(folder, &recorded) != 0)
+        return false;
     FOR_EACH (actor, json_object_get(stored, "actors")) {
         const char *path = field_text(actor_frame(actor), "module");
         if (g_stat(path, &module) == 0 && module.st_mtime > recorded.st_mtime)
@@ -71,7 +69,8 @@ static bool can_afford(struct checker *checker, struct lab *lab, bool is_same_bu
 static bool retry_finding(struct checker *checker, struct lab *lab, const struct witness *witness,
                           GError **error) {
     g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
-    bool is_same_build = !is_rebuilt(checker, witness, stored);
+    bool is_same_build = witness->build == target_build_id(executor_target(lab->executor)) &&
+                         !has_newer_code(checker, SHELF_FINDINGS, stored);
     if (!stored || !kinds_include(checker->options.kinds, witness->kind) ||
         !can_afford(checker, lab, is_same_build))
         return true;
@@ -111,11 +110,25 @@ static bool retry_shelf(struct checker *checker, struct lab *lab, enum shelf she
     return ok;
 }
 
+// They have no witness to try. One that the new code still has will be seen and stored again.
+static bool forget_suppressed(struct checker *checker, GError **error) {
+    g_autoptr(GArray) ids = store_list(checker->directory, SHELF_SUPPRESSED);
+    for (guint i = 0; i < ids->len; i++) {
+        uint64_t id = g_array_index(ids, uint64_t, i);
+        g_autoptr(json_t) stored = store_load(checker->directory, SHELF_SUPPRESSED, id);
+        if (has_newer_code(checker, SHELF_SUPPRESSED, stored) &&
+            !store_remove(checker->directory, SHELF_SUPPRESSED, id, error))
+            return false;
+    }
+    return true;
+}
+
 bool checker_retry(struct checker *checker, struct executor *executor, GError **error) {
     struct lab lab = checker_lab(checker, executor);
     lab.budget = NULL;
     lab.on_run = NULL;
     return retry_shelf(checker, &lab, SHELF_FINDINGS, error) &&
            retry_shelf(checker, &lab, SHELF_TIMING_DEPENDENT, error) &&
-           retry_shelf(checker, &lab, SHELF_UNCONFIRMED, error);
+           retry_shelf(checker, &lab, SHELF_UNCONFIRMED, error) &&
+           forget_suppressed(checker, error);
 }

@@ -40,6 +40,10 @@ static void add_locations(json_t *finding) {
         if (field_is(step, "type", "preempted"))
             json_array_insert(locations, 0, json_object_get(step, "location"));
     }
+    FOR_EACH (step, json_object_get(finding, "story")) {
+        if (json_array_size(locations) == 0)
+            json_array_append(locations, json_object_get(step, "location"));
+    }
 }
 
 static void add_source(struct sources *sources, json_t *finding, const json_t *location,

@@ -96,6 +96,18 @@ static json_t *make_thread_flows(const char *root, const json_t *finding) {
     return flows;
 }
 
+// GitHub refuses a whole file in which one result lies in no source file.
+static void ensure_location(json_t *result) {
+    json_t *locations = field_array(result, "locations");
+    if (json_array_size(locations) == 0)
+        json_array_append_new(locations, json_object());
+    json_t *first = json_array_get(locations, 0);
+    if (!json_object_get(first, "physicalLocation"))
+        json_object_set_new(first, "physicalLocation",
+                            json_pack("{s{ss ss} s{si}}", "artifactLocation", "uri", ".",
+                                      "uriBaseId", "SRCROOT", "region", "startLine", 1));
+}
+
 static json_t *make_result(const char *root, const json_t *finding) {
     const char *impact = field_text(json_object_get(finding, "impact"), "text");
     g_autofree char *text =
@@ -115,6 +127,7 @@ static json_t *make_result(const char *root, const json_t *finding) {
         json_array_append_new(field_array(result, place_index ? "relatedLocations" : "locations"),
                               location);
     }
+    ensure_location(result);
     g_autoptr(json_t) flows = make_thread_flows(root, finding);
     if (json_array_size(flows))
         json_object_set_new(result, "codeFlows", json_pack("[{sO}]", "threadFlows", flows));

@@ -102,6 +102,15 @@ class Tests(Scratch):
         self.assertEqual(sorted(finding["tests"]), ["./program one", "./program two"])
 
 
+class Workers(Scratch):
+    def test_two_workers_store_and_announce_a_bug_once(self):
+        self.build("ledger.c")
+        (finding,) = self.fuzz("--only", "race", "-j", 2)["findings"]
+        self.assertEqual(self.printed.count("How it happens"), 1)
+        self.assertEqual([path.name for path in (self.work / "out" / "findings").iterdir()], [finding["id"]])
+        self.assertEqual(list((self.work / "out").glob(".finding-*")), [])
+
+
 class Resuming(Scratch):
     def test_a_finding_follows_its_lines_and_is_kept_once_fixed(self):
         finding, _ = self.find("ledger.c", "race")
