@@ -75,17 +75,44 @@ bool verdict_review(json_t *tests, bool is_suite, GError **error) {
     return true;
 }
 
+static void list_rest(const json_t *summary, const char *field) {
+    size_t count = json_array_size(json_object_get(summary, field));
+    if (count > MAX_LISTED)
+        console_say("and %zu more under \"%s\" in summary.json", count - MAX_LISTED, field);
+}
+
 static void list_titles(const json_t *summary, const char *field, const char *label) {
     const json_t *list = json_object_get(summary, field);
     for (size_t i = 0; i < MIN(json_array_size(list), MAX_LISTED); i++) {
         const json_t *finding = json_array_get(list, i);
         g_autofree char *title = text_for_terminal_line(json_text(finding, "title"), -1);
-        bool is_known = json_is_true(json_object_get(finding, "baseline"));
-        console_say("%s %s: %s", is_known ? "baseline" : label, json_text(finding, "id"), title);
+        console_say("%s: %s  [%s]", label, title, json_text(finding, "id"));
     }
-    if (json_array_size(list) > MAX_LISTED)
-        console_say("and %zu more under \"%s\" in summary.json", json_array_size(list) - MAX_LISTED,
-                    field);
+    list_rest(summary, field);
+}
+
+// Findings that share a cause take one line.
+static void list_groups(const json_t *summary) {
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t i;
+    json_t *item;
+    json_array_foreach(json_object_get(summary, "findings"), i, item) {
+        if (json_is_true(json_object_get(item, "baseline")))
+            g_hash_table_add(known, (char *)json_text(item, "id"));
+    }
+    const json_t *groups = json_object_get(summary, "groups");
+    for (i = 0; i < MIN(json_array_size(groups), MAX_LISTED); i++) {
+        const json_t *group = json_array_get(groups, i), *ids = json_object_get(group, "findings");
+        const char *first_new = NULL;
+        for (size_t j = json_array_size(ids); j-- > 0;)
+            if (!g_hash_table_contains(known, json_string_value(json_array_get(ids, j))))
+                first_new = json_string_value(json_array_get(ids, j));
+        g_autofree char *title = text_for_terminal_line(json_text(group, "title"), -1);
+        console_say("%s: %s  [%s%s]", first_new ? "found" : "in the baseline", title,
+                    first_new ? first_new : json_string_value(json_array_get(ids, 0)),
+                    json_array_size(ids) > 1 ? ", ..." : "");
+    }
+    list_rest(summary, "groups");
 }
 
 void verdict_list_findings(struct checker *checker) {
@@ -101,7 +128,7 @@ void verdict_list_findings(struct checker *checker) {
     list_titles(summary, "fixed", "fixed");
     list_titles(summary, "unconfirmed", "seen but not replayed");
     list_titles(summary, "timing_dependent", "beyond --max-stall");
-    list_titles(summary, "findings", "finding");
+    list_groups(summary);
 }
 
 void verdict_conclude(const json_t *tests, uint64_t runs, double seconds, size_t findings,
@@ -114,8 +141,8 @@ void verdict_conclude(const json_t *tests, uint64_t runs, double seconds, size_t
                 runs, plural(runs), time, pairs, plural(pairs), unproven, plural(unproven));
     g_autofree char *folder = text_quote_word(output);
     if (findings)
-        console_say("%zu finding%s in %s; replay with: conzz-validate %s", findings,
-                    plural(findings), folder, folder);
+        console_say("%zu finding%s; read %s/report.html, or replay with conzz-validate %s",
+                    findings, plural(findings), folder, folder);
     else
         console_say("nothing found");
 }

@@ -56,7 +56,7 @@ class Installed(CampaignCase):
         self.call("cmake", "-S", "project", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}",
                   f"-DCMAKE_C_COMPILER={prefix}/bin/conzz-cc")
         self.call("cmake", "--build", "build")
-        self.assertIn("1 finding in", self.call("ctest", "--test-dir", "build", "-V", status=8))
+        self.assertIn("1 finding; read", self.call("ctest", "--test-dir", "build", "-V", status=8))
 
     def test_completion(self):
         script = self.install() / "share/bash-completion/completions/conzz-fuzz"
