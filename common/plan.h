@@ -4,6 +4,7 @@
 // rolling xxHash of call sites) and threads (a hash of the spawn path). Zero means "any".
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -19,15 +20,16 @@ enum {
 
 // How the runtime picks among runnable threads. The numbers are stored in witnesses.
 enum plan_policy {
-    POLICY_RUN_ON,  // A thread runs until it blocks; the next one is random.
-    POLICY_RANDOM,  // A uniform choice at one point in `depth`.
-    POLICY_PCT,     // Thread priorities, with `depth` - 1 changes among `length` points.
-    POLICY_POS,     // Operation priorities, drawn again after a conflicting operation.
-    POLICY_SITES,   // Site priorities, so that identical threads move as one.
-    POLICY_SURW,    // Uniform over the orders of operations on `focus`, counted in `shares`.
-    POLICY_PERIODS, // Each of `shares` in turn runs its thread for that many points.
-    POLICY_DELAYS,  // A thread sits out a random number of points, up to `length`, at accesses.
-    POLICY_REPLAY,  // Follows the decisions that come with the run, and otherwise runs on.
+    POLICY_RUN_ON,   // A thread runs until it blocks; the next one is random.
+    POLICY_RANDOM,   // A uniform choice at one point in `depth`.
+    POLICY_PCT,      // Thread priorities, with `depth` - 1 changes among `length` points.
+    POLICY_POS,      // Operation priorities, drawn again after a conflicting operation.
+    POLICY_SITES,    // Site priorities, so that identical threads move as one.
+    POLICY_SURW,     // Uniform over the orders of operations on `focus`, counted in `shares`.
+    POLICY_PERIODS,  // Each of `shares` in turn runs its thread for that many points.
+    POLICY_DELAYS,   // A thread sits out a random number of points, up to `length`, at accesses.
+    POLICY_REPLAY,   // Follows the decisions that come with the run, and otherwise runs on.
+    POLICY_BRANCHES, // A random walk that takes a new seed at each of `shares`: see plan_branch().
     POLICY_COUNT,
 };
 
@@ -78,6 +80,16 @@ struct plan_share {
     uint64_t thread;
     uint64_t count;
 };
+
+// A branch is due when its thread performs an operation, having passed `step` scheduling points.
+static inline struct plan_share plan_branch(uint64_t thread, uint32_t step, uint32_t seed) {
+    return (struct plan_share){.thread = thread, .count = (uint64_t)seed << 32 | step};
+}
+
+static inline bool plan_branch_is_due(const struct plan_share *branch, uint64_t thread,
+                                      uint32_t step) {
+    return thread == branch->thread && step >= (uint32_t)branch->count;
+}
 
 // Fails the call at `point` (TRACE_FAULT_POINT) when it is reached for the `visit`th time, from 0.
 struct plan_fault {

@@ -9,7 +9,7 @@
 static const struct strategy *const strategies[] = {
     &strategy_conzzer, &strategy_period, &strategy_rff,     &strategy_pla,
     &strategy_krace,   &strategy_random, &strategy_pct,     &strategy_pos,
-    &strategy_surw,    &strategy_sites,  &strategy_reverse,
+    &strategy_surw,    &strategy_sites,  &strategy_reverse, &strategy_states,
 };
 
 enum {
@@ -198,10 +198,12 @@ bool search_observe(struct search *search, const struct run_request *request,
     for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
         struct member *member = &search->members[i];
         bool is_own = plan->origin == i + 1 && plan->seed == search->strategy_seed;
-        if (is_own)
-            member->gain = GAIN_MEMORY * member->gain + (1 - GAIN_MEMORY) * has_gained;
         if (member->is_used && strategies[i]->observe)
             strategies[i]->observe(member->state, knowledge, observation, is_own);
+        // A large program never runs out of states, so there they are no sign of progress.
+        bool has_paid = has_gained || (observation->new_states && knowledge_is_small(knowledge));
+        if (is_own)
+            member->gain = GAIN_MEMORY * member->gain + (1 - GAIN_MEMORY) * has_paid;
     }
     if (plan->seed == search->strategy_seed)
         search->strategy_seed = 0; // AFL++ repeats a run to calibrate it.

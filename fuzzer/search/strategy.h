@@ -39,4 +39,4 @@ static inline struct plan_spot spot_of_action(const struct trace_event *event) {
 
 extern const struct strategy strategy_conzzer, strategy_period, strategy_rff, strategy_pla,
     strategy_krace, strategy_random, strategy_pct, strategy_pos, strategy_surw, strategy_sites,
-    strategy_reverse;
+    strategy_reverse, strategy_states;

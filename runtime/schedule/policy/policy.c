@@ -6,11 +6,12 @@
 #include "runtime/process.h"
 
 static const struct policy *const policies[POLICY_COUNT] = {
-    [POLICY_RUN_ON] = &policy_run_on,   [POLICY_RANDOM] = &policy_random,
-    [POLICY_PCT] = &policy_pct,         [POLICY_POS] = &policy_pos,
-    [POLICY_SITES] = &policy_sites,     [POLICY_SURW] = &policy_surw,
-    [POLICY_PERIODS] = &policy_periods, [POLICY_DELAYS] = &policy_delays,
+    [POLICY_RUN_ON] = &policy_run_on,     [POLICY_RANDOM] = &policy_random,
+    [POLICY_PCT] = &policy_pct,           [POLICY_POS] = &policy_pos,
+    [POLICY_SITES] = &policy_sites,       [POLICY_SURW] = &policy_surw,
+    [POLICY_PERIODS] = &policy_periods,   [POLICY_DELAYS] = &policy_delays,
     [POLICY_REPLAY] = &policy_run_on, // Never asked: see schedule/replay.h.
+    [POLICY_BRANCHES] = &policy_branches,
 };
 
 const struct policy *policy = &policy_run_on;

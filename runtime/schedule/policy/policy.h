@@ -35,4 +35,4 @@ struct thread *policy_unstarted(struct thread *const *ready, unsigned count);
 struct plan_share *policy_shares(const struct plan *plan, unsigned *count);
 
 extern const struct policy policy_run_on, policy_random, policy_pct, policy_pos, policy_sites,
-    policy_surw, policy_periods, policy_delays;
+    policy_surw, policy_periods, policy_delays, policy_branches;
