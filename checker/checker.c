@@ -33,6 +33,7 @@ struct checker *checker_open(const struct checker_options *options, GError **err
                          .memos = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .tests = g_hash_table_new_full(NULL, NULL, NULL, verdicts_free_test),
                          .credited = g_hash_table_new(NULL, NULL),
+                         .polished = g_hash_table_new(NULL, NULL),
                          .counted = g_hash_table_new(NULL, NULL),
                          .own_suppressions = g_hash_table_new(NULL, NULL)};
     if (load_suppressions(checker, error) &&
@@ -52,6 +53,7 @@ void checker_close(struct checker *checker) {
     g_hash_table_unref(checker->memos);
     g_hash_table_unref(checker->tests);
     g_hash_table_unref(checker->credited);
+    g_hash_table_unref(checker->polished);
     g_hash_table_unref(checker->counted);
     g_hash_table_unref(checker->own_suppressions);
     json_decref(checker->baseline);

@@ -80,6 +80,13 @@ static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof
     return proof->is_new;
 }
 
+// A slow program can spare few runs, so they go to the first race on each variable.
+static bool deserves_polish(struct checker *checker, const struct lab *lab, const json_t *finding) {
+    g_autofree char *storage = finding_storage(finding);
+    return !lab->slow_run_ns || !storage || finding_kind(finding) != BUG_RACE ||
+           g_hash_table_add(checker->polished, GSIZE_TO_POINTER(hash_text(storage)));
+}
+
 static void announce(struct checker *checker, const json_t *finding) {
     if (!checker->options.announce || json_object_get(checker->baseline, field_text(finding, "id")))
         return;
@@ -94,7 +101,8 @@ void filing_submit(struct checker *checker, struct lab *lab, struct proof *proof
     for (size_t i = 0; i < count; i++)
         is_stored[i] = shelve(checker, lab, &proofs[i]);
     for (size_t i = 0; i < count; i++) {
-        if (is_stored[i] && proof_polish(lab, &proofs[i], checker->options.max_stall_ns)) {
+        if (is_stored[i] && deserves_polish(checker, lab, proofs[i].finding) &&
+            proof_polish(lab, &proofs[i], checker->options.max_stall_ns)) {
             (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, proofs[i].finding,
                         proofs[i].witness);
             checker_memo(checker, proofs[i].bug.id)->standing = filing_standing(proofs[i].finding);

@@ -72,6 +72,7 @@ static bool retry_finding(struct checker *checker, struct lab *lab, const struct
     bool is_same_build = witness->build == target_build_id(executor_target(lab->executor)) &&
                          !has_newer_code(checker, SHELF_FINDINGS, stored);
     if (!stored || !kinds_include(checker->options.kinds, witness->kind) ||
+        suppressions_match(checker->suppressions, stored) ||
         !can_afford(checker, lab, is_same_build))
         return true;
     struct recheck result = recheck(lab, witness, stored, &effort);

@@ -40,6 +40,7 @@ struct checker {
     GHashTable *memos;              // Bug id to struct memo.
     GHashTable *tests;              // Failure id to struct test (verdicts.c).
     GHashTable *credited;           // Hashes of a finding's id and a test that it lists.
+    GHashTable *polished;           // Hashes of the variables of races that were worth the runs.
     GHashTable *counted;            // A stored finding's id to whether it counts.
     GHashTable *own_suppressions;   // Hashes of the texts that programs have supplied.
     GQueue sightings;               // Of struct sighting (sightings.c), waiting for their replay.

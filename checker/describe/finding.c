@@ -136,3 +136,17 @@ char *finding_place(const json_t *finding, const json_t *frame) {
     const char *relative = path_under(field_text(finding, "source_root"), file);
     return g_strdup_printf("%s:%" PRIu64, relative ? relative : file, field_number(frame, "line"));
 }
+
+char *finding_storage(const json_t *finding) {
+    const json_t *variable = json_object_get(finding, "variable");
+    const json_t *allocation = actor_frame(finding_actor(finding, ROLE_ALLOCATED, 0));
+    if (field_is(variable, "storage", "global"))
+        return g_strdup_printf("`%s`", field_text(variable, "name"));
+    if (!allocation)
+        return NULL;
+    // The size tells apart the blocks that one wrapper of malloc hands out.
+    g_autofree char *place = finding_place(NULL, allocation);
+    g_autofree char *short_place = g_path_get_basename(place);
+    return g_strdup_printf("the block of %" PRIu64 " bytes allocated at %s",
+                           field_number(variable, "size"), short_place);
+}

@@ -43,3 +43,6 @@ const char *path_under(const char *folder, const char *path);
 // "file:line" of a frame or location, or its module if it has no file. A file under the finding's
 // source root is shown relative to that.
 char *finding_place(const json_t *finding, const json_t *frame);
+
+// Names the global, or the kind of heap block, that a finding is about; or returns NULL.
+char *finding_storage(const json_t *finding);

@@ -1,7 +1,5 @@
 #include "checker/report/groups.h"
 
-#include <inttypes.h>
-
 #include "checker/prove/impact.h"
 
 struct member {
@@ -18,21 +16,6 @@ static int compare_members(const void *left, const void *right) {
     if (one_run != other_run)
         return one_run < other_run ? -1 : 1;
     return strcmp(field_text(one, "id"), field_text(other, "id"));
-}
-
-// Names the storage that a finding is about, or returns NULL.
-static char *name_storage(const json_t *finding) {
-    const json_t *variable = json_object_get(finding, "variable");
-    const json_t *allocation = actor_frame(finding_actor(finding, ROLE_ALLOCATED, 0));
-    if (field_is(variable, "storage", "global"))
-        return g_strdup_printf("`%s`", field_text(variable, "name"));
-    if (!allocation)
-        return NULL;
-    // The size tells apart the blocks that one wrapper of malloc hands out.
-    g_autofree char *place = finding_place(NULL, allocation);
-    g_autofree char *short_place = g_path_get_basename(place);
-    return g_strdup_printf("the block of %" PRIu64 " bytes allocated at %s",
-                           field_number(variable, "size"), short_place);
 }
 
 static size_t find_leader(const struct member *members, size_t index) {
@@ -57,7 +40,7 @@ static void join_by(GHashTable *firsts, struct member *members, size_t index, ch
 
 static void set_title(json_t *group, const json_t *leader, bool shares_storage) {
     size_t count = json_array_size(json_object_get(group, "findings"));
-    g_autofree char *storage = name_storage(leader);
+    g_autofree char *storage = finding_storage(leader);
     if (count == 1)
         field_set_text(group, "title", field_text(leader, "title"));
     else if (shares_storage)
@@ -80,7 +63,7 @@ void groups_arrange(json_t *findings, json_t *groups) {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < count; i++) {
         members[i].leader = i;
-        join_by(firsts, members, i, name_storage(members[i].finding));
+        join_by(firsts, members, i, finding_storage(members[i].finding));
         FOR_EACH (location, json_object_get(members[i].finding, "locations")) {
             if (field_number(location, "line"))
                 join_by(firsts, members, i, finding_place(NULL, location));
@@ -92,12 +75,12 @@ void groups_arrange(json_t *findings, json_t *groups) {
         if (members[leader].leader != leader)
             continue;
         json_t *group = json_pack("{ss s[]}", "title", "", "findings");
-        g_autofree char *storage = name_storage(members[leader].finding);
+        g_autofree char *storage = finding_storage(members[leader].finding);
         bool shares_storage = storage != NULL;
         for (size_t i = leader; i < count; i++) {
             if (find_leader(members, i) != leader)
                 continue;
-            g_autofree char *own = name_storage(members[i].finding);
+            g_autofree char *own = finding_storage(members[i].finding);
             shares_storage = shares_storage && g_strcmp0(own, storage) == 0;
             json_array_append(field_array(group, "findings"),
                               json_object_get(members[i].finding, "id"));
