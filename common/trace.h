@@ -67,7 +67,7 @@ struct trace_context {
     uint64_t parent;   // The caller's context, or 0.
     uint64_t previous; // The context that this thread entered just before, or 0.
     uint64_t locks;    // One hashed bit for each lock held exclusively.
-    uint32_t is_alone; // No other thread of the process was alive.
+    uint32_t is_alone; // Every other thread of the process had been joined.
     uint32_t unused;
 };
 
@@ -102,7 +102,7 @@ struct trace_event {
     uint32_t step;      // Scheduling points that this thread had passed.
     uint32_t visit;     // Earlier visits of this thread to this site in this context.
     uint32_t operation; // enum operation
-    uint32_t is_alone;  // No other thread of the process was alive.
+    uint32_t is_alone;  // Every other thread of the process had been joined.
 };
 
 struct trace_access {

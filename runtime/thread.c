@@ -24,6 +24,8 @@ static THREAD_LOCAL bool was_bound;
 
 struct thread_list threads_all, threads_live;
 
+unsigned threads_unjoined;
+
 static struct table by_key;
 static pthread_key_t ending;
 static bool has_ending;
@@ -34,6 +36,7 @@ void thread_list_append(struct thread_list *list, struct thread *thread) {
 }
 
 static void announce(struct thread *thread) {
+    threads_unjoined++;
     thread->live_index = threads_live.count;
     thread_list_append(&threads_live, thread);
     table_slot(&by_key, thread->key)->pointer = thread;
@@ -107,7 +110,7 @@ void threads_forked(struct thread *self, uint64_t key) {
         thread->is_reaped = true;
         thread->wait = NULL;
     }
-    threads_live.count = 0;
+    threads_live.count = threads_unjoined = 0;
     table_clear(&by_key);
     self->key = key;
     self->tid = (int)RAW_SYSCALL(SYS_gettid);

@@ -157,6 +157,12 @@ struct thread_list {
 extern struct thread_list threads_all;  // By number.
 extern struct thread_list threads_live; // Those that have not ended.
 
+// Threads that have not been joined, ended or not. While there is only one, all that it does is
+// ordered with the rest of the process in every schedule.
+extern unsigned threads_unjoined;
+
+static inline bool thread_is_alone(void) { return threads_unjoined < 2; }
+
 void thread_list_append(struct thread_list *list, struct thread *thread);
 
 // Names and lists a zeroed thread that has not run yet. `parent` is NULL for a process's first

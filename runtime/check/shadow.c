@@ -160,7 +160,7 @@ static inline __attribute__((always_inline)) bool check_word(const struct visit 
 static void visit_word(const struct visit *visit, uint64_t *cells) {
     if (!(cells[0] | cells[1])) {
         // What a lone thread does precedes every later thread, so it may claim the whole word.
-        bool claims_word = threads_live.count < 2 && !visit->access->is_atomic;
+        bool claims_word = thread_is_alone() && !visit->access->is_atomic;
         cells[0] = claims_word ? visit->cell & ~(uint64_t)CELL_READ
                                : visit->cell | (~visit->bytes & ALL_BYTES);
         return;

@@ -37,7 +37,7 @@ void pairs_resume(struct thread *thread) {
 }
 
 static void list_entry(const struct thread *self, const struct context *context) {
-    bool is_alone = threads_live.count < 2;
+    bool is_alone = thread_is_alone();
     if (listed_entries.count >= MOST_CONTEXTS_LISTED ||
         !table_add(&listed_entries, mix(context->key, self->key)) || !trace_has_room())
         return;

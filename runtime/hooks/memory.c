@@ -34,7 +34,7 @@ static void on_access(const void *pointer, uint32_t position, size_t size, bool 
                             .size = size,
                             .position = position & POSITION_MASK,
                             .is_write = is_write};
-    if ((position & POSITION_ARMED) && threads_live.count > 1 &&
+    if ((position & POSITION_ARMED) && !thread_is_alone() &&
         (promotion_is_general() || is_marked(access.position)))
         offer_turn(&access);
     self->history.last_position = access.position;

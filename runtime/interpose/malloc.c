@@ -63,7 +63,7 @@ EXPORT void free(void *block) {
         __libc_free(block);
     } else if (self) {
         bool has_entered = runtime_enter() != NULL;
-        if (has_entered && threads_live.count > 1)
+        if (has_entered && !thread_is_alone())
             offer_turn(self, block);
         heap_free(self, block);
         if (has_entered)

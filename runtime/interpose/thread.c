@@ -177,6 +177,7 @@ static int join(struct thread *self, pthread_t handle, void **result, uint64_t d
         return error;
     if (thread->is_reaped)
         return ESRCH;
+    threads_unjoined--;
     sync_join(self, thread);
     return reap(thread, result);
 }

@@ -246,7 +246,7 @@ static void list_event(const struct thread *self) {
                                 .step = self->steps,
                                 .visit = self->visit,
                                 .operation = intent->operation,
-                                .is_alone = threads_live.count < 2};
+                                .is_alone = thread_is_alone()};
     if (self->lock_count)
         event.held = (uintptr_t)self->locks[self->lock_count - 1].lock;
     events_listed++;

@@ -36,6 +36,7 @@ struct conzzer {
     GArray *possible[2]; // Of struct possible_pair; the second touch shared memory.
     GHashTable *proposed;
     GArray *trying;
+    GArray *realised; // Proposals that were covered.
     unsigned select_count;
 };
 
@@ -47,6 +48,7 @@ static void *create(void) {
         conzzer->possible[i] = g_array_new(false, false, sizeof(struct possible_pair));
     conzzer->proposed = key_set_new();
     conzzer->trying = g_array_new(false, false, sizeof(struct possible_pair));
+    conzzer->realised = g_array_new(false, false, sizeof(struct possible_pair));
     conzzer->select_count = 1;
     return conzzer;
 }
@@ -59,6 +61,7 @@ static void destroy(void *state) {
     g_array_unref(conzzer->possible[1]);
     g_hash_table_unref(conzzer->proposed);
     g_array_unref(conzzer->trying);
+    g_array_unref(conzzer->realised);
     g_free(conzzer);
 }
 
@@ -134,12 +137,20 @@ static void mutate_covered(struct conzzer *conzzer, struct knowledge *knowledge)
     }
 }
 
+static bool is_realised(struct conzzer *conzzer, const struct knowledge *knowledge,
+                        struct possible_pair pair) {
+    bool is_covered = knowledge_has_pair(knowledge, pair_key(pair.one, pair.other));
+    if (is_covered && conzzer->realised->len < MOST_WAITING)
+        g_array_append_val(conzzer->realised, pair);
+    return is_covered;
+}
+
 // Algorithm 2, from its fifth line on.
 static void judge_try(struct conzzer *conzzer, const struct knowledge *knowledge) {
     bool has_covered = false;
     for (unsigned i = 0; i < conzzer->trying->len; i++) {
         struct possible_pair pair = g_array_index(conzzer->trying, struct possible_pair, i);
-        if (knowledge_has_pair(knowledge, pair_key(pair.one, pair.other)))
+        if (is_realised(conzzer, knowledge, pair))
             has_covered = true;
         else if (++pair.failures < MOST_FAILURES)
             keep_possible(conzzer, knowledge, pair);
@@ -171,10 +182,20 @@ static bool select_pair(struct conzzer *conzzer, struct knowledge *knowledge,
         unsigned index = rng_below(&knowledge->rng, from->len);
         *pair = g_array_index(from, struct possible_pair, index);
         g_array_remove_index_fast(from, index);
-        if (!knowledge_has_pair(knowledge, pair_key(pair->one, pair->other)))
+        if (!is_realised(conzzer, knowledge, *pair))
             return true;
     }
     return false;
+}
+
+static void arm(struct possible_pair pair, struct rng *rng, struct plan *plan) {
+    bool is_swapped = rng_one_in(rng, 2);
+    plan_add_breakpoint(
+        plan, &(struct plan_breakpoint){.first.context = is_swapped ? pair.other : pair.one,
+                                        .second.context = is_swapped ? pair.one : pair.other,
+                                        .lead = (uint16_t)(1 + rng_below(rng, 4)),
+                                        .follow = (uint16_t)(1 + rng_below(rng, 4)),
+                                        .patience = 2});
 }
 
 static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
@@ -196,14 +217,13 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     struct possible_pair pair;
     while (conzzer->trying->len < conzzer->select_count && select_pair(conzzer, knowledge, &pair)) {
         g_array_append_val(conzzer->trying, pair);
-        bool is_swapped = rng_one_in(rng, 2);
-        plan_add_breakpoint(
-            plan, &(struct plan_breakpoint){.first.context = is_swapped ? pair.other : pair.one,
-                                            .second.context = is_swapped ? pair.one : pair.other,
-                                            .lead = (uint16_t)(1 + rng_below(rng, 3)),
-                                            .follow = (uint16_t)(1 + rng_below(rng, 3)),
-                                            .patience = 2});
+        arm(pair, rng, plan);
     }
+    // With nothing left to try, two functions meet again: their bodies can interleave in many ways.
+    const GArray *realised = conzzer->realised;
+    if (!conzzer->trying->len && realised->len)
+        arm(g_array_index(realised, struct possible_pair, rng_below(rng, realised->len)), rng,
+            plan);
 }
 
 const struct strategy strategy_conzzer = {.name = "conzzer",

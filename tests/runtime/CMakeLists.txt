@@ -1,0 +1,21 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+foreach(name busy unseen_block)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${name}.c)
+  add_test(NAME runtime.build_${name} COMMAND conzz-cc -O2 -pthread ${source} -o ${name})
+  set_tests_properties(runtime.build_${name} PROPERTIES FIXTURES_SETUP runtime_programs)
+endforeach()
+
+add_executable(runtime_test_schedules test_schedules.c)
+target_link_libraries(runtime_test_schedules PRIVATE conzz_common conzz_source PkgConfig::CMOCKA)
+target_compile_definitions(runtime_test_schedules PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+set_target_properties(runtime_test_schedules PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME runtime.schedules COMMAND runtime_test_schedules)
+set_tests_properties(runtime.schedules PROPERTIES FIXTURES_REQUIRED runtime_programs)
+
+add_test(NAME runtime.steering
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_steering.py)
+set_tests_properties(runtime.steering PROPERTIES
+  ENVIRONMENT CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -1,0 +1,147 @@
+// A run is a function of the binary and the plan: the same in light and full bodies, and in replay.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "common/executor.h"
+#include "common/plan_codec.h"
+#include "common/trace_reader.h"
+
+enum { SEEDS = 6 };
+
+struct record {
+    uint64_t schedule_hash;
+    GArray *decisions;
+    GBytes *output; // Has heap addresses and clock readings.
+    uint64_t racy_site;
+};
+
+static struct executor *start(const char *program) {
+    struct target *target = target_new((char *[]){(char *)program, NULL});
+    struct executor *executor = executor_new(target, &(struct run_limits){.timeout_s = 120}, NULL);
+    target_free(target);
+    assert_non_null(executor);
+    return executor;
+}
+
+static struct record record_run(struct executor *executor, const struct plan *plan,
+                                GArray *decisions) {
+    struct run run;
+    assert_true(executor_run(executor, &(struct run_request){plan, NULL, decisions}, &run, NULL));
+    assert_int_equal(run.verdict, VERDICT_PASSED);
+    assert_false(run.is_loose);
+    struct record record = {.schedule_hash = run.schedule_hash,
+                            .decisions = g_array_new(false, false, sizeof(struct decision)),
+                            .output = executor_output(executor)};
+    struct trace_record each;
+    for (struct trace_reader reader = trace_read(run.trace, run.trace_size);
+         trace_next(&reader, &each);) {
+        if (each.type == TRACE_DECISION)
+            g_array_append_vals(record.decisions, each.body, 1);
+        if (each.type == TRACE_CANDIDATE)
+            record.racy_site = ((const struct trace_candidate *)each.body)->first.site;
+    }
+    return record;
+}
+
+static void record_clear(struct record *record) {
+    g_array_unref(record->decisions);
+    g_bytes_unref(record->output);
+}
+
+static uint64_t find_racy_site(struct executor *executor) {
+    struct plan plan;
+    plan_init(&plan, 1);
+    plan.policy = POLICY_RANDOM;
+    plan.flags = PLAN_CHECK;
+    struct record record = record_run(executor, &plan, NULL);
+    record_clear(&record);
+    assert_true(record.racy_site);
+    return record.racy_site;
+}
+
+static void make_plan(struct plan *plan, unsigned policy, unsigned seed, uint64_t racy_site) {
+    static const uint32_t flags[] = {0, PLAN_PROMOTE_ALL, PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES,
+                                     PLAN_PREEMPT_RELEASE};
+    plan_init(plan, 1000ULL * policy + seed);
+    plan->policy = policy;
+    plan->flags = flags[seed % G_N_ELEMENTS(flags)];
+    plan->depth = 1 + seed % 3;
+    plan->length = 100;
+    if (seed % 2)
+        plan_promote(plan, racy_site);
+    if (seed % 3 == 0)
+        plan_add_breakpoint(plan,
+                            &(struct plan_breakpoint){.first.site = racy_site, .patience = 3});
+}
+
+static void every_plan_repeats(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/busy");
+    uint64_t racy_site = find_racy_site(executor);
+    g_autoptr(GHashTable) schedules = g_hash_table_new(NULL, NULL);
+    for (unsigned both = 0; both < POLICY_REPLAY * SEEDS; both++) {
+        struct plan plan;
+        make_plan(&plan, both / SEEDS, both % SEEDS, racy_site);
+        struct record light = record_run(executor, &plan, NULL);
+        plan.flags |= PLAN_CHECK | (both % 2 ? PLAN_TRACK_CALLS : 0);
+        struct record full = record_run(executor, &plan, NULL);
+        plan.policy = POLICY_REPLAY;
+        struct record replay = record_run(executor, &plan, light.decisions);
+
+        assert_int_equal(light.decisions->len, full.decisions->len);
+        assert_memory_equal(light.decisions->data, full.decisions->data,
+                            light.decisions->len * sizeof(struct decision));
+        assert_int_equal(light.schedule_hash, full.schedule_hash);
+        assert_int_equal(light.schedule_hash, replay.schedule_hash);
+        assert_true(g_bytes_equal(light.output, full.output));
+        assert_true(g_bytes_equal(light.output, replay.output));
+        g_hash_table_add(schedules, GSIZE_TO_POINTER(light.schedule_hash));
+        record_clear(&light);
+        record_clear(&full);
+        record_clear(&replay);
+    }
+    assert_true(g_hash_table_size(schedules) > POLICY_REPLAY * SEEDS * 3 / 4);
+    executor_free(executor);
+}
+
+static void any_subset_of_decisions_is_a_schedule(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/busy");
+    for (unsigned seed = 0; seed < SEEDS; seed++) {
+        struct plan plan;
+        make_plan(&plan, POLICY_POS, seed, find_racy_site(executor));
+        struct record whole = record_run(executor, &plan, NULL);
+        for (unsigned i = seed; i < whole.decisions->len; i += 1 + seed)
+            g_array_remove_index(whole.decisions, i);
+        plan.policy = POLICY_REPLAY;
+        struct record thinned = record_run(executor, &plan, whole.decisions);
+        struct record again = record_run(executor, &plan, thinned.decisions);
+        assert_int_equal(thinned.schedule_hash, again.schedule_hash);
+        record_clear(&whole);
+        record_clear(&thinned);
+        record_clear(&again);
+    }
+    executor_free(executor);
+}
+
+static void the_watchdog_ends_an_unseen_block(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/unseen_block");
+    struct plan plan;
+    struct run run;
+    plan_init(&plan, 1);
+    assert_true(executor_run(executor, &(struct run_request){.plan = &plan}, &run, NULL));
+    assert_int_equal(run.verdict, VERDICT_PASSED);
+    assert_true(run.is_loose);
+    executor_free(executor);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_plan_repeats),
+        cmocka_unit_test(any_subset_of_decisions_is_a_schedule),
+        cmocka_unit_test(the_watchdog_ends_an_unseen_block),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
