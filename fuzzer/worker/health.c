@@ -63,23 +63,26 @@ static char *explain_trouble(struct executor *executor, const struct run *run, d
     const char *program = target->argv[0];
     if (run->refusal)
         return g_strdup_printf("cannot search %s: %s", program, run->refusal);
+    // A run that was cut short may not have reached its instrumented code yet.
+    const char *doubt = run->processes ? "" : "; if need be, " REBUILD;
     if (run->outcome == RUN_INTERRUPTED)
         return g_strdup_printf("no run of %s had finished when the campaign ended\n"
                                "  give it more --time; if it waits for a client, give --client%s",
-                               program, run->processes ? "" : "; if need be, " REBUILD);
+                               program, doubt);
+    if (run->outcome == RUN_TIMED_OUT) {
+        g_autofree char *limit = duration_format(limit_s);
+        const char *advice = target->client ? "check that the client ends"
+                                            : "give it less work; if it is a server, give --client";
+        return g_strdup_printf("%s timed out in every run (after %s)\n  raise --timeout, or %s%s",
+                               program, limit, advice, doubt);
+    }
     if (!run->processes)
         return explain_no_instrumentation(executor, run, program);
     if (run->outcome == RUN_OVER_LIMIT)
         return g_strdup_printf("%s passed the limit on %s in every run\n"
                                "  give it less work, or see --max-memory and --max-output",
                                program, run->limit);
-    if (run->outcome != RUN_TIMED_OUT)
-        return NULL;
-    g_autofree char *limit = duration_format(limit_s);
-    return g_strdup_printf("%s timed out in every run (after %s)\n  raise --timeout, or %s",
-                           program, limit,
-                           target->client ? "check that the server listens and the client ends"
-                                          : "give it less work; if it is a server, give --client");
+    return NULL;
 }
 
 static void observe_trouble(struct health *health, const struct run *run, char *note) {
@@ -89,7 +92,8 @@ static void observe_trouble(struct health *health, const struct run *run, char *
         return;
     }
     set_status(health, TEST_UNUSABLE, note);
-    health->is_hopeless = !run->processes || ++health->troubles >= MAX_TROUBLES;
+    health->is_hopeless =
+        (!run->processes && run->outcome != RUN_TIMED_OUT) || ++health->troubles >= MAX_TROUBLES;
 }
 
 void health_observe(struct health *health, struct executor *executor, const struct run *run,

@@ -14,6 +14,7 @@
 
 enum {
     LONELY_RUNS_TO_PASS_OVER = 2,
+    LONELY_RUNS_TO_WARN = 100, // A long campaign should not keep this news to its end.
     // In a suite, afl-fuzz is worth its start and its memory only for the tests that get most time.
     AFL_AFTER_S = 2,
     MAX_AFL_SESSIONS = 8,
@@ -32,7 +33,7 @@ struct subject {
     struct state *state;
     struct run_timeout timeout;
     struct health health;
-    bool is_retired, is_unsaved, has_unlisted_runs;
+    bool is_retired, is_unsaved, has_unlisted_runs, has_told_of_files;
     double seconds;
     json_t *news; // The counts since the last report; NULL if there are none.
 };
@@ -208,6 +209,19 @@ static bool should_retire(const struct subject *subject) {
             !campaign->inputs && subject->health.lonely_runs >= LONELY_RUNS_TO_PASS_OVER);
 }
 
+static void tell_of_run(struct subject *subject, const struct run *run) {
+    int uplink = subject->workplace->uplink;
+    const struct health *health = &subject->health;
+    if (!subject->has_told_of_files && executor_notice(subject->executor)) {
+        subject->has_told_of_files = true;
+        uplink_notice(uplink, "notice: %s", executor_notice(subject->executor));
+    }
+    if (run->refusal && health->status == TEST_SEARCHED)
+        uplink_notice(uplink, "warning: a run was cut short: %s", run->refusal);
+    if (health->status == TEST_ONE_THREAD && health->lonely_runs == LONELY_RUNS_TO_WARN)
+        uplink_notice(uplink, "warning: %s has had only one thread so far", subject->name);
+}
+
 static bool run_once(struct subject *subject, bool *has_gained, GError **error) {
     struct planner *planner = subject->planner;
     GError *cause = NULL;
@@ -222,16 +236,13 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
     if (!interrupts_run(subject->executor, &request, &run, &cause))
         return fail_to_start(subject, cause, error);
     planner_answer(planner, &run);
-    if (subject->health.status == TEST_NOT_RUN && executor_notice(subject->executor))
-        uplink_notice(subject->workplace->uplink, "notice: %s", executor_notice(subject->executor));
 
     tally_run(news(subject), &run);
     tally_name(news(subject), "engine_runs", engine_name(planner), 1);
     tally_name(news(subject), "strategy_runs", search_origin_name(request.plan), 1);
     run_timeout_observe(&subject->timeout, request.plan, &run);
     health_observe(&subject->health, subject->executor, &run, limit_s);
-    if (run.refusal && subject->health.status == TEST_SEARCHED)
-        uplink_notice(subject->workplace->uplink, "warning: a run was cut short: %s", run.refusal);
+    tell_of_run(subject, &run);
     return run.outcome == RUN_INTERRUPTED || !run.processes ||
            observe(subject, &request, &run, has_gained, error);
 }

@@ -68,7 +68,8 @@ class Programs(CampaignCase):
         self.refused("statically linked", "--", "./static")
 
     def test_one_thread_is_a_warning(self):
-        output = self.fuzz(0, "--runs", 20, self.build("misbehave.c"), "alone")
+        output = self.fuzz(0, "--runs", 110, self.build("misbehave.c"), "alone")
+        self.assertIn("warning: ./misbehave alone has had only one thread so far", output)
         self.assertIn("warning: ./misbehave never had two threads", output)
 
     def test_a_test_that_always_fails_is_named(self):
@@ -80,6 +81,10 @@ class Programs(CampaignCase):
                      self.build("misbehave.c"), "hang")
         self.assertEqual(self.summary()["timed_out_runs"], 3)
         self.assertEqual(self.summary()["findings"], [])
+
+    def test_an_uninstrumented_hang_gets_both_hints(self):
+        self.refused("timed out in every run.*CC=conzz-cc", "--timeout", "200ms", "--runs", 1,
+                     "sleep", 1000)
 
     def test_hang_is_stopped_at_the_end_of_the_budget(self):
         self.refused("no run of ./misbehave had finished", "--time", "1s",
