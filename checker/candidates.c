@@ -9,6 +9,7 @@ enum {
     UNTRIED_TRIES = 2,
     LARGEST_BATCH = 24,
     CANDIDATES_PER_BATCH_MEMBER = 8,
+    MOST_FINE_STEPS = 2000,
     INHERITED_BREAKPOINTS = 16,
 };
 
@@ -127,17 +128,31 @@ static void take_proof(struct candidates *candidates, uint64_t id) {
     enqueue(candidates, candidate);
 }
 
+static GBytes *pack_coarsely(const struct run_request *request) {
+    struct plan plan;
+    plan_copy(&plan, request->plan);
+    plan.flags &= ~(uint32_t)PLAN_PROMOTE_ALL;
+    return plan_pack(&plan, request->input);
+}
+
 bool candidates_observe(struct candidates *candidates, const struct run_request *request,
                         const struct run *run) {
     // A proof from a run that the outside had a hand in may not replay, so it is sought again.
     bool repeats = !run->is_loose && !run->outside_waits;
+    // Switching at every access of a large program would make long witnesses, slowly.
+    bool is_too_fine = (request->plan->flags & PLAN_PROMOTE_ALL) && run->steps > MOST_FINE_STEPS;
     bool has_news = false;
     g_autoptr(GBytes) packed = NULL;
     struct trace_record record;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          trace_next(&reader, &record);) {
         if (record.type == TRACE_CANDIDATE && request->plan->policy != POLICY_REPLAY) {
-            if (take_sighting(candidates, record.body, request, &packed)) {
+            struct trace_candidate seen = *(const struct trace_candidate *)record.body;
+            if (is_too_fine && !packed)
+                packed = pack_coarsely(request);
+            if (is_too_fine)
+                seen.first.step = 0;
+            if (take_sighting(candidates, &seen, request, &packed)) {
                 locate(candidates, &record);
                 has_news = true;
             }

@@ -136,7 +136,7 @@ struct abi_thread {
     uint32_t skips_boundaries; // Set when this run has no use for __conzz_boundary.
 };
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these must not collide with the program's names.
+// These must not collide with the program's names.
 #pragma GCC visibility push(default)
 
 extern _Thread_local struct abi_thread __conzz_thread __attribute__((tls_model("initial-exec")));
@@ -184,4 +184,3 @@ size_t __conzz_string_extent(const char *text, size_t limit);
 size_t __conzz_compared_extent(const char *left, const char *right, size_t limit);
 
 #pragma GCC visibility pop
-// NOLINTEND(bugprone-reserved-identifier)

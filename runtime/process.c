@@ -21,10 +21,8 @@
 #include "runtime/schedule/scheduler.h"
 #include "runtime/signals.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 extern void *__libc_stack_end;
 extern const char *__tsan_default_suppressions(void) __attribute__((weak));
-// NOLINTEND(bugprone-reserved-identifier)
 
 struct channel *process_channel;
 struct process_settings process_settings;

@@ -110,6 +110,7 @@ struct thread {
     // Scheduling.
     _Atomic uint32_t baton;
     struct wait *wait;
+    struct thread *next_parked, **parked_link;
     uint32_t ready_index;
     uint64_t last_ran_step;
     struct thread_hold hold;

@@ -17,7 +17,7 @@ struct released {
     uint32_t writer;                // The thread whose release sequence is running.
 };
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's bounds of this library's code.
+// The linker's bounds of this library's code.
 extern const char __ehdr_start[] __attribute__((visibility("hidden"))), __etext[];
 
 static struct table words;

@@ -42,7 +42,6 @@ static struct access atomic_access(struct thread *self, const void *address, uin
                            .is_atomic = true};
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 void __conzz_atomic(const void *address, uint32_t position, size_t size) {
     struct thread *self = runtime_enter();
     if (!self)
@@ -99,4 +98,3 @@ void __conzz_assembly(uint32_t position) {
     sync_unseen(self);
     runtime_leave_quietly(self);
 }
-// NOLINTEND(bugprone-reserved-identifier)

@@ -13,7 +13,6 @@
 static struct abi_cache_slot empty_cache[ABI_CACHE_SLOTS]; // For threads that are not scheduled.
 static THREAD_LOCAL bool is_closing_library;
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 _Thread_local struct abi_thread __conzz_thread = {
     .slice = 1, .cache = empty_cache, .shadow = shadow_chunks, .segment = SEGMENT_LIMIT};
 
@@ -99,4 +98,3 @@ void __conzz_boundary(const void *callee, uint32_t position) {
     sync_boundary(self, callee, position);
     runtime_leave_quietly(self);
 }
-// NOLINTEND(bugprone-reserved-identifier)

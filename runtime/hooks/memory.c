@@ -44,7 +44,6 @@ static void on_access(const void *pointer, uint32_t position, size_t size, bool 
     runtime_leave_quietly(self);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #define SIZED_HOOKS(size)                                                                          \
     void __conzz_read##size(const void *address, uint32_t position) {                              \
         on_access(address, position, size, false);                                                 \
@@ -65,4 +64,3 @@ void __conzz_read(const void *address, uint32_t position, size_t size) {
 void __conzz_write(const void *address, uint32_t position, size_t size) {
     on_access(address, position, size < SIZE_MAX / 2 ? size : 0, true);
 }
-// NOLINTEND(bugprone-reserved-identifier)

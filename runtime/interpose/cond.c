@@ -12,9 +12,12 @@ enum { COND_PROCESS_SHARED = 1, COND_MONOTONIC = 2 };
 
 static bool is_signalled(void *flag) { return *(bool *)flag; }
 
-static bool awaits(const struct thread *thread, const pthread_cond_t *cond) {
-    const struct wait *wait = thread->wait;
-    return wait && wait->object == cond && wait->attempt == is_signalled && !*(bool *)wait->state;
+// Walks the waiters that have not been signalled, from `thread` = NULL.
+static struct thread *next_waiter(const pthread_cond_t *cond, struct thread *thread) {
+    do
+        thread = queue_next_parked(cond, thread);
+    while (thread && (thread->wait->attempt != is_signalled || *(bool *)thread->wait->state));
+    return thread;
 }
 
 static void wake(struct thread *thread) {
@@ -25,12 +28,12 @@ static void wake(struct thread *thread) {
 // POSIX lets a signal wake any waiter, so the plan picks.
 static void wake_one(const struct thread *self, const pthread_cond_t *cond) {
     unsigned waiters = 0;
-    for (unsigned i = 0; i < threads_live.count; i++)
-        waiters += awaits(threads_live.items[i], cond);
+    for (struct thread *thread = NULL; (thread = next_waiter(cond, thread));)
+        waiters++;
     unsigned chosen = wait_choose(self, waiters);
-    for (unsigned i = 0; i < threads_live.count; i++)
-        if (awaits(threads_live.items[i], cond) && chosen-- == 0)
-            wake(threads_live.items[i]);
+    for (struct thread *thread = NULL; (thread = next_waiter(cond, thread));)
+        if (chosen-- == 0)
+            wake(thread);
 }
 
 static int await(struct thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
@@ -94,11 +97,10 @@ INTERPOSE(int, pthread_cond_clockwait,
 
 static int notify(struct thread *self, pthread_cond_t *cond, const char *call, bool wakes_all) {
     wait_point(self, call, OP_SIGNAL, cond);
-    if (queue_may_have_parked(cond)) {
+    if (next_waiter(cond, NULL)) {
         sync_release(self, cond, EDGE_HAPPENS);
-        for (unsigned i = 0; wakes_all && i < threads_live.count; i++)
-            if (awaits(threads_live.items[i], cond))
-                wake(threads_live.items[i]);
+        for (struct thread *thread = NULL; wakes_all && (thread = next_waiter(cond, thread));)
+            wake(thread);
         if (!wakes_all)
             wake_one(self, cond);
     }

@@ -10,7 +10,6 @@
 #include "runtime/report/crash.h"
 #include "runtime/schedule/scheduler.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 EXPORT void _exit(int status) {
     struct thread *self = thread_self ? runtime_enter() : NULL;
     if (self) {
@@ -35,4 +34,3 @@ EXPORT void __assert_fail(const char *condition, const char *file, unsigned line
     REAL(__assert_fail)(condition, file, line, function);
     abort();
 }
-// NOLINTEND(bugprone-reserved-identifier)

@@ -6,7 +6,7 @@
 #include "runtime/base/text.h"
 #include "runtime/process.h"
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's bounds of the section.
+// The linker's bounds of the section.
 extern struct interpose_entry __start_conzz_real[], __stop_conzz_real[];
 
 static void *look_up(const char *name) {

@@ -12,12 +12,11 @@
 #include "runtime/interpose/interpose.h"
 #include "runtime/schedule/scheduler.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own names, which need no look-up.
+// glibc's own names, which need no look-up.
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 void *__libc_realloc(void *block, size_t size);
 void __libc_free(void *block);
-// NOLINTEND(bugprone-reserved-identifier)
 
 // A failed `new` throws, which few programs mean to survive.
 static bool is_made_to_fail(struct thread *self) {

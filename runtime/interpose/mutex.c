@@ -43,7 +43,7 @@ static int try_lock(struct thread *self, pthread_mutex_t *mutex) {
     }
     if (result == 0 || result == EOWNERDEAD) {
         sync_lock(self, mutex, false);
-        queue_exclude(self, mutex);
+        queue_exclude(mutex);
     }
     return result;
 }

@@ -4,7 +4,7 @@
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/system/mapping.h"
 #include "runtime/schedule/clock.h"
-#include "runtime/schedule/wait.h"
+#include "runtime/schedule/queue.h"
 
 struct locking {
     struct thread *self;
@@ -17,12 +17,9 @@ struct locking {
 static struct thread *waiting_writer(const pthread_rwlock_t *lock) {
     if (lock->__data.__flags != PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP)
         return NULL;
-    for (unsigned i = 0; i < threads_live.count; i++) {
-        struct thread *thread = threads_live.items[i];
-        const struct wait *wait = thread->wait;
-        if (thread->state == THREAD_BLOCKED && wait->object == lock && wait->operation == OP_LOCK)
+    for (struct thread *thread = NULL; (thread = queue_next_parked(lock, thread));)
+        if (thread->state == THREAD_BLOCKED && thread->wait->operation == OP_LOCK)
             return thread;
-    }
     return NULL;
 }
 

@@ -75,7 +75,6 @@ void crash_report_abort(const char *message) {
     report(BUG_CRASH, SIGABRT, &actor, message);
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern void *__asan_get_report_address(void) __attribute__((weak));
 
 void crash_report_sanitizer(const char *report_text) {

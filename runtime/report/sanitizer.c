@@ -6,7 +6,6 @@
 typedef void allocation_hook(const volatile void *block, size_t size);
 typedef void release_hook(const volatile void *block);
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #pragma GCC visibility push(default)
 extern void __asan_set_error_report_callback(void (*callback)(const char *)) __attribute__((weak));
 extern int __sanitizer_install_malloc_and_free_hooks(allocation_hook *, release_hook *)
@@ -14,7 +13,6 @@ extern int __sanitizer_install_malloc_and_free_hooks(allocation_hook *, release_
 extern size_t __sanitizer_get_allocated_size(const volatile void *block) __attribute__((weak));
 extern int __sanitizer_get_ownership(const volatile void *block) __attribute__((weak));
 #pragma GCC visibility pop
-// NOLINTEND(bugprone-reserved-identifier)
 
 bool sanitizer_owns_heap(void) { return __asan_set_error_report_callback != NULL; }
 

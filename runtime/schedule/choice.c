@@ -112,6 +112,12 @@ static struct thread *ask_policy(struct thread *self) {
     return policy->pick(has_work(self) ? self : NULL, options->items, options->count);
 }
 
+bool choice_is_open(void) {
+    if (queue_ready.count > 1 || favours[0].choices || favours[1].choices)
+        return true;
+    return threads_live.count > 1 && (plan_has(PLAN_EARLY_TIMERS) || plan_has(PLAN_SPURIOUS_WAKES));
+}
+
 struct choice choice_make(struct thread *self, enum offer offer) {
     if (UNLIKELY(plan_has(PLAN_EARLY_TIMERS)) && rng_one_in(&rng, EARLY_TIMER_ODDS)) {
         uint64_t deadline_ns = queue_earliest_deadline();

@@ -20,6 +20,9 @@ struct choice {
 
 void choice_begin(void);
 
+// False if the running thread is sure to be chosen, which spares a lone thread the asking.
+bool choice_is_open(void);
+
 // Returns a runnable thread, after waiting for one if need be. `self` may be in any state.
 struct choice choice_make(struct thread *self, enum offer offer);
 

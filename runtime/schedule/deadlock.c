@@ -117,7 +117,7 @@ static bool has_more_tasks_than_threads(void) {
     const struct thread *first = threads_all.items[0];
     bool has_zombie = first->state == THREAD_ENDED && first->tid == RAW_SYSCALL(SYS_getpid);
     bool has_caller_ended = !thread_self && first->tid != RAW_SYSCALL(SYS_gettid);
-    return tasks.st_nlink - 2 > threads_live.count + has_zombie + has_caller_ended;
+    return tasks.st_nlink > 2 + threads_live.count + has_zombie + has_caller_ended;
 }
 
 bool deadlock_has_unknown_threads(void) {

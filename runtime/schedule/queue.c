@@ -7,18 +7,18 @@
 #include "runtime/schedule/polling.h"
 #include "runtime/signals.h"
 
-enum { BUCKETS = 256 };
+enum { BUCKET_BITS = 9 };
 
 struct thread_list queue_ready;
 unsigned queue_held_count, queue_loose_count, queue_polled_count;
 uint64_t queue_next_deadline_ns = WAIT_NEVER;
 bool queue_clock_has_jumped;
 
-// By hash of object, so that waking nobody, the usual case, takes one load.
-static uint16_t parked_on[BUCKETS];
+// Lists of parked threads, by hash of the object that they wait on.
+static struct thread *parked_on[1 << BUCKET_BITS];
 
-static uint16_t *bucket_of(const void *object) {
-    return &parked_on[((uintptr_t)object * 0x9e3779b97f4a7c15ULL) >> 56];
+static struct thread **bucket_of(const void *object) {
+    return &parked_on[((uintptr_t)object * 0x9e3779b97f4a7c15ULL) >> (64 - BUCKET_BITS)];
 }
 
 static void leave_state(struct thread *thread) {
@@ -79,14 +79,30 @@ void queue_reset(struct thread *self) {
     queue_add(self);
 }
 
-void queue_note_parked(const struct thread *thread, int change) {
-    if (thread->wait) {
-        uint16_t *bucket = bucket_of(thread->wait->object);
-        *bucket = (uint16_t)(*bucket + change);
-    }
+void queue_park(struct thread *thread) {
+    if (!thread->wait)
+        return;
+    thread->parked_link = bucket_of(thread->wait->object);
+    thread->next_parked = *thread->parked_link;
+    if (thread->next_parked)
+        thread->next_parked->parked_link = &thread->next_parked;
+    *thread->parked_link = thread;
 }
 
-bool queue_may_have_parked(const void *object) { return *bucket_of(object) != 0; }
+void queue_unpark(struct thread *thread) {
+    if (!thread->wait)
+        return;
+    *thread->parked_link = thread->next_parked;
+    if (thread->next_parked)
+        thread->next_parked->parked_link = thread->parked_link;
+}
+
+struct thread *queue_next_parked(const void *object, const struct thread *after) {
+    struct thread *thread = after ? after->next_parked : *bucket_of(object);
+    while (thread && thread->wait->object != object)
+        thread = thread->next_parked;
+    return thread;
+}
 
 void wait_wake_thread(struct thread *thread) {
     if (thread->state == THREAD_BLOCKED)
@@ -94,25 +110,15 @@ void wait_wake_thread(struct thread *thread) {
 }
 
 void wait_wake(const void *object) {
-    if (LIKELY(!queue_may_have_parked(object)))
-        return;
-    for (unsigned i = 0; i < threads_live.count; i++) {
-        struct thread *thread = threads_live.items[i];
-        if (thread->state == THREAD_BLOCKED && thread->wait->object == object)
-            queue_set_state(thread, THREAD_READY);
-    }
+    for (struct thread *thread = NULL; (thread = queue_next_parked(object, thread));)
+        wait_wake_thread(thread);
 }
 
-void queue_exclude(const struct thread *self, const void *object) {
-    if (LIKELY(!queue_may_have_parked(object)))
-        return;
-    for (unsigned i = queue_ready.count; i--;) {
-        struct thread *thread = queue_ready.items[i];
-        const struct wait *wait = thread->wait;
-        if (thread != self && wait && wait->object == object && wait->deadline_ns == WAIT_NEVER &&
+void queue_exclude(const void *object) {
+    for (struct thread *thread = NULL; (thread = queue_next_parked(object, thread));)
+        if (thread->state == THREAD_READY && thread->wait->deadline_ns == WAIT_NEVER &&
             !thread->errands)
             queue_set_state(thread, THREAD_BLOCKED);
-    }
 }
 
 uint64_t queue_earliest_deadline(void) {

@@ -26,14 +26,15 @@ void queue_add(struct thread *thread);
 // After a fork: `self` alone is left.
 void queue_reset(struct thread *self);
 
-// Counts the thread among those parked on its wait's object, or no longer.
-void queue_note_parked(const struct thread *thread, int change);
+// Lists a thread that has a `wait` as parked on its object, in whatever state, or no longer.
+void queue_park(struct thread *thread);
+void queue_unpark(struct thread *thread);
 
-// False only if no thread is parked on `object`.
-bool queue_may_have_parked(const void *object);
+// Walks the threads parked on `object`, from `after` = NULL until it returns NULL.
+struct thread *queue_next_parked(const void *object, const struct thread *after);
 
-// `self` has just taken `object`: threads that were about to try for it would only block.
-void queue_exclude(const struct thread *self, const void *object);
+// `object` has just been taken: threads that were about to try for it would only block.
+void queue_exclude(const void *object);
 
 // Wakes the threads whose deadline has passed, and fires timers.
 void queue_expire(void);

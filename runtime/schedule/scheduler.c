@@ -94,13 +94,13 @@ static void await_turn(struct thread *self) {
 
 static void note_parked(struct thread *thread) {
     pairs_stand(thread, thread->intent.point->position);
-    queue_note_parked(thread, +1);
+    queue_park(thread);
     watch_add(thread);
 }
 
 static void note_resumed(struct thread *thread) {
     pairs_resume(thread);
-    queue_note_parked(thread, -1);
+    queue_unpark(thread);
     watch_remove(thread);
 }
 
@@ -145,9 +145,9 @@ static struct thread *decide(struct thread *self, enum offer offer) {
     enum thread_state state = self->state;
     uint16_t turn = self->turn;
     self->last_ran_step = scheduler_steps;
-    queue_note_parked(self, +1);
+    queue_park(self);
     struct choice choice = is_replay() ? replay_choose(self, offer) : choice_make(self, offer);
-    queue_note_parked(self, -1);
+    queue_unpark(self);
 
     bool needs_no_record = choice.next == self && !queue_clock_has_jumped && offer < OFFER_YIELD &&
                            state != THREAD_BLOCKED;
@@ -218,7 +218,7 @@ bool scheduler_offer(struct thread *self, enum offer offer) {
     if (UNLIKELY(is_replay()))
         must_choose = replay_has_decision(self);
     else if (offer == OFFER_TURN)
-        must_choose |= threads_live.count > 1;
+        must_choose |= choice_is_open();
     if (must_choose || offer >= OFFER_YIELD || self->state != THREAD_READY)
         reschedule(self, offer);
     else

@@ -33,7 +33,7 @@ class Steering(unittest.TestCase):
         # A breakpoint with two contexts and no site is a call pair, which only Algorithm 1 proposes.
         plan = json.loads((output / finding["path"] / "witness").read_text())["plan"]
         self.assertTrue([pair for pair in plan["breakpoints"]
-                         if set(pair["first"]) == set(pair["second"]) == {"context"}], plan)
+                         if "second_context" in pair and "second_site" not in pair], plan)
 
         # AFL++ kept entries of the mutator's for what they added to the bitmap.
         self.assertTrue([entry for entry in output.rglob("queue/id:*") if "src:" in entry.name])
