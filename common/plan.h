@@ -126,7 +126,7 @@ struct decision {
     uint64_t thread;
     uint64_t point; // Hashes the context and the site at which `thread` stood.
     uint64_t next;
-    uint64_t clock_ns; // The clock, if it had run at the real rate since the last decision; or 0.
+    uint64_t clock_ns; // The clock, if it has moved by more than its ticks since the last; or 0.
     uint32_t visit;    // How often `thread` had been at `point` before.
     uint16_t turn;     // How often the scheduler had chosen during this visit.
     uint16_t flags;    // enum decision_flag
