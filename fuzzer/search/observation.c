@@ -121,7 +121,7 @@ void observation_read(struct observation *observation, const struct run_request 
     g_hash_table_remove_all(observation->last_on_object);
     g_hash_table_remove_all(observation->thread_indexes);
     g_clear_pointer(&observation->packed, g_bytes_unref);
-    observation->accesses = observation->new_states = 0;
+    observation->accesses = 0;
     FOR_EACH_LIST(observation, list) { g_ptr_array_set_size(**list, 0); }
 
     struct trace_record record;

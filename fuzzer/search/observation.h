@@ -31,8 +31,6 @@ struct observation {
     GPtrArray *new_pairs;
     unsigned new_actions, new_successions, new_edges, new_aliases;
 
-    unsigned new_states; // Filled in by the strategy `states`, for its own runs.
-
     GBytes *packed;
     GHashTable *last_on_object, *thread_indexes;
 };

@@ -200,10 +200,8 @@ bool search_observe(struct search *search, const struct run_request *request,
         bool is_own = plan->origin == i + 1 && plan->seed == search->strategy_seed;
         if (member->is_used && strategies[i]->observe)
             strategies[i]->observe(member->state, knowledge, observation, is_own);
-        // A large program never runs out of states, so there they are no sign of progress.
-        bool has_paid = has_gained || (observation->new_states && knowledge_is_small(knowledge));
         if (is_own)
-            member->gain = GAIN_MEMORY * member->gain + (1 - GAIN_MEMORY) * has_paid;
+            member->gain = GAIN_MEMORY * member->gain + (1 - GAIN_MEMORY) * has_gained;
     }
     if (plan->seed == search->strategy_seed)
         search->strategy_seed = 0; // AFL++ repeats a run to calibrate it.

@@ -103,11 +103,12 @@ static void take_prefix(const struct plan *plan, struct job *job) {
     }
 }
 
-static void observe(void *pointer, struct knowledge *knowledge, struct observation *observation,
-                    bool is_own) {
+static void observe(void *pointer, G_GNUC_UNUSED struct knowledge *knowledge,
+                    struct observation *observation, bool is_own) {
     struct enumeration *state = pointer;
     const struct plan *plan = observation->request->plan;
-    if (((plan->flags & PLAN_PROMOTE_ALL) && knowledge->runs > 1) || (!is_own && state->jobs->len))
+    // A run that stops at every access has more key points than the schedules will.
+    if ((plan->flags & PLAN_PROMOTE_ALL) || (!is_own && state->jobs->len))
         return;
     struct job job = {0};
     state->is_complete &= slice(observation, &job);
@@ -203,9 +204,11 @@ static void propose(void *pointer, struct knowledge *knowledge, struct proposal 
     struct plan *plan = proposal->plan;
     const struct job *job = next_job(state, knowledge);
     knowledge_begin_plan(knowledge, job || !state->jobs->len ? POLICY_PERIODS : POLICY_POS, plan);
+    // The first run finds the key points, and they must be the same in every later one.
+    if (plan->policy == POLICY_PERIODS && knowledge->runs)
+        plan->flags &= PLAN_EARLY_TIMERS;
     if (!job)
         return;
-    plan->flags &= PLAN_EARLY_TIMERS; // The key points must be the same in every run.
     for (unsigned i = 0; i < state->bound; i++)
         plan->shares[plan->share_count++] =
             (struct plan_share){job->threads[job->periods[i].thread].key,

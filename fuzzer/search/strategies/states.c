@@ -13,6 +13,9 @@ enum {
     MOST_KEPT_BYTES = 64 << 20,
     MOST_NEW_IN_RUN = 128, // A long run could fill the table alone.
     FRESH_START_ODDS = 32,
+    SCOUTING_ODDS = 4,
+    TRIES_PER_STATE = 8,
+    QUICK_RUNS = 512,
     RIVALS = 4, // The least tried of this many random states is chosen.
 };
 
@@ -30,7 +33,11 @@ struct states {
     GArray *ways;
     GHashTable *positions; // From a state to its index in `ways`, plus one.
     size_t kept_bytes;     // An upper bound.
+    uint64_t tries;        // Of all ways.
     unsigned known_sites;  // When the ways were found.
+    unsigned new_in_run;
+    bool is_worthwhile; // The program is small, and the quick strategies have had their turn.
+    bool has_overflowed;
 };
 
 static void *create(void) {
@@ -49,7 +56,7 @@ static void forget(struct states *states) {
         g_bytes_unref(way_at(states, i)->run);
     g_array_set_size(states->ways, 0);
     g_hash_table_remove_all(states->positions);
-    states->kept_bytes = 0;
+    states->kept_bytes = states->tries = 0;
 }
 
 static void destroy(void *state) {
@@ -90,7 +97,7 @@ static bool keep(struct states *states, struct observation *observation, uint64_
                  struct way way) {
     size_t position = GPOINTER_TO_SIZE(key_map_get(states->positions, state));
     struct way *known = position ? way_at(states, position - 1) : NULL;
-    if (known ? known->length <= way.length : observation->new_states == MOST_NEW_IN_RUN)
+    if (known ? known->length <= way.length : states->new_in_run == MOST_NEW_IN_RUN)
         return false;
     way.run = observation_pack(observation);
     if (known) {
@@ -101,19 +108,21 @@ static bool keep(struct states *states, struct observation *observation, uint64_
     }
     g_array_append_val(states->ways, way);
     g_hash_table_insert(states->positions, as_key(state), GSIZE_TO_POINTER(states->ways->len));
-    observation->new_states++;
+    states->new_in_run++;
     return true;
 }
 
-static void observe(void *state, G_GNUC_UNUSED struct knowledge *knowledge,
-                    struct observation *observation, bool is_own) {
-    if (!is_own)
-        return;
+static void observe(void *state, struct knowledge *knowledge, struct observation *observation,
+                    bool is_own) {
     struct states *states = state;
     const struct plan *plan = observation->request->plan;
+    states->is_worthwhile = knowledge_is_small(knowledge) && knowledge->runs >= QUICK_RUNS;
+    if (!is_own || (plan->flags & PLAN_PROMOTE_ALL))
+        return;
     g_autofree uint64_t *after = trace_states(observation);
     uint32_t taken = 0;
     bool is_kept = false;
+    states->new_in_run = 0;
     for (unsigned i = 0; i < observation->events->len && taken < PLAN_MAX_SHARES; i++) {
         const struct trace_event *event = observation->events->pdata[i];
         // Up to its last branch, the run repeats an earlier one.
@@ -144,28 +153,40 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     struct plan *plan = proposal->plan;
     // A way holds only with the scheduling points that its run had, so new ones need new ways.
     unsigned sites = g_hash_table_size(knowledge->site_ranks);
-    if (sites != states->known_sites || states->ways->len >= MOST_STATES ||
-        states->kept_bytes >= MOST_KEPT_BYTES)
+    bool is_full = states->ways->len >= MOST_STATES || states->kept_bytes >= MOST_KEPT_BYTES;
+    if (is_full || sites != states->known_sites)
         forget(states);
+    states->has_overflowed |= is_full;
     states->known_sites = sites;
 
     if (!states->ways->len || rng_one_in(&knowledge->rng, FRESH_START_ODDS)) {
         knowledge_begin_plan(knowledge, POLICY_BRANCHES, plan);
-        plan->flags &= ~(uint32_t)PLAN_PROMOTE_ALL;
+        // A read that follows its thread's own write shows as shared only if a switch parts them.
+        if (knowledge_is_small(knowledge) && rng_one_in(&knowledge->rng, SCOUTING_ODDS))
+            plan->flags |= PLAN_PROMOTE_ALL;
         return;
     }
     struct way *way = choose_way(states, &knowledge->rng);
     way->tries++;
+    states->tries++;
     proposal_resume(proposal, way->run);
     plan->share_count = way->branches;
     plan->shares[plan->share_count++] =
         plan_branch(way->thread, way->step, (uint32_t)rng_next(&knowledge->rng));
 }
 
+// Where the states are too many to list, untried ones are no better than any other random plan.
+static bool has_leads(const void *state) {
+    const struct states *states = state;
+    return states->is_worthwhile && !states->has_overflowed &&
+           states->tries < (uint64_t)TRIES_PER_STATE * states->ways->len;
+}
+
 const struct strategy strategy_states = {.name = "states",
                                          .is_slow_to_pay = true,
-                                         .share = 0.8,
+                                         .share = 1,
                                          .create = create,
                                          .destroy = destroy,
                                          .observe = observe,
-                                         .propose = propose};
+                                         .propose = propose,
+                                         .has_leads = has_leads};
