@@ -19,6 +19,7 @@ static json_t *add_step(json_t *story, const char *type, const json_t *actor) {
     field_set_text(step, "type", type);
     field_copy(step, actor, "thread");
     field_copy(step, actor, "site");
+    field_copy(step, actor, "context");
     if (*field_text(actor_frame(actor), "file"))
         json_object_set_new(step, "location", actor_location(actor));
     json_array_append_new(story, step);

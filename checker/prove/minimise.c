@@ -150,14 +150,26 @@ static void try_meeting(struct shrinking *shrinking, const json_t *finding) {
 }
 
 // Removing switches cannot merge two into one at a new place. That place is nearly always where
-// one of the bug's own threads stands.
-static bool try_holds(struct shrinking *shrinking, const json_t *finding) {
+// one of those switches is, or where one of the bug's own threads stands.
+static bool try_holds(struct shrinking *shrinking) {
+    struct lab *lab = shrinking->lab;
+    struct run run;
+    struct bug found;
+    if (forced_left(shrinking) <= 1 || !lab_may_run(lab) ||
+        !lab_replay(lab, shrinking->trial, PLAN_DESCRIBE, &run) ||
+        !replay_shows(lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
+        return false;
+    g_autoptr(json_t) finding = describe_bug(lab->describer, lab->executor, &run, &found);
     g_autoptr(json_t) spots = json_array();
+    FOR_EACH (step, json_object_get(finding, "story")) {
+        if (field_is(step, "type", "preempted"))
+            json_array_insert(spots, 0, step);
+    }
     FOR_EACH (actor, json_object_get(finding, "actors")) {
         if (!actor_has_role(actor, ROLE_CREATED) && !actor_has_role(actor, ROLE_ALLOCATED))
             json_array_append(spots, actor);
     }
-    json_array_extend(spots, json_object_get(finding, "story"));
+
     bool has_improved = false;
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
     FOR_EACH (spot, spots) {
@@ -213,7 +225,7 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
     }
     adopt_recording(&shrinking);
     *is_minimal = shrink_decisions(&shrinking);
-    if (try_holds(&shrinking, finding)) {
+    if (try_holds(&shrinking)) {
         shrinking.trials_left = MAX_SCHEDULE_TRIALS;
         *is_minimal = shrink_decisions(&shrinking);
     }

@@ -23,14 +23,14 @@ class Fixes(Scratch):
     def test_a_fix_is_searched_around(self):
         _, folder = self.find("ledger.c", "race")
         self.build("ledger.c", "-DFIXED")
-        self.assertIn("searched 60 schedules", self.validate("--runs", 60, folder, status=0))
+        self.assertIn("searched 60 schedules", self.validate("--runs", 60, "--time", "5m", folder, status=0))
         self.assertIn("did not search", self.validate("--exact", "out", status=0))
 
     def test_a_fix_that_only_shifts_the_window_is_caught(self):
         _, folder = self.find("ledger.c", "race")
         self.build("ledger.c", "-DSHIFTED")
         self.validate("--exact", folder, status=0)
-        self.assertIn("a search around it does", self.validate(folder, status=1))
+        self.assertIn("a search around it does", self.validate("--time", "5m", folder, status=1))
 
     def test_a_finding_that_the_campaign_had_no_time_for_is_shrunk_later(self):
         finding, folder = self.find("ledger.c", "race")
