@@ -124,6 +124,12 @@ static int remove_at(int parent, const char *name) {
     if (!S_ISDIR(status.st_mode))
         return unlinkat(parent, name, 0) == 0 || errno == ENOENT ? 0 : errno;
 
+    // A mount point answers EBUSY here, before any of what is mounted on it is touched.
+    if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == ENOENT)
+        return 0;
+    if (errno != ENOTEMPTY && errno != EEXIST)
+        return errno;
+
     if ((status.st_mode & S_IRWXU) != S_IRWXU)
         fchmodat(parent, name, S_IRWXU, 0);
     int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

@@ -24,7 +24,8 @@ bool descriptor_write(int file, const void *bytes, size_t size);
 // Makes a rename or a removal in `directory` durable.
 bool directory_sync(const char *directory, GError **error);
 
-// Removes a file or a folder with all in it. Follows no symbolic link; a missing path is fine.
+// Removes a file or a folder with all in it; a missing path is fine. Follows no symbolic link, and
+// fails at a mount point.
 bool tree_remove(const char *path, GError **error);
 
 // Whether `path` is `directory` or lies below it, going by the text of two canonical paths.

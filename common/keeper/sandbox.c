@@ -55,6 +55,7 @@ bool sandbox_create(struct sandbox *sandbox, const struct target *target, enum f
 // Removes what is in `folder`, but for the names in `kept` (may be NULL).
 static bool renew_folder(const struct sandbox *sandbox, const char *folder, GHashTable *kept,
                          GError **error) {
+    unlink(folder); // A run may have put a link to the user's files in its place.
     mkdir(folder, 0700);
     chmod(folder, 01777); // A server may give up its privileges.
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);

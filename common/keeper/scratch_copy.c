@@ -95,7 +95,8 @@ static void follow_link(const struct scratch_copy *copy, struct entry *entry) {
     if (!aim)
         return;
     g_free(entry->source);
-    entry->source = path_is_within(aim, copy->directory)
+    // After the fixtures, a link into the real directory is one that stands for a file not copied.
+    entry->source = copy->is_bounded && path_is_within(aim, copy->directory)
                         ? g_strconcat(copy->root, aim + strlen(copy->directory), NULL)
                         : g_steal_pointer(&aim);
 }

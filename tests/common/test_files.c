@@ -71,6 +71,41 @@ static void temporary_and_input_folders_start_empty(void **state) {
     }
 }
 
+static void a_link_in_place_of_the_temporary_folder_is_not_followed(void **state) {
+    (void)state;
+    shell("mkdir -m 755 ../kept && touch ../kept/file");
+    g_autofree char *kept = g_canonicalize_filename("../kept", NULL);
+    struct executor *executor = start(
+        WORDS("sh", "-c", "touch new && rmdir \"$TMPDIR\" && ln -s \"$0\" \"$TMPDIR\"", kept));
+    run_for_output(executor);
+    shell("test -e ../kept/file && test \"$(stat -c %a ../kept)\" = 755");
+    run_for_output(executor);
+}
+
+static void a_folder_that_a_run_left_mounted_is_not_emptied(void **state) {
+    (void)state;
+    shell("mkdir ../kept && touch ../kept/file");
+    g_autofree char *kept = g_canonicalize_filename("../kept", NULL);
+    // Only under an overlay does the mount end with the executor.
+    g_setenv("CONZZ_FILES", "overlay", TRUE);
+    struct executor *executor =
+        start(WORDS("sh", "-c", "mkdir here && mount --bind \"$0\" here && echo mounted", kept));
+    if (!try_run(executor, 0, NULL, &(struct run){0}, NULL) ||
+        !g_str_equal(output_of(executor), "mounted\n"))
+        skip();
+    shell("test -e ../kept/file");
+    assert_string_equal(run_for_output(executor), "mounted\n");
+}
+
+static void programs_outlast_a_fixture(void **state) {
+    (void)state;
+    shell("cp /bin/cat program");
+    struct target *target = make_target(WORDS("./program", "made"));
+    target->set_up = target_list_new();
+    g_ptr_array_add(target->set_up, target_new(SHELL("echo data > made")));
+    assert_string_equal(run_for_output(start_target(target, (struct run_limits){0})), "data\n");
+}
+
 static void the_directory_may_hold_the_temporary_one(void **state) {
     (void)state;
     assert_int_equal(chdir(".."), 0);
@@ -159,6 +194,9 @@ int main(void) {
         TEST(every_kind_of_change_is_undone),
         TEST(absolute_paths_and_wrappers_are_covered),
         TEST(temporary_and_input_folders_start_empty),
+        TEST(a_link_in_place_of_the_temporary_folder_is_not_followed),
+        TEST(a_folder_that_a_run_left_mounted_is_not_emptied),
+        TEST(programs_outlast_a_fixture),
         TEST(the_directory_may_hold_the_temporary_one),
         TEST(odd_names_are_fine),
         TEST(a_large_directory_is_not_copied_whole),
