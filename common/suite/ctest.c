@@ -1,7 +1,9 @@
 // A CMake project's tests, as `ctest --show-only=json-v1` lists them.
 #include <string.h>
+#include <unistd.h>
 
 #include "common/execution/verdict.h"
+#include "common/files.h"
 #include "common/json_fields.h"
 #include "common/suite.h"
 #include "common/text.h"
@@ -327,6 +329,27 @@ static char *find_configuration(const char *build_directory) {
     return NULL;
 }
 
+// Even when it only lists tests, ctest overwrites the log of the user's last test run. So it starts
+// in a temporary folder that leads to the build. NULL if there is none to be had.
+static char *make_antechamber(const char *build_directory) {
+    g_autofree char *folder = g_dir_make_tmp("conzz-XXXXXX", NULL);
+    if (!folder)
+        return NULL;
+    g_autofree char *build = g_canonicalize_filename(build_directory, NULL);
+    for (char **name = (char *[]){"CTestCustom.cmake", "CTestCustom.ctest", NULL}; *name; name++) {
+        g_autofree char *settings = g_build_filename(build, *name, NULL);
+        g_autofree char *link = g_build_filename(folder, *name, NULL);
+        if (g_file_test(settings, G_FILE_TEST_EXISTS) && symlink(settings, link) != 0)
+            break;
+    }
+    g_autofree char *list = g_build_filename(folder, "CTestTestfile.cmake", NULL);
+    g_autofree char *text = g_strdup_printf("subdirs([====[%s]====])\n", build);
+    if (file_write(list, text, strlen(text), NULL))
+        return g_steal_pointer(&folder);
+    tree_remove(folder, NULL);
+    return NULL;
+}
+
 GPtrArray *suite_load_ctest(const char *build_directory, GPtrArray *notices, GError **error) {
     g_autofree char *list = g_build_filename(build_directory, "CTestTestfile.cmake", NULL);
     if (!g_file_test(list, G_FILE_TEST_EXISTS)) {
@@ -341,8 +364,13 @@ GPtrArray *suite_load_ctest(const char *build_directory, GPtrArray *notices, GEr
                        NULL};
     g_autofree char *printed = NULL, *complaints = NULL;
     int status;
-    if (!g_spawn_sync(build_directory, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed,
-                      &complaints, &status, NULL)) {
+    g_autofree char *antechamber = make_antechamber(build_directory);
+    bool has_run =
+        g_spawn_sync(antechamber ? antechamber : build_directory, command, NULL,
+                     G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, &complaints, &status, NULL);
+    if (antechamber)
+        tree_remove(antechamber, NULL);
+    if (!has_run) {
         error_set(error, "cannot run ctest\n  install the cmake package, or add ctest to PATH");
         return NULL;
     }

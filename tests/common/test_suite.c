@@ -155,6 +155,19 @@ static void fixtures_may_fail_or_leave_a_service(void **state) {
     assert_error(error, "the fixture sh failed\n  | no database");
 }
 
+static void listing_leaves_the_build_alone(void **state) {
+    (void)state;
+    shell("mkdir -p 'a build/Testing/Temporary' && cp /bin/true 'a build/program'");
+    write_text("a build/CTestTestfile.cmake", "add_test(kept ./program)\nadd_test(ignored true)\n");
+    write_text("a build/CTestCustom.cmake", "set(CTEST_CUSTOM_TESTS_IGNORE ignored)\n");
+    write_text("a build/Testing/Temporary/LastTest.log", "the last run");
+    g_autoptr(GPtrArray) targets = suite_load_ctest("a build", NULL, NULL);
+    assert_non_null(targets);
+    assert_int_equal(targets->len, 1);
+    run_for_output(start_target(targets->pdata[0], (struct run_limits){0}));
+    assert_string_equal(read_text("a build/Testing/Temporary/LastTest.log"), "the last run");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(lines_become_commands),
@@ -164,6 +177,7 @@ int main(void) {
         TEST(verdicts_are_those_of_ctest),
         TEST(a_folder_without_tests_is_refused),
         TEST(fixtures_may_fail_or_leave_a_service),
+        TEST(listing_leaves_the_build_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
