@@ -1,5 +1,6 @@
 // Condition variables. The waiters are the threads parked on one, so libc's state is never used.
 #include "runtime/check/sync.h"
+#include "runtime/heap/heap.h"
 #include "runtime/interpose/interpose.h"
 #include "runtime/interpose/mutex.h"
 #include "runtime/interpose/peers.h"
@@ -51,7 +52,7 @@ static int await(struct thread *self, pthread_cond_t *cond, pthread_mutex_t *mut
                         .state = &signalled,
                         .deadline_ns = deadline_ns,
                         .flags = WAIT_NO_POINT | WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL |
-                                 WAIT_NEVER_RESTARTS | WAIT_MAY_BE_SPURIOUS};
+                                 WAIT_NEVER_RESTARTS | WAIT_MAY_BE_SPURIOUS | WAIT_OUTLIVES_OBJECT};
     // We never see another process's signal, so such a wait keeps returning spuriously instead.
     if ((cond->__data.__wrefs & COND_PROCESS_SHARED) && mapping_is_shared(cond) && peers_exist()) {
         wait.flags |= WAIT_OUTSIDE;
@@ -63,6 +64,8 @@ static int await(struct thread *self, pthread_cond_t *cond, pthread_mutex_t *mut
         wake_one(self, cond); // A cancelled thread must not use up a signal.
     else if (signalled)
         sync_acquire(self, cond, EDGE_HAPPENS);
+    else
+        heap_check_object(self, cond);
 
     result = mutex_retake(self, mutex, call);
     if (error == ECANCELED)

@@ -32,6 +32,13 @@ void wait_point(struct thread *self, const char *call, enum operation operation,
     scheduler_perform(self);
 }
 
+void wait_point_by_name(struct thread *self, const char *call, enum operation operation,
+                        const void *address) {
+    intend(self, call, operation, address);
+    scheduler_offer(self, offer_before(operation));
+    scheduler_perform(self);
+}
+
 void wait_yield(struct thread *self, const char *call) {
     struct point *point = intend(self, call, OP_NONE, NULL);
     scheduler_offer(self, polling_observe_yield(self, point) ? OFFER_YIELD : OFFER_TURN);
@@ -100,7 +107,8 @@ static int await_success(struct thread *self, struct wait *wait) {
             int saved_errno = errno;
             scheduler_block(self);
             errno = saved_errno;
-            heap_check_object(self, wait->object);
+            if (!(wait->flags & WAIT_OUTLIVES_OBJECT))
+                heap_check_object(self, wait->object);
         }
     }
 }

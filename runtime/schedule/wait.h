@@ -23,6 +23,7 @@ enum wait_flag {
     // Something outside this process's threads may end the wait. Such a wait is never part of a
     // deadlock, and while nothing else can run the clock runs at the real rate.
     WAIT_OUTSIDE = 1 << 6,
+    WAIT_OUTLIVES_OBJECT = 1 << 7, // Its waker may free the object before the thread runs again.
 };
 
 struct wait {
@@ -56,6 +57,9 @@ int wait_for(struct thread *self, struct wait *wait);
 void wait_point(struct thread *self, const char *call, enum operation operation,
                 const void *object);
 
+// As above, for an operation that only names `address`, which may therefore have been freed.
+void wait_point_by_name(struct thread *self, const char *call, enum operation operation,
+                        const void *address);
 // A scheduling point at which the thread has nothing to do, so that the others go first.
 void wait_yield(struct thread *self, const char *call);
 

@@ -88,7 +88,7 @@ long futex_call(struct thread *self, const long arguments[6]) {
                         bits);
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
-        wait_point(self, "futex", OP_SIGNAL, (const void *)futex.word);
+        wait_point_by_name(self, "futex", OP_SIGNAL, (const void *)futex.word);
         return wake(self, &futex, futex.value ? futex.value : 1, bits);
     case FUTEX_REQUEUE:
     case FUTEX_CMP_REQUEUE: {

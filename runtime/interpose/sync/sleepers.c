@@ -44,6 +44,7 @@ int sleepers_wait(struct thread *self, struct wait *wait, uint32_t bits) {
     *sleeper = (struct sleeper){
         .thread = self, .bits = bits, .is_ready = wait->is_ready, .state = wait->state};
     push(sleeper, wait->object);
+    wait->flags |= WAIT_OUTLIVES_OBJECT;
     wait->attempt = is_woken;
     wait->is_ready = wait->is_ready ? is_woken : NULL;
     wait->state = sleeper;
