@@ -80,6 +80,7 @@ struct thread_polling {
     bool is_tiresome; // Its turns are long, so a change is not reason enough to give it one.
     uint32_t last_write, write_epoch; // The epoch counts its writes from a new position.
     uint32_t pure_spins; // Turns of a loop that changes nothing, since it did anything else.
+    int32_t spin_fuel;   // At the last of those turns.
 };
 
 // Kept by the happens-before and lockset checks; unused outside PLAN_CHECK runs.
@@ -145,7 +146,7 @@ struct thread {
     uint64_t last_entered;
 
     struct thread_history history;
-    struct thread_signals *signals; // Owned by interpose/signal*.c; NULL until it sets it.
+    struct thread_signals *signals; // Owned by interpose/signal/; NULL until it sets it.
 };
 
 // NULL in a thread that we have not met, or that has ended.

@@ -1,5 +1,7 @@
 #include "runtime/schedule/idle.h"
 
+#include "runtime/interpose/peers.h"
+#include "runtime/interpose/system/mapping.h"
 #include "runtime/schedule/breakpoint.h"
 #include "runtime/schedule/clock.h"
 #include "runtime/schedule/deadlock.h"
@@ -57,6 +59,10 @@ static uint64_t hurried_step_ns(void) {
     return earlier((uint64_t)polling_streak * polling_streak * 10, NS_PER_MILLISECOND);
 }
 
+static bool may_poll_for_a_peer(void) {
+    return signals_expected() || (mapping_any_is_shared() && peers_exist());
+}
+
 void idle_while_polling(void) {
     if (++polling_streak < POLLS_BEFORE_HURRY)
         return;
@@ -66,7 +72,7 @@ void idle_while_polling(void) {
             return;
         polling_streak = 0;
         idle_while_held(deadline_ns);
-    } else if (outside_is_awaited() || (deadline_ns == WAIT_NEVER && signals_expected())) {
+    } else if (outside_is_awaited() || (deadline_ns == WAIT_NEVER && may_poll_for_a_peer())) {
         if (polling_streak % POLLS_PER_LOOK_OUTSIDE == 0)
             wait_at_real_rate(earlier(deadline_ns, clock_now_ns + hurried_step_ns()));
     } else if (deadline_ns == WAIT_NEVER && polling_is_hopeless() &&

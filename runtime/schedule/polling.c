@@ -2,6 +2,7 @@
 
 #include "runtime/base/mix.h"
 #include "runtime/schedule/queue.h"
+#include "runtime/schedule/scheduler.h"
 
 enum {
     // Most runs give way at once. The rest let a bounded spin run out, and reach its slow path.
@@ -18,6 +19,7 @@ uint32_t polling_streak;
 
 static uint32_t patience;
 static uint64_t changes;
+static uint64_t last_departure_step;
 
 void polling_begin(uint64_t seed) {
     patience = mix(seed, 1) % 8 ? SHORT_PATIENCE : LONG_PATIENCE;
@@ -56,6 +58,7 @@ bool polling_observe_spin(struct thread *self, struct point *point) {
     // Any loop around this one burns fuel, so equal fuel means that the thread never left.
     bool has_stayed = count_repeat(point, mix((uint32_t)__conzz_thread.fuel, 0)) > 0;
     self->polling.pure_spins = has_stayed ? self->polling.pure_spins + 1 : 0;
+    self->polling.spin_fuel = __conzz_thread.fuel;
     self->polling.is_tiresome = false;
     return has_stayed;
 }
@@ -98,9 +101,20 @@ void polling_note_operation(struct thread *self) {
     self->polling.pure_spins = 0;
 }
 
+void polling_note_departure(struct thread *thread) {
+    polling_clear(thread);
+    last_departure_step = scheduler_steps;
+}
+
 bool polling_is_hopeless(void) {
-    for (unsigned i = 0; i < queue_ready.count; i++)
-        if (queue_ready.items[i]->polling.pure_spins < HOPELESS_SPINS)
+    // A thread may have set a flag just before it blocked, and the spinners must get to see that.
+    if (scheduler_steps - last_departure_step < (uint64_t)HOPELESS_SPINS * queue_ready.count)
+        return false;
+    for (unsigned i = 0; i < queue_ready.count; i++) {
+        const struct thread *thread = queue_ready.items[i];
+        if (thread->polling.pure_spins < HOPELESS_SPINS || thread->errands ||
+            thread->polling.spin_fuel != thread->hooks->fuel)
             return false;
+    }
     return true;
 }

@@ -35,5 +35,7 @@ static inline void polling_clear(struct thread *thread) {
 // The thread has performed its intent.
 void polling_note_operation(struct thread *self);
 
+// The thread is no longer runnable.
+void polling_note_departure(struct thread *thread);
 // Whether every runnable thread is in a loop that cannot end unless another thread acts.
 bool polling_is_hopeless(void);

@@ -27,7 +27,7 @@ static void leave_state(struct thread *thread) {
         struct thread *last = queue_ready.items[--queue_ready.count];
         last->ready_index = thread->ready_index;
         queue_ready.items[last->ready_index] = last;
-        polling_clear(thread);
+        polling_note_departure(thread);
         break;
     }
     case THREAD_BLOCKED:

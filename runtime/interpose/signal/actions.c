@@ -91,6 +91,7 @@ enum signal_effect signal_run_handler(struct thread *self, siginfo_t *info, void
     struct sigaction call = {.sa_handler = handler};
 
     signal_acquire(self);
+    self->polling.pure_spins = 0; // The handler may change what a loop waits for.
     runtime_leave_quietly(self);
     call.sa_sigaction(signal, info, given); // The kernel, too, passes all three to either kind.
     runtime_enter();

@@ -24,6 +24,8 @@ bool mapping_is_shared(const volatile void *address) {
     return false;
 }
 
+bool mapping_any_is_shared(void) { return shared_count > 0; }
+
 static void forget_shared(uintptr_t start, size_t size) {
     for (unsigned i = shared_count; i-- > 0;)
         if (shared[i].start >= start && shared[i].start + shared[i].size <= start + size)

@@ -5,3 +5,5 @@
 
 // Whether another process could have this byte mapped too.
 bool mapping_is_shared(const volatile void *address);
+// Whether that is so of any byte.
+bool mapping_any_is_shared(void);
