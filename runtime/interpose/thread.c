@@ -233,6 +233,14 @@ INTERPOSE(int, pthread_cancel, (pthread_t handle), (handle)) {
     return 0;
 }
 
+// Its clean-up handlers may pass cancellation points.
+EXPORT void pthread_exit(void *result) {
+    if (thread_self)
+        thread_self->cancel_disabled = true;
+    REAL(pthread_exit)(result);
+    __builtin_unreachable();
+}
+
 EXPORT void pthread_testcancel(void) {
     struct thread *self = runtime_enter();
     if (self) {
