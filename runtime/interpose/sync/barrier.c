@@ -23,17 +23,10 @@ static bool round_is_over(void *state) {
     return passage->barrier->round != passage->round;
 }
 
-// Rounds alternate between two clocks, so that a late leaver learns nothing of the next round.
+// Rounds alternate between the clocks of two words, so that a late leaver learns nothing of the
+// next round. Initialising the barrier again keeps them, since a late leaver still needs its own.
 static const void *clock_of(const void *barrier, unsigned round) {
-    return (const char *)barrier + round % 2;
-}
-
-INTERPOSE(int, pthread_barrier_init,
-          (pthread_barrier_t * barrier, const pthread_barrierattr_t *attributes, unsigned count),
-          (barrier, attributes, count)) {
-    sync_forget(clock_of(barrier, 0));
-    sync_forget(clock_of(barrier, 1));
-    return REAL(pthread_barrier_init)(barrier, attributes, count);
+    return (const char *)barrier + round % 2 * sizeof(uint64_t);
 }
 
 INTERPOSE(int, pthread_barrier_destroy, (pthread_barrier_t * barrier), (barrier)) {
