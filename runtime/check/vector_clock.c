@@ -31,7 +31,7 @@ void vector_clock_join(struct vector_clock *into, const struct vector_clock *fro
         const struct clock_entry *theirs = &from->entries[i];
         if (theirs->weak > mine->weak)
             join_weak(mine, theirs);
-        if (edge >= EDGE_HAPPENS && theirs->happened > mine->happened)
+        if (theirs->happened > mine->happened)
             mine->happened = theirs->happened;
         if (edge == EDGE_FORCED && theirs->forced > mine->forced)
             mine->forced = theirs->forced;

@@ -19,7 +19,7 @@ struct vector_clock {
     unsigned count, capacity;
 };
 
-enum clock_edge { EDGE_WEAK, EDGE_HAPPENS, EDGE_FORCED };
+enum clock_edge { EDGE_HAPPENS, EDGE_FORCED };
 
 static inline struct clock_entry vector_clock_get(const struct vector_clock *clock,
                                                   uint32_t thread) {
@@ -33,7 +33,7 @@ void vector_clock_tick(struct vector_clock *clock, uint32_t thread);
 void vector_clock_join(struct vector_clock *into, const struct vector_clock *from,
                        enum clock_edge edge);
 
-// Adds an EDGE_WEAK, and blames what it brings on the operation at `position` by `thread`.
+// Adds to `weak` alone, and blames what that brings on the operation at `position` by `thread`.
 void vector_clock_join_blaming(struct vector_clock *into, const struct vector_clock *from,
                                uint32_t position, uint32_t thread);
 

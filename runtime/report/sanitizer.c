@@ -30,11 +30,9 @@ static void on_release(const volatile void *block) {
         on_allocation(block, __sanitizer_get_allocated_size(block));
 }
 
-static void on_report(const char *report) { crash_report_sanitizer(report); }
-
 void sanitizer_connect(void) {
     if (!sanitizer_owns_heap())
         return;
-    __asan_set_error_report_callback(on_report);
+    __asan_set_error_report_callback(crash_report_sanitizer);
     __sanitizer_install_malloc_and_free_hooks(on_allocation, on_release);
 }

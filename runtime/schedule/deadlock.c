@@ -94,14 +94,14 @@ void deadlock_check_cycle(struct thread *self) {
 }
 
 void deadlock_check_self_waits(void) {
-    static const struct thread *suspect;
+    static uint64_t suspect;
     static uint32_t suspect_steps, checks;
     for (unsigned i = 0; i < threads_live.count; i++) {
         struct thread *thread = threads_live.items[i];
         if (!is_stuck(thread) || blocker_of(thread) != thread)
             continue;
-        checks = thread == suspect && thread->steps == suspect_steps ? checks + 1 : 0;
-        suspect = thread;
+        checks = thread->key == suspect && thread->steps == suspect_steps ? checks + 1 : 0;
+        suspect = thread->key;
         suspect_steps = thread->steps;
         if (checks >= SELF_WAIT_CHECKS)
             report_cycle(thread);
@@ -111,7 +111,7 @@ void deadlock_check_self_waits(void) {
 
 static bool has_more_tasks_than_threads(void) {
     // The folder has a link for each thread, and two more. A first thread that has ended stays.
-    struct stat tasks;
+    struct stat tasks = {0};
     if (RAW_SYSCALL(SYS_stat, "/proc/self/task", &tasks) != 0)
         return false;
     const struct thread *first = threads_all.items[0];

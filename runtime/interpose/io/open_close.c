@@ -52,7 +52,7 @@ static int note_copy(int from, int to) {
     descriptors_closed((unsigned)to, (unsigned)to);
     descriptor_duplicated(from, to);
     if (to <= STDERR_FILENO)
-        stream_watch_standard(to);
+        stream_watch(to);
     return to;
 }
 

@@ -1,5 +1,4 @@
 // Calls that wait for any of several descriptors: poll, select and epoll.
-#undef _FORTIFY_SOURCE // It would define some of them inline.
 #include <limits.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -7,7 +6,7 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/interpose/interpose.h"
-#include "runtime/interpose/io/operation.h"
+#include "runtime/interpose/io/descriptor.h"
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/signal/signal.h"
 #include "runtime/interpose/time/span.h"

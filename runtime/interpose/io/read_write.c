@@ -1,11 +1,10 @@
 // The calls that read and write.
-#undef _FORTIFY_SOURCE // It would define some of them inline.
 #include <sys/eventfd.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "runtime/interpose/interpose.h"
-#include "runtime/interpose/io/operation.h"
+#include "runtime/interpose/io/descriptor.h"
 #include "runtime/interpose/io/transfer.h"
 #include "runtime/schedule/clock.h"
 

@@ -1,18 +1,18 @@
 // libc's stdio reaches the kernel past our read and write, but through a table of functions. Once a
 // stream is opened on something that can wait, we put our own two functions in that table.
-#undef _FORTIFY_SOURCE
 #include "runtime/interpose/io/stream.h"
 
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/interpose/interpose.h"
 #include "runtime/interpose/io/descriptor.h"
 #include "runtime/interpose/io/transfer.h"
 
-enum { TABLE_ENTRIES = 21, PAGE = 4096 };
+enum { TABLE_ENTRIES = 21 };
 
 ssize_t _IO_file_read(FILE *stream, void *bytes, ssize_t size);
 ssize_t _IO_file_write(FILE *stream, const void *bytes, ssize_t size);
@@ -70,12 +70,12 @@ static ssize_t write_stream(FILE *stream, const void *bytes, ssize_t size) {
 }
 
 // If the table is not as we expect, nothing changes, and the watchdog covers what blocks.
-static void watch(int fd) {
+void stream_watch(int fd) {
     static bool is_watching;
     if (is_watching || descriptor_get(fd).kind <= DESCRIPTOR_FILE)
         return;
     is_watching = true;
-    uintptr_t start = (uintptr_t)_IO_file_jumps, page = start & ~(uintptr_t)(PAGE - 1);
+    uintptr_t start = (uintptr_t)_IO_file_jumps, page = start & ~(PAGE_BYTES - 1);
     if (RAW_SYSCALL(SYS_mprotect, page, start + sizeof _IO_file_jumps - page,
                     PROT_READ | PROT_WRITE) != 0)
         return;
@@ -87,12 +87,10 @@ static void watch(int fd) {
     }
 }
 
-void stream_watch_standard(int fd) { watch(fd); }
-
 static FILE *opened(FILE *stream) {
     struct thread *self = stream ? runtime_enter() : NULL;
     if (self) {
-        watch(stream->_fileno);
+        stream_watch(stream->_fileno);
         runtime_leave(self);
     }
     return stream;

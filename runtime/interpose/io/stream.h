@@ -5,8 +5,8 @@
 
 #include "runtime/thread.h"
 
-// Descriptor 0, 1 or 2 has been replaced, perhaps by a pipe. Inside the runtime.
-void stream_watch_standard(int fd);
+// Inside the runtime: a stream now uses `fd`, which may be something that can wait.
+void stream_watch(int fd);
 
 // How many stream locks are held by threads that may be parked. While it is 0, stdio cannot block.
 extern unsigned stream_locks_held;

@@ -1,8 +1,7 @@
 // The locks of stdio streams. libc takes them where we cannot see, so each call that would block on
 // a parked thread's lock first waits, under the scheduler, until it is free.
-#undef _FORTIFY_SOURCE // It would define some of these inline,
 #ifndef __NO_INLINE__
-#define __NO_INLINE__ 1 // and so would optimisation.
+#define __NO_INLINE__ 1 // Optimisation would define some of these inline.
 #endif
 #include <stdarg.h>
 

@@ -1,10 +1,10 @@
 // The way of a signal from its sender to a thread that holds the turn.
+#include <errno.h>
 #include <ucontext.h>
 
 #include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/check/sync.h"
-#include "runtime/interpose/interpose.h"
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/signal/signal.h"
 #include "runtime/schedule/wait.h"

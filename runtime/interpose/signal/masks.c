@@ -1,5 +1,4 @@
 // Signal masks, and the jumps that restore one.
-#undef _FORTIFY_SOURCE // It would rename the jumps.
 #include <setjmp.h>
 
 #include "runtime/interpose/interpose.h"

@@ -9,22 +9,17 @@
 
 long __sysconf(int name);
 
-static int planned_count(void) {
-    return process_settings.cpus ? (int)process_settings.cpus : PLAN_DEFAULT_CPUS;
-}
-
-// Libraries ask in their constructors, before the runtime is active.
-static bool is_planned(void) { return process_is_active || process_settings.cpus; }
+static int planned_count(void) { return (int)process_settings.cpus; }
 
 EXPORT long sysconf(int name) {
     bool is_count = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
-    return is_count && is_planned() ? planned_count() : __sysconf(name);
+    return is_count && process_is_active ? planned_count() : __sysconf(name);
 }
 
-EXPORT int get_nprocs(void) { return is_planned() ? planned_count() : REAL(get_nprocs)(); }
+EXPORT int get_nprocs(void) { return process_is_active ? planned_count() : REAL(get_nprocs)(); }
 
 EXPORT int get_nprocs_conf(void) {
-    return is_planned() ? planned_count() : REAL(get_nprocs_conf)();
+    return process_is_active ? planned_count() : REAL(get_nprocs_conf)();
 }
 
 // Affinities are only remembered: the CPUs that the program names need not exist.

@@ -1,5 +1,4 @@
 // Sleeps and yields.
-#include "runtime/interpose/time/sleep.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -9,7 +8,9 @@
 #include "runtime/interpose/time/span.h"
 #include "runtime/schedule/wait.h"
 
-int sleep_until(struct thread *self, const char *call, uint64_t deadline_ns) {
+// A cancellation point. Returns 0 at the deadline, or EINTR after a signal handler. A deadline that
+// has passed makes it a yield.
+static int sleep_until(struct thread *self, const char *call, uint64_t deadline_ns) {
     if (deadline_ns <= clock_now_ns) {
         wait_yield(self, call);
         if (thread_is_cancelled(self))
@@ -62,7 +63,7 @@ INTERPOSE(unsigned, sleep, (unsigned seconds), (seconds)) {
 }
 
 INTERPOSE(int, usleep, (useconds_t microseconds), (microseconds)) {
-    struct timespec span = span_from_ns(microseconds * 1000ULL);
+    struct timespec span = clock_span(microseconds * 1000ULL);
     int error = sleep_for(self, "usleep", &span, NULL);
     return error ? fail_with_errno(error) : 0;
 }

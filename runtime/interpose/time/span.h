@@ -6,15 +6,11 @@
 #include "runtime/schedule/clock.h"
 
 static inline bool span_is_valid(const struct timespec *span) {
-    return span->tv_sec >= 0 && span->tv_nsec >= 0 && span->tv_nsec < (long)NS_PER_SECOND;
+    return span->tv_sec >= 0 && clock_is_valid(span);
 }
 
 static inline bool span_is_zero(const struct timespec *span) {
     return span->tv_sec == 0 && span->tv_nsec == 0;
-}
-
-static inline struct timespec span_from_ns(uint64_t ns) {
-    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
 }
 
 static inline struct timespec span_from_timeval(struct timeval span) {
@@ -27,5 +23,5 @@ static inline struct timeval span_to_timeval(struct timespec span) {
 
 // What is left until a deadline on the virtual clock.
 static inline struct timespec span_until(uint64_t deadline_ns) {
-    return span_from_ns(deadline_ns > clock_now_ns ? deadline_ns - clock_now_ns : 0);
+    return clock_span(deadline_ns > clock_now_ns ? deadline_ns - clock_now_ns : 0);
 }

@@ -33,10 +33,10 @@ void timer_disarm(struct timer *timer) {
 }
 
 struct itimerspec timer_read(const struct timer *timer) {
-    struct itimerspec value = {.it_interval = span_from_ns(timer->interval_ns)};
+    struct itimerspec value = {.it_interval = clock_span(timer->interval_ns)};
     if (timer->deadline_ns) // Zero would say that it is not armed.
         value.it_value =
-            timer->deadline_ns > clock_now_ns ? span_until(timer->deadline_ns) : span_from_ns(1000);
+            timer->deadline_ns > clock_now_ns ? span_until(timer->deadline_ns) : clock_span(1000);
     return value;
 }
 
