@@ -161,6 +161,8 @@ GBytes *search_next(struct search *search, const struct plan *parent, struct pla
         propose(search, &proposal);
     if (knowledge_is_small(knowledge))
         plan->flags |= PLAN_CHECK;
+    else if (!is_validation) // Plans that descend from the probe would be slow for good.
+        plan->flags &= ~(uint32_t)PLAN_PROMOTE_ALL;
     plan->max_stall_ns = knowledge->options.max_stall_ns;
     return proposal.input;
 }

@@ -37,7 +37,7 @@ static struct thread *pick(struct thread *self, struct thread *const *ready, uns
 
 static void perform(struct thread *self) {
     if (current < period_count && periods[current].thread == self->key && periods[current].count &&
-        is_key_point(&self->intent) && threads_live.count > 1)
+        is_key_point(&self->intent) && !thread_is_alone())
         periods[current].count--;
 }
 

@@ -63,7 +63,7 @@ static struct thread *pick(__attribute__((unused)) struct thread *self, struct t
 
 static void perform(struct thread *self) {
     bool ends_intended = self->intent.operation == OP_EXIT && self->key == intended;
-    if (ends_intended || (is_interesting(&self->intent) && threads_live.count > 1)) {
+    if (ends_intended || (is_interesting(&self->intent) && !thread_is_alone())) {
         for (unsigned i = 0; i < share_count; i++)
             if (shares[i].thread == self->key && shares[i].count)
                 shares[i].count = ends_intended ? 0 : shares[i].count - 1;
