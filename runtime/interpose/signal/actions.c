@@ -1,6 +1,7 @@
 // Signal actions. The kernel knows only our handler; the program's are kept here.
 #include <ucontext.h>
 
+#include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/interpose/interpose.h"
 #include "runtime/interpose/peers.h"
@@ -21,8 +22,10 @@ static signal_set ending;    // By default these end the process, after it has f
 static signal_set set_early; // Given an action before the runtime became active.
 static signal_set interrupting; // By siginterrupt().
 
-// Lets a stack overflow be reported. A crash ends the run, so all threads can share it.
-static char crash_stack[256 << 10];
+// Alternate stacks let a stack overflow be reported. A program's SA_ONSTACK handler runs on them
+// too and may be parked there, so only threads whose numbers are far apart share one.
+enum { ALTERNATE_STACKS = 256, ALTERNATE_STACK_BYTES = 256 << 10 };
+static char (*alternate_stacks)[ALTERNATE_STACK_BYTES];
 
 signal_set signal_handled_set(void) { return handled & ~fatal; }
 bool signal_has_handler(int signal) { return handled & signal_bit(signal); }
@@ -149,13 +152,15 @@ void signals_bind(struct thread *self) {
     if (process_has_sanitizer)
         return;
     stack_t old = {0};
-    RAW_SYSCALL(SYS_sigaltstack, (&(stack_t){.ss_sp = crash_stack, .ss_size = sizeof crash_stack}),
-                &old);
+    stack_t ours = {.ss_sp = alternate_stacks[self->number % ALTERNATE_STACKS],
+                    .ss_size = ALTERNATE_STACK_BYTES};
+    RAW_SYSCALL(SYS_sigaltstack, &ours, &old);
     if (!(old.ss_flags & SS_DISABLE))
         RAW_SYSCALL(SYS_sigaltstack, &old, NULL);
 }
 
 void signals_activate(struct thread *self) {
+    alternate_stacks = arena_reserve(ALTERNATE_STACKS * sizeof *alternate_stacks);
     for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
         fatal |= signal_bit(fatal_signals[i]);
     if (process_channel->has_client) // That is how the executor ends a server.
