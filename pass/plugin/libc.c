@@ -20,7 +20,7 @@ enum extent {
     RETURNED,     // The result, up to the limit a, times argument b.
     PRINTED,      // The result and a terminator, up to the limit a.
     SPANNED,      // The result and the byte that ended the span.
-    LINE,         // The string, if the result is not null.
+    LINE,         // The string that is returned, if any.
     UP_TO_RESULT, // Up to the byte found; failing that, a bytes or else the whole string.
 };
 
@@ -277,6 +277,8 @@ void libc_emit(struct body *body, LLVMValueRef call) {
                     LLVMBuildSub(emitter->builder, string_extent(emitter, address, NULL),
                                  emit_i64(emitter, 1), "");
                 address = emit_offset(emitter, address, length);
+            } else if (effect->extent == LINE) {
+                address = call; // Given no buffer, getcwd() allocates one.
             }
             emit_access(emitter, effect->is_write, address, emit_extent(emitter, call, effect),
                         site_of(body, call, effect->is_write, is_afterwards));

@@ -58,6 +58,8 @@ static void print_variable(const char *address) {
 }
 
 static void record(const char *hook, uint32_t position, const void *address, size_t size) {
+    if (address == NULL && size > 0 && (strcmp(hook, "read") == 0 || strcmp(hook, "write") == 0))
+        abort(); // No program here makes such an access.
     fprintf(output, "{\"hook\":\"%s\",\"size\":%zu", hook, size);
     print_site("site", position);
     print_variable(address);

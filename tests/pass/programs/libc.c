@@ -46,6 +46,7 @@ KEEP int input_and_output(void) {
     right &= fgets(out, 32, file) != NULL; // HOOKS: write out 0-4, outside
     right &= fread(out, 2, 9, file) == 2;  // HOOKS: write out 0-4, outside
     right &= fgets(out, 32, file) == NULL; // HOOKS: outside
+    free(getcwd(NULL, 0));                 // It writes to a buffer of its own, and not at NULL.
     return right;
 }
 
