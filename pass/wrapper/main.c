@@ -48,6 +48,7 @@ static void add_compiler_options(GPtrArray *line, const struct command *command,
     if (command->asks_for_lto) {
         add(line, "-fno-lto");
         add(line, "-fno-whole-program-vtables");
+        add(line, "-fno-virtual-function-elimination");
     }
     add(line, "--end-no-unused-arguments");
 }

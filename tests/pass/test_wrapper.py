@@ -31,6 +31,7 @@ class WrapperTest(PassTest):
             ["-c library.c", "-r library.o -o all.o", "-nostdlib -no-pie -Wl,-r all.o -o more.o", "main.c more.o -o program"],
             ["-E library.c -o library.i", "-S library.i -o library.s", "-c library.s", "library.o main.c -o program"],
             ["-O2 -flto=thin -c library.c", "-O2 -flto library.o main.c -o program"],
+            ["-flto -fvirtual-function-elimination library.c main.c -o program"],
             ["-O2 -c -emit-llvm library.c", "library.bc main.c -o program"],
             ["-O2 -ffunction-sections -fdata-sections -Wl,--gc-sections,--as-needed library.c main.c -o program"],
             ["-fno-pic -no-pie -fsanitize=thread library.c main.c -o program"],
