@@ -1,6 +1,7 @@
 // benchmarks/measure.c: runs a command once, and prints its CPU time, peak memory and scheduling
 // points on one line: `conzz-measure plain|explore|check SEED PROGRAM [ARGS...]`.
 #include "common/executor.h"
+#include "common/plan_codec.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -54,12 +55,8 @@ int main(int argc, char **argv) {
         fputs("usage: conzz-measure plain|explore|check SEED PROGRAM [ARGS...]\n", stderr);
         return EXIT_TROUBLE;
     }
-    static struct plan plan = {
-        .policy = POLICY_RUN_ON,
-        .cpus = PLAN_DEFAULT_CPUS,
-        .max_stall_ns = PLAN_DEFAULT_MAX_STALL_NS,
-    };
-    plan.seed = g_ascii_strtoull(argv[2], NULL, 10);
+    struct plan plan;
+    plan_init(&plan, g_ascii_strtoull(argv[2], NULL, 10));
     plan.flags = strcmp(argv[1], "check") == 0 ? PLAN_CHECK : 0;
 
     struct run run = {0};

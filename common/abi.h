@@ -18,8 +18,11 @@
 //   on a back edge     if (--__conzz_thread.fuel < 0) __conzz_quantum(context + site);
 //   on an edge         module.edges[n] = 1;
 //   atomics, fences, synchronising assembly and spin loops call their hooks.
+// An innermost loop that is sure to end, and cannot synchronise, burns no fuel.
+//
 // The full body adds the memory hooks and __conzz_boundary. Nothing else may differ: the two
 // bodies share one stack frame and must burn the same fuel, so that they take the same schedule.
+// A function that cannot be copied (computed goto, labels in assembly) has only its full body.
 #pragma once
 
 #include <stddef.h>
@@ -69,7 +72,8 @@ enum abi_site_flag {
 // One source location. Inlined code chains through `inlined_at` to the function that holds it.
 struct abi_frame {
     // Hashes the file's base name, the function, the line's text without white space, and how many
-    // lines of the function before it have that text. Edits to other lines leave it alone.
+    // lines of the function before it have that text. Edits to other lines leave it alone. Where
+    // the file cannot be read, the line's place in its function stands for the text.
     uint64_t line_key;
     uint32_t function; // Offset in `strings`: the linkage name where there is one.
     uint32_t file;     // Offset in `strings`: an absolute path.
@@ -162,7 +166,7 @@ void __conzz_fence(uint32_t position);
 void __conzz_assembly(uint32_t position);
 
 // Before and after a call that may leave instrumented code. Also before any other inline
-// assembly that touches memory, with a null `callee`.
+// assembly that touches memory, and where such a call's exception lands, with a null `callee`.
 void __conzz_boundary(const void *callee, uint32_t position);
 
 // Before a plain access. The address need not be aligned, and `size` may be 0. The pass calls these

@@ -40,7 +40,7 @@ enum keeper_word {
 };
 
 enum keeper_descriptor {
-    KEEPER_SETTINGS, // JSON: "target", "program", "runtime", "files" and perhaps "debugger".
+    KEEPER_SETTINGS, // JSON: "target", "files" and the words of struct launch_settings.
     KEEPER_FORK_SOCKET,
     KEEPER_CHANNEL,
     KEEPER_INPUT,

@@ -63,7 +63,6 @@ INLINE bool is_wanted(uint32_t position) { return position & (ABI_FULL_BODY | AB
     SIZED_HOOK(kind, is_write, 4)                                                                  \
     SIZED_HOOK(kind, is_write, 8)
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these must not collide with the program's names.
 HOOKS(read, false)
 HOOKS(write, true)
 
@@ -71,4 +70,3 @@ NEAR void __conzz_near_boundary(const void *callee, uint32_t position) {
     if (!LIKELY(__conzz_thread.skips_boundaries))
         __conzz_boundary(callee, position);
 }
-// NOLINTEND(bugprone-reserved-identifier)
