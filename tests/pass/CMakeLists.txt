@@ -13,7 +13,7 @@ set_target_properties(pass_near_hooks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAK
 add_test(NAME pass.near_hooks COMMAND pass_near_hooks)
 
 list(JOIN CONZZ_PLUGIN_VERSIONS " " versions)
-foreach(name hooks keys wrapper)
+foreach(name hooks keys project wrapper)
   add_test(NAME pass.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_property(TEST pass.${name} PROPERTY ENVIRONMENT
     "CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"

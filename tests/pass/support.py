@@ -18,9 +18,9 @@ class PassTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name).resolve()
 
-    def attempt(self, *words, stdin="", **environment):
+    def attempt(self, *words, stdin="", timeout=30, **environment):
         return subprocess.run([str(word) for word in words], cwd=self.folder, input=stdin, text=True,
-                              capture_output=True, timeout=30, env={**os.environ, **environment})
+                              capture_output=True, timeout=timeout, env={**os.environ, **environment})
 
     def run_quietly(self, *words, **options):
         result = self.attempt(*words, **options)
