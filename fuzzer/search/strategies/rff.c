@@ -104,12 +104,14 @@ static size_t frequency_of(const struct rff *rff, unsigned index) {
 
 // The cut-off exponential power schedule: none for a schedule that is commoner than the mean.
 static void choose_entry(struct rff *rff) {
+    unsigned count = rff->corpus->len;
+    g_assert(count > 0);
     size_t total = 0;
-    for (unsigned i = 0; i < rff->corpus->len; i++)
+    for (unsigned i = 0; i < count; i++)
         total += frequency_of(rff, i);
     do
-        rff->current = (rff->current + 1) % rff->corpus->len;
-    while (frequency_of(rff, rff->current) * rff->corpus->len > total);
+        rff->current = (rff->current + 1) % count;
+    while (frequency_of(rff, rff->current) * count > total);
     struct entry *entry = entry_at(rff, rff->current);
     rff->energy = MIN(1U << MIN(entry->times_chosen, 16U), (unsigned)MOST_ENERGY);
     entry->times_chosen++;
