@@ -26,16 +26,15 @@ enum {
 enum {
     CHANNEL_MAX_DECISIONS = 1 << 20,
     CHANNEL_TRACE_SIZE = 96 << 20,
-    CHANNEL_PROGRAM_SLOTS = 64,
 };
 
 // What the executor clears before each run.
 struct channel_state {
-    _Atomic uint64_t trace_used; // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
-    _Atomic uint32_t stopped;    // A bug or a refusal has ended the run.
-    _Atomic uint32_t listening;  // The target has called listen() and then waited for a client.
+    _Atomic uint64_t trace_used;  // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
+    _Atomic uint32_t stopped;     // A bug or a refusal has ended the run.
+    _Atomic uint32_t listening;   // The target has called listen() and then waited for a client.
     _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
-    _Atomic uint32_t programs_started[CHANNEL_PROGRAM_SLOTS]; // By hash of name, to name processes.
+    _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
 };
 
 struct channel {

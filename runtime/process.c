@@ -105,7 +105,7 @@ static void announce(void) {
 // An executed program is named by how many instrumented ones the run started before it. Its own
 // name is left out, so that a witness fits a program that was rebuilt under another.
 static uint64_t name_process(void) {
-    return hash_roll(1, atomic_fetch_add(&process_channel->state.programs_started[0], 1));
+    return hash_roll(1, atomic_fetch_add(&process_channel->state.programs_started, 1));
 }
 
 // Runs after the program's own exit handlers and static destructors.
