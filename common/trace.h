@@ -189,7 +189,7 @@ struct trace_bug {
     uint32_t kind;     // enum bug_kind
     uint32_t proof;    // enum bug_proof
     uint32_t signal;
-    uint32_t decisions; // How many TRACE_DECISION records its process had written.
+    uint32_t unused;
 };
 
 enum actor_role {
@@ -208,15 +208,14 @@ enum actor_role {
 enum actor_flag {
     ACTOR_WRITES = 1,
     ACTOR_ATOMIC = 2,
-    ACTOR_HAS_VALUE = 4,     // `value` is what a read saw, or what a write replaced.
-    ACTOR_HAS_NEW_VALUE = 8, // `new_value` is what a write stored.
+    ACTOR_HAS_VALUE = 4, // `value` is what a read saw, or what a write replaced.
 };
 
 // A thread at one place. Threads are numbered within their process in order of creation, from 0.
 struct trace_actor {
     uint64_t thread, other; // Keys; `other` is 0 where the role has none.
     uint64_t address, size;
-    uint64_t value, new_value;
+    uint64_t value;
     uint64_t site, context; // To aim a breakpoint at it.
     uint32_t thread_number, other_number;
     uint32_t role;  // enum actor_role

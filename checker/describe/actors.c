@@ -60,8 +60,6 @@ static json_t *read_actor(const struct scene *scene, const struct trace_record *
         field_set_number(actor, "size", body->size);
     if (body->flags & ACTOR_HAS_VALUE)
         set_value(actor, "value", body->value, body->size);
-    if (body->flags & ACTOR_HAS_NEW_VALUE)
-        set_value(actor, "new_value", body->new_value, body->size);
     field_set_key(actor, "site", body->site);
     field_set_key(actor, "context", body->context);
     field_array(actor, "stack");

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 // From the C++ ABI, which has no C header.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 enum { MAX_TYPE_DEPTH = 16 };

@@ -103,7 +103,7 @@ static void show_locks(struct page *page, const json_t *actor, bool even_none) {
 static void append_access(GString *heading, const json_t *actor) {
     g_autofree char *deed = actor_deed(actor);
     const char *operation = field_text(actor, "operation");
-    const char *value = field_text(actor, "value"), *new_value = field_text(actor, "new_value");
+    const char *value = field_text(actor, "value");
     uint64_t size = field_number(actor, "size");
     g_string_append_printf(heading, "%s (%" PRIu64 " byte%s", deed, size, plural(size, "s"));
     if (*operation && !g_str_has_prefix(operation, "atomic") &&
@@ -112,8 +112,6 @@ static void append_access(GString *heading, const json_t *actor) {
     if (*value)
         g_string_append_printf(heading, field_flag(actor, "writes") ? ", was %s" : ", sees %s",
                                value);
-    if (*new_value)
-        g_string_append_printf(heading, ", stores %s", new_value);
     g_string_append_c(heading, ')');
 }
 

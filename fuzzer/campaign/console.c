@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "checker/describe/fields.h"
 #include "common/duration.h"
 #include "common/text.h"
 
@@ -45,8 +46,8 @@ static char *describe(const struct progress *now) {
     if (now->run_limit)
         g_string_append_printf(line, " of %" PRIu64, now->run_limit);
     g_string_append_printf(line, " runs, %.*f runs/s, %" PRIu64 " pair%s, %zu finding%s",
-                           rate < 10 ? 1 : 0, rate, now->pairs, plural(now->pairs), now->findings,
-                           plural(now->findings));
+                           rate < 10 ? 1 : 0, rate, now->pairs, plural(now->pairs, "s"),
+                           now->findings, plural(now->findings, "s"));
     if (now->time_left_s >= 0) {
         g_autofree char *left = duration_format((double)((int64_t)now->time_left_s + 1));
         g_string_append_printf(line, ", %s left", left);

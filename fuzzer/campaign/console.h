@@ -21,6 +21,3 @@ void console_report(const char *report);
 
 // Call it several times a second; it decides when to print.
 void console_progress(const struct progress *progress);
-
-// "s", or "" for one.
-static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }

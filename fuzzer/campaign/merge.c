@@ -86,7 +86,7 @@ static void gather_searches(struct search *search, const char *directory, char *
 // Also corrects the test's pairs and candidates, which do not simply add up.
 static bool merge_state(const GPtrArray *sources, const char *output, json_t *test,
                         GError **error) {
-    g_autofree char *key = state_test_key(json_text(test, "name"));
+    g_autofree char *key = state_test_key(field_text(test, "name"));
     g_autofree char *destination = g_build_filename(output, FOLDER_STATE, key, NULL);
     g_autofree char *name = NULL;
     struct search *search = search_new(&(struct search_options){
@@ -133,7 +133,7 @@ static bool merge_into(struct summary *sum, struct checker *checker, const GPtrA
     }
     if (!summary_save(sum, checker, output, true, error))
         return false;
-    console_say("merged %u folder%s", sources->len, plural(sources->len));
+    console_say("merged %u folder%s", sources->len, plural(sources->len, "s"));
     return verdict_review(sum->tests, json_object_size(sum->tests) != 1, error);
 }
 

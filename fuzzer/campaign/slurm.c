@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "checker/describe/fields.h"
 #include "common/paths.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/folder.h"
@@ -115,7 +116,7 @@ bool slurm_submit(const struct options *options, GError **error) {
     if (!array_id)
         return false;
     console_say("submitted job array %s: %" PRIu64 " shard%s in %s/" FOLDER_SHARDS, array_id,
-                options->slurm, plural(options->slurm), options->output);
+                options->slurm, plural(options->slurm, "s"), options->output);
 
     g_autoptr(GString) merge = merge_script(options, program, quoted_shards);
     g_autofree char *after = g_strdup_printf(

@@ -18,29 +18,13 @@ static const char *const count_fields[] = {
     "timed_out_runs", "over_limit_runs", "refused_runs", NULL};
 static const char *const table_fields[] = {"engine_runs", "strategy_runs", "loose_calls", NULL};
 
-uint64_t json_count(const json_t *object, const char *field) {
-    json_int_t value = json_integer_value(json_object_get(object, field));
-    return value > 0 ? (uint64_t)value : 0;
-}
-
 void json_add_count(json_t *object, const char *field, uint64_t more) {
-    uint64_t sum = json_count(object, field) + more;
+    uint64_t sum = field_number(object, field) + more;
     json_object_set_new(object, field, json_integer((json_int_t)MIN(sum, INT64_MAX)));
-}
-
-const char *json_text(const json_t *object, const char *field) {
-    const char *text = json_string_value(json_object_get(object, field));
-    return text ? text : "";
 }
 
 static json_t *json_seconds(double seconds) {
     return json_real((double)(int64_t)(CLAMP(seconds, 0, 1e12) * 1000) / 1000);
-}
-
-static json_t *member_object(json_t *object, const char *field) {
-    if (!json_is_object(json_object_get(object, field)))
-        json_object_set_new(object, field, json_object());
-    return json_object_get(object, field);
 }
 
 static void add_table(json_t *table, json_t *more) {
@@ -48,18 +32,18 @@ static void add_table(json_t *table, json_t *more) {
     json_t *count;
     json_object_foreach(more, name, count) {
         if (json_object_size(table) < MAX_TABLE_ROWS || json_object_get(table, name))
-            json_add_count(table, name, json_count(more, name));
+            json_add_count(table, name, field_number(more, name));
     }
 }
 
 void summary_add_test(json_t *tests, const json_t *news) {
-    json_t *test = member_object(tests, json_text(news, "name")), *value;
+    json_t *test = field_object(tests, field_text(news, "name")), *value;
     const char *field;
     json_object_foreach((json_t *)news, field, value) {
         if (g_strv_contains(count_fields, field))
-            json_add_count(test, field, json_count(news, field));
+            json_add_count(test, field, field_number(news, field));
         else if (g_strv_contains(table_fields, field))
-            add_table(member_object(test, field), value);
+            add_table(field_object(test, field), value);
         else if (strcmp(field, "seconds") == 0)
             json_object_set_new(test, field,
                                 json_seconds(json_number_value(json_object_get(test, field)) +
@@ -70,9 +54,9 @@ void summary_add_test(json_t *tests, const json_t *news) {
 }
 
 void summary_join_test(json_t *tests, json_t *news) {
-    const json_t *test = json_object_get(tests, json_text(news, "name"));
-    if (strcmp(json_text(test, "status"), "searched") == 0 ||
-        (test && strcmp(json_text(news, "status"), "not-run") == 0)) {
+    const json_t *test = json_object_get(tests, field_text(news, "name"));
+    if (strcmp(field_text(test, "status"), "searched") == 0 ||
+        (test && strcmp(field_text(news, "status"), "not-run") == 0)) {
         json_object_del(news, "status");
         json_object_del(news, "note");
     }
@@ -83,7 +67,7 @@ uint64_t summary_total(const json_t *tests, const char *field) {
     uint64_t total = 0;
     const char *name;
     json_t *test;
-    json_object_foreach((json_t *)tests, name, test) { total += json_count(test, field); }
+    json_object_foreach((json_t *)tests, name, test) { total += field_number(test, field); }
     return MIN(total, INT64_MAX);
 }
 
@@ -104,9 +88,9 @@ static void read_origins(struct summary *summary, const json_t *findings) {
     json_t *finding;
     json_array_foreach(findings, i, finding) {
         if (json_object_get(finding, "strategy"))
-            json_object_set_new(summary->origins, json_text(finding, "id"),
-                                json_pack("{ss ss}", "strategy", json_text(finding, "strategy"),
-                                          "engine", json_text(finding, "engine")));
+            json_object_set_new(summary->origins, field_text(finding, "id"),
+                                json_pack("{ss ss}", "strategy", field_text(finding, "strategy"),
+                                          "engine", field_text(finding, "engine")));
     }
 }
 
@@ -118,19 +102,19 @@ bool summary_load(struct summary *summary, const char *directory, GError **error
     if (!bytes)
         return false;
     json_auto_t *json = json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
-    if (json_count(json, "format") > SUMMARY_FORMAT)
+    if (field_number(json, "format") > SUMMARY_FORMAT)
         return error_set(error,
                          "%s was written by a later version of conzz\n"
                          "  upgrade conzz, or name another folder with -o",
                          path);
-    if (json_count(json, "format") != SUMMARY_FORMAT ||
+    if (field_number(json, "format") != SUMMARY_FORMAT ||
         !json_is_array(json_object_get(json, "findings")))
         return error_set(error,
                          "%s is damaged\n"
                          "  remove it; the findings stay, and only the counts start again",
                          path);
 
-    summary->runs = json_count(json, "runs");
+    summary->runs = field_number(json, "runs");
     summary->seconds = json_number_value(json_object_get(json, "seconds"));
     json_array_extend(summary->coverage, json_object_get(json, "coverage"));
     read_origins(summary, json_object_get(json, "findings"));
@@ -179,13 +163,13 @@ static void add_totals(json_t *json, json_t *tests) {
     const char *name;
     json_t *test;
     json_object_foreach(tests, name, test) {
-        if (strcmp(json_text(test, "status"), "searched") == 0)
-            exhausted = MIN(exhausted, json_count(test, "exhausted_periods"));
+        if (strcmp(field_text(test, "status"), "searched") == 0)
+            exhausted = MIN(exhausted, field_number(test, "exhausted_periods"));
     }
     json_add_count(json, "exhausted_periods", exhausted == UINT64_MAX ? 0 : exhausted);
 
     for (const char *const *field = table_fields; *field; field++) {
-        json_t *table = member_object(json, *field);
+        json_t *table = field_object(json, *field);
         json_object_foreach(tests, name, test) { add_table(table, json_object_get(test, *field)); }
     }
 }
@@ -202,7 +186,7 @@ static json_t *summary_to_json(const struct summary *summary, struct checker *ch
     json_object_set_new(json, "findings", findings);
     size_t i;
     json_array_foreach(findings, i, item) {
-        json_object_update(item, json_object_get(summary->origins, json_text(item, "id")));
+        json_object_update(item, json_object_get(summary->origins, field_text(item, "id")));
     }
 
     json_t *tests = json_array();

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "checker/checker.h"
+#include "checker/describe/fields.h"
 
 struct summary {
     uint64_t runs;
@@ -38,9 +39,4 @@ bool summary_save(const struct summary *summary, struct checker *checker, const 
 // The sum of one field over all tests.
 uint64_t summary_total(const json_t *tests, const char *field);
 
-// 0 where the field is missing or is not a count.
-uint64_t json_count(const json_t *object, const char *field);
 void json_add_count(json_t *object, const char *field, uint64_t more);
-
-// "" where the field is missing or is not a string.
-const char *json_text(const json_t *object, const char *field);

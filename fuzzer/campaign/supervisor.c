@@ -86,16 +86,16 @@ static void take_message(void *context, const json_t *message) {
     if (json_object_get(message, "test"))
         take_test(supervisor, json_object_get(message, "test"));
     if (json_object_get(message, "finding")) {
-        json_object_set(supervisor->summary.origins, json_text(message, "finding"),
+        json_object_set(supervisor->summary.origins, field_text(message, "finding"),
                         json_object_get(message, "origin"));
         save(supervisor, false);
-        console_report(json_text(message, "report"));
+        console_report(field_text(message, "report"));
     }
-    const char *notice = json_text(message, "notice");
+    const char *notice = field_text(message, "notice");
     if (*notice && g_hash_table_add(supervisor->notices, g_strdup(notice)))
         console_say("%s", notice);
     if (json_object_get(message, "error"))
-        fail(supervisor, json_text(message, "error"));
+        fail(supervisor, field_text(message, "error"));
 }
 
 static void show_progress(const struct supervisor *supervisor) {
@@ -164,7 +164,7 @@ static void introduce(const struct campaign *campaign) {
     const struct options *options = campaign->options;
     unsigned tests = campaign->targets->len;
     g_autofree char *what = campaign_is_suite(campaign)
-                                ? g_strdup_printf("%u test%s", tests, plural(tests))
+                                ? g_strdup_printf("%u test%s", tests, plural(tests, "s"))
                                 : test_name(campaign->targets->pdata[0]);
     g_autoptr(GString) budget = g_string_new(NULL);
     if (options->time_s > 0) {
@@ -172,12 +172,13 @@ static void introduce(const struct campaign *campaign) {
         g_string_append_printf(budget, "%s%s", time, options->runs ? " or " : "");
     }
     if (options->runs)
-        g_string_append_printf(budget, "%" PRIu64 " run%s", options->runs, plural(options->runs));
+        g_string_append_printf(budget, "%" PRIu64 " run%s", options->runs,
+                               plural(options->runs, "s"));
     console_say("searching %s for %s (engine %s, seed %" PRIu64 ")", what, budget->str,
                 campaign->afl_program ? "afl" : "builtin", options->seed);
     if (campaign->earlier_runs)
         console_say("resuming %s after %" PRIu64 " run%s", options->output, campaign->earlier_runs,
-                    plural(campaign->earlier_runs));
+                    plural(campaign->earlier_runs, "s"));
 }
 
 static bool open_folder(struct supervisor *supervisor, GError **error) {

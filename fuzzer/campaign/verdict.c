@@ -11,23 +11,23 @@
 enum { MAX_LISTED = 20 };
 
 static bool has_status(const json_t *test, const char *status) {
-    return strcmp(json_text(test, "status"), status) == 0;
+    return strcmp(field_text(test, "status"), status) == 0;
 }
 
 static void list_test(const json_t *test) {
-    g_autofree char *name = text_for_terminal_line(json_text(test, "name"), -1);
-    const char *note = json_text(test, "note");
-    uint64_t runs = json_count(test, "runs"), pairs = json_count(test, "pairs");
+    g_autofree char *name = text_for_terminal_line(field_text(test, "name"), -1);
+    const char *note = field_text(test, "note");
+    uint64_t runs = field_number(test, "runs"), pairs = field_number(test, "pairs");
     if (has_status(test, "searched"))
-        console_say("test %s: %" PRIu64 " run%s, %" PRIu64 " pair%s", name, runs, plural(runs),
-                    pairs, plural(pairs));
+        console_say("test %s: %" PRIu64 " run%s, %" PRIu64 " pair%s", name, runs, plural(runs, "s"),
+                    pairs, plural(pairs, "s"));
     else
         console_say("test %s: passed over: %.*s", name, (int)strcspn(note, "\n"), note);
 }
 
 static void warn_of_test(const json_t *test) {
-    g_autofree char *name = text_for_terminal_line(json_text(test, "name"), -1);
-    if (json_count(test, "failed_runs") && !json_count(test, "passed_runs"))
+    g_autofree char *name = text_for_terminal_line(field_text(test, "name"), -1);
+    if (field_number(test, "failed_runs") && !field_number(test, "passed_runs"))
         console_say("warning: %s failed in every run, so its failure is not a finding\n"
                     "  check that it passes without conzz-fuzz",
                     name);
@@ -36,7 +36,7 @@ static void warn_of_test(const json_t *test) {
 static void warn_of_runs(const json_t *tests, const char *field, const char *what) {
     uint64_t count = summary_total(tests, field);
     if (count)
-        console_say("warning: %" PRIu64 " run%s %s", count, plural(count), what);
+        console_say("warning: %" PRIu64 " run%s %s", count, plural(count, "s"), what);
 }
 
 bool verdict_review(json_t *tests, bool is_suite, GError **error) {
@@ -47,7 +47,7 @@ bool verdict_review(json_t *tests, bool is_suite, GError **error) {
         searched += has_status(test, "searched");
         single += has_status(test, "one-thread");
         unreached += has_status(test, "not-run");
-        note = json_text(test, "note");
+        note = field_text(test, "note");
         if (is_suite && !has_status(test, "not-run"))
             list_test(test);
         if (has_status(test, "searched") || has_status(test, "one-thread"))
@@ -66,7 +66,7 @@ bool verdict_review(json_t *tests, bool is_suite, GError **error) {
                              : note);
     if (unreached)
         console_say("warning: the campaign ended before %zu test%s had run", unreached,
-                    plural(unreached));
+                    plural(unreached, "s"));
     warn_of_runs(tests, "timed_out_runs", "timed out; see --timeout");
     warn_of_runs(tests, "over_limit_runs", "passed a limit; see --max-memory and --max-output");
     warn_of_runs(tests, "refused_runs", "could not be controlled to the end");
@@ -85,8 +85,8 @@ static void list_titles(const json_t *summary, const char *field, const char *la
     const json_t *list = json_object_get(summary, field);
     for (size_t i = 0; i < MIN(json_array_size(list), MAX_LISTED); i++) {
         const json_t *finding = json_array_get(list, i);
-        g_autofree char *title = text_for_terminal_line(json_text(finding, "title"), -1);
-        console_say("%s: %s  [%s]", label, title, json_text(finding, "id"));
+        g_autofree char *title = text_for_terminal_line(field_text(finding, "title"), -1);
+        console_say("%s: %s  [%s]", label, title, field_text(finding, "id"));
     }
     list_rest(summary, field);
 }
@@ -98,7 +98,7 @@ static void list_groups(const json_t *summary) {
     json_t *item;
     json_array_foreach(json_object_get(summary, "findings"), i, item) {
         if (json_is_true(json_object_get(item, "baseline")))
-            g_hash_table_add(known, (char *)json_text(item, "id"));
+            g_hash_table_add(known, (char *)field_text(item, "id"));
     }
     const json_t *groups = json_object_get(summary, "groups");
     for (i = 0; i < MIN(json_array_size(groups), MAX_LISTED); i++) {
@@ -107,7 +107,7 @@ static void list_groups(const json_t *summary) {
         for (size_t j = json_array_size(ids); j-- > 0;)
             if (!g_hash_table_contains(known, json_string_value(json_array_get(ids, j))))
                 first_new = json_string_value(json_array_get(ids, j));
-        g_autofree char *title = text_for_terminal_line(json_text(group, "title"), -1);
+        g_autofree char *title = text_for_terminal_line(field_text(group, "title"), -1);
         console_say("%s: %s  [%s%s]", first_new ? "found" : "in the baseline", title,
                     first_new ? first_new : json_string_value(json_array_get(ids, 0)),
                     json_array_size(ids) > 1 ? ", ..." : "");
@@ -121,7 +121,7 @@ void verdict_list_findings(struct checker *checker) {
     size_t i;
     json_t *unused;
     json_array_foreach(json_object_get(summary, "unused_suppressions"), i, unused) {
-        g_autofree char *entry = text_for_terminal_line(json_text(unused, "entry"), -1);
+        g_autofree char *entry = text_for_terminal_line(field_text(unused, "entry"), -1);
         console_say("unused suppression: %s", entry);
     }
     list_titles(summary, "suppressed", "suppressed");
@@ -138,11 +138,12 @@ void verdict_conclude(const json_t *tests, uint64_t runs, double seconds, size_t
     uint64_t unproven = summary_total(tests, "unproven_candidates");
     console_say("%" PRIu64 " run%s in %s, %" PRIu64 " concurrent call pair%s, %" PRIu64
                 " unproven candidate%s",
-                runs, plural(runs), time, pairs, plural(pairs), unproven, plural(unproven));
+                runs, plural(runs, "s"), time, pairs, plural(pairs, "s"), unproven,
+                plural(unproven, "s"));
     g_autofree char *folder = text_quote_word(output);
     if (findings)
         console_say("%zu finding%s; read %s/report.html, or replay with conzz-validate %s",
-                    findings, plural(findings), folder, folder);
+                    findings, plural(findings, "s"), folder, folder);
     else
         console_say("nothing found");
 }

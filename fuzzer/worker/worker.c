@@ -65,7 +65,7 @@ static void announce(void *context, const json_t *finding, const char *report) {
     if (worker->campaign->options->first)
         worker->campaign->board->must_stop = true;
     uplink_send(worker->workplace.uplink,
-                json_pack("{ss so* so}", "finding", json_text(finding, "id"), "origin",
+                json_pack("{ss so* so}", "finding", field_text(finding, "id"), "origin",
                           subject_origin(worker->current), "report", text_to_json(report)));
 }
 

@@ -12,7 +12,6 @@
 #include "runtime/process.h"
 #include "runtime/report/trace_writer.h"
 #include "runtime/schedule/clock.h"
-#include "runtime/schedule/scheduler.h"
 
 enum { MOST_FRAMES = 64, MOST_STEP_FRAMES = 16, MOST_STEPS = 4096, MOST_LOCKS_SHOWN = 16 };
 
@@ -29,11 +28,8 @@ static void begin_record(const void *body, size_t size) {
 }
 
 void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal) {
-    struct trace_bug bug = {.stall_ns = clock_stall_ns,
-                            .kind = kind,
-                            .proof = proof,
-                            .signal = (uint32_t)signal,
-                            .decisions = scheduler_decisions};
+    struct trace_bug bug = {
+        .stall_ns = clock_stall_ns, .kind = kind, .proof = proof, .signal = (uint32_t)signal};
     begin_record(&bug, sizeof bug);
     table_clear(&described);
 }

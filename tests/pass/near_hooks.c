@@ -18,8 +18,8 @@ static bool was_passed_on;
     SIZED_HOOK(kind##1)                                                                            \
     SIZED_HOOK(kind##2)                                                                            \
     SIZED_HOOK(kind##4)                                                                            \
-    SIZED_HOOK(kind##8) void __conzz_near_##kind(const void *address, uint32_t position,           \
-                                                 size_t size);                                     \
+    SIZED_HOOK(kind##8)                                                                            \
+    void __conzz_near_##kind(const void *address, uint32_t position, size_t size);                 \
     void __conzz_##kind(const void *address, uint32_t position, size_t size) {                     \
         was_passed_on = true;                                                                      \
     }                                                                                              \
