@@ -215,7 +215,6 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
                                   .trial = witness_copy(witness),
                                   .trials_left = MAX_SCHEDULE_TRIALS};
     GArray *decisions = shrinking.trial->decisions;
-    g_array_set_size(decisions, MIN(decisions->len, goal->decisions));
     *is_minimal = false;
     if (goal->proof == PROOF_ADJACENT)
         try_meeting(&shrinking, finding);

@@ -16,7 +16,8 @@ struct record {
     uint64_t schedule_hash;
     GArray *decisions;
     GBytes *output; // Has heap addresses and clock readings.
-    uint64_t racy_site;
+    uint64_t racy_site, lock_site;
+    uint32_t decisions_used;
 };
 
 static struct executor *start(const char *program) {
@@ -35,12 +36,16 @@ static struct record record_run(struct executor *executor, const struct plan *pl
     assert_false(run.is_loose);
     struct record record = {.schedule_hash = run.schedule_hash,
                             .decisions = g_array_new(false, false, sizeof(struct decision)),
-                            .output = executor_output(executor)};
+                            .output = executor_output(executor),
+                            .decisions_used = run.decisions_used};
     struct trace_record each;
     for (struct trace_reader reader = trace_read(run.trace, run.trace_size);
          trace_next(&reader, &each);) {
         if (each.type == TRACE_DECISION)
             g_array_append_vals(record.decisions, each.body, 1);
+        const struct trace_event *event = each.body;
+        if (each.type == TRACE_EVENT && event->operation == OP_LOCK && !record.lock_site)
+            record.lock_site = event->site;
         if (each.type == TRACE_CANDIDATE)
             record.racy_site = ((const struct trace_candidate *)each.body)->first.site;
     }
@@ -107,6 +112,31 @@ static void every_plan_repeats(G_GNUC_UNUSED void **state) {
     executor_free(executor);
 }
 
+// A replay has no holds, so a thread that was held before a lock waits there in another state.
+static void a_replay_follows_every_decision_around_a_held_lock(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/busy");
+    for (unsigned seed = 0; seed < 8 * SEEDS; seed++) {
+        struct plan plan;
+        make_plan(&plan, POLICY_POS, seed, 0);
+        plan.flags = PLAN_PROMOTE_ALL;
+        struct record first = record_run(executor, &plan, NULL);
+        plan.breakpoint_count = 0;
+        plan_add_breakpoint(
+            &plan, &(struct plan_breakpoint){.first.site = first.lock_site, .patience = 8});
+        plan_add_breakpoint(&plan, &(struct plan_breakpoint){.first.site = find_racy_site(executor),
+                                                             .patience = 8});
+        struct record held = record_run(executor, &plan, NULL);
+        plan.policy = POLICY_REPLAY;
+        struct record replay = record_run(executor, &plan, held.decisions);
+        assert_int_equal(replay.decisions_used, held.decisions->len);
+        assert_int_equal(replay.schedule_hash, held.schedule_hash);
+        record_clear(&first);
+        record_clear(&held);
+        record_clear(&replay);
+    }
+    executor_free(executor);
+}
+
 static void any_subset_of_decisions_is_a_schedule(G_GNUC_UNUSED void **state) {
     struct executor *executor = start(PROGRAMS "/busy");
     for (unsigned seed = 0; seed < SEEDS; seed++) {
@@ -140,6 +170,7 @@ static void the_watchdog_ends_an_unseen_block(G_GNUC_UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_repeats),
+        cmocka_unit_test(a_replay_follows_every_decision_around_a_held_lock),
         cmocka_unit_test(any_subset_of_decisions_is_a_schedule),
         cmocka_unit_test(the_watchdog_ends_an_unseen_block),
     };
