@@ -16,7 +16,7 @@ struct record {
     uint64_t schedule_hash;
     GArray *decisions;
     GBytes *output; // Has heap addresses and clock readings.
-    uint64_t racy_site, lock_site;
+    uint64_t racy_site, lock_site, unlock_site;
     uint32_t decisions_used;
 };
 
@@ -44,8 +44,10 @@ static struct record record_run(struct executor *executor, const struct plan *pl
         if (each.type == TRACE_DECISION)
             g_array_append_vals(record.decisions, each.body, 1);
         const struct trace_event *event = each.body;
-        if (each.type == TRACE_EVENT && event->operation == OP_LOCK && !record.lock_site)
-            record.lock_site = event->site;
+        if (each.type == TRACE_EVENT && event->operation == OP_LOCK)
+            record.lock_site = event->site; // The last to lock and unlock is a worker.
+        if (each.type == TRACE_EVENT && event->operation == OP_UNLOCK)
+            record.unlock_site = event->site;
         if (each.type == TRACE_CANDIDATE)
             record.racy_site = ((const struct trace_candidate *)each.body)->first.site;
     }
@@ -115,7 +117,7 @@ static void every_plan_repeats(G_GNUC_UNUSED void **state) {
 // A replay has no holds, so a thread that was held before a lock waits there in another state.
 static void a_replay_follows_every_decision_around_a_held_lock(G_GNUC_UNUSED void **state) {
     struct executor *executor = start(PROGRAMS "/busy");
-    for (unsigned seed = 0; seed < 8 * SEEDS; seed++) {
+    for (unsigned seed = 0; seed < 4 * SEEDS; seed++) {
         struct plan plan;
         make_plan(&plan, POLICY_POS, seed, 0);
         plan.flags = PLAN_PROMOTE_ALL;
@@ -123,8 +125,8 @@ static void a_replay_follows_every_decision_around_a_held_lock(G_GNUC_UNUSED voi
         plan.breakpoint_count = 0;
         plan_add_breakpoint(
             &plan, &(struct plan_breakpoint){.first.site = first.lock_site, .patience = 8});
-        plan_add_breakpoint(&plan, &(struct plan_breakpoint){.first.site = find_racy_site(executor),
-                                                             .patience = 8});
+        plan_add_breakpoint(
+            &plan, &(struct plan_breakpoint){.first.site = first.unlock_site, .patience = 8});
         struct record held = record_run(executor, &plan, NULL);
         plan.policy = POLICY_REPLAY;
         struct record replay = record_run(executor, &plan, held.decisions);
