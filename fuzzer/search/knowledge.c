@@ -99,6 +99,24 @@ static void learn_access(struct knowledge *knowledge, const struct trace_access 
     add_bounded(knowledge->sharing_contexts, access->context);
 }
 
+// An access that repeats its thread's last one is never a candidate, yet another thread may cut in
+// before it. A run that stops at every access shows those too.
+static void learn_repeated_accesses(struct knowledge *knowledge,
+                                    const struct observation *observation) {
+    g_autoptr(GHashTable) racy_addresses = key_set_new();
+    for (unsigned i = 0; i < observation->candidates->len; i++) {
+        const struct trace_candidate *candidate = observation->candidates->pdata[i];
+        if (candidate->order != ORDER_SYNC)
+            key_set_add(racy_addresses, candidate->address);
+    }
+    for (unsigned i = 0; i < observation->events->len; i++) {
+        const struct trace_event *event = observation->events->pdata[i];
+        bool is_access = event->operation == OP_READ || event->operation == OP_WRITE;
+        if (is_access && key_set_has(racy_addresses, event->object))
+            knowledge_add_site(knowledge, event->site, true);
+    }
+}
+
 static unsigned learn_bitmap(struct knowledge *knowledge, const uint8_t *bitmap, size_t start,
                              size_t size) {
     unsigned news = 0;
@@ -140,6 +158,9 @@ void knowledge_learn(struct knowledge *knowledge, struct observation *observatio
         learn_access(knowledge, &candidate->first, candidate->order);
         learn_access(knowledge, &candidate->second, candidate->order);
     }
+
+    if (observation->request->plan->flags & PLAN_PROMOTE_ALL)
+        learn_repeated_accesses(knowledge, observation);
 
     observation->new_actions = observation->new_successions = 0;
     for (unsigned i = 0; i < observation->events->len; i++)
