@@ -84,7 +84,7 @@ static bool make_runnable(struct thread *next, const struct decision *decision) 
     } else if (waits_outside(next) || next->state == THREAD_LOOSE ||
                (next->state == THREAD_BLOCKED && decision->clock_ns && signals_expected())) {
         await_outside(next);
-    } else if (next->state == THREAD_BLOCKED && wait->blocker && next->turn == 1) {
+    } else if (next->state == THREAD_BLOCKED && wait && wait->blocker && next->turn == 1) {
         // It has not tried its lock yet. When recorded, a breakpoint kept it from queue_exclude().
         queue_set_state(next, THREAD_READY);
     }
