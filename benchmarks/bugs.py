@@ -21,7 +21,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from run import HERE, Trouble, print_table
+from run import HERE, print_table
+from trouble import Trouble, exit_status
 
 DEFAULT = "default"
 
@@ -187,12 +188,7 @@ def main() -> int:
         parser.error("--seeds must be at least 1")
     if bool(args.published) != bool(args.tool):
         parser.error("--published and --tool go together")
-    try:
-        run(args)
-    except (Trouble, OSError) as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return 2
-    return 0
+    return exit_status(parser, lambda: run(args))
 
 
 if __name__ == "__main__":
