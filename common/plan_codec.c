@@ -99,10 +99,11 @@ static size_t list_size(const struct plan *plan, const struct list *list) {
 }
 
 void plan_init(struct plan *plan, uint64_t seed) {
-    *plan = (struct plan){.seed = seed,
-                          .policy = POLICY_RUN_ON,
-                          .max_stall_ns = PLAN_DEFAULT_MAX_STALL_NS,
-                          .cpus = PLAN_DEFAULT_CPUS};
+    memset(plan, 0, PLAN_HEAD_SIZE);
+    plan->seed = seed;
+    plan->policy = POLICY_RUN_ON;
+    plan->max_stall_ns = PLAN_DEFAULT_MAX_STALL_NS;
+    plan->cpus = PLAN_DEFAULT_CPUS;
 }
 
 void plan_copy(struct plan *to, const struct plan *from) {

@@ -6,7 +6,8 @@
 #include "common/error.h"
 #include "common/plan.h"
 
-// POLICY_RUN_ON with no flags, the default stall and CPU count, and empty lists.
+// POLICY_RUN_ON with no flags, the default stall and CPU count, and empty lists, whose elements
+// it leaves unwritten.
 void plan_init(struct plan *plan, uint64_t seed);
 
 // Copies only the used part of each list.

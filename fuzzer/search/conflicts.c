@@ -1,11 +1,9 @@
 #include "fuzzer/search/conflicts.h"
 
-#include "fuzzer/search/key_set.h"
-
 enum { MOST_EVENTS_PER_OBJECT = 48, THREADS_PER_ACTION = 2, MOST_PAIRS = 1 << 16 };
 
 static const struct trace_event *event_at(const struct observation *observation, unsigned index) {
-    return observation->events->pdata[index];
+    return observation->events.items[index];
 }
 
 static bool is_outside_life(const struct observation *observation, unsigned index,
@@ -33,16 +31,16 @@ static void add_if_distinct(const struct observation *observation, GArray *index
 
 void conflicts_for_each(const struct observation *observation, conflict_visitor *visit,
                         void *context) {
-    g_autoptr(GHashTable) by_object = key_set_new();
+    g_auto(KeyMap) by_object = {0};
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (unsigned index = 0; index < observation->events->len; index++) {
+    for (unsigned index = 0; index < observation->events.count; index++) {
         const struct trace_event *event = event_at(observation, index);
         if (!operations_conflict(event->operation, OP_WRITE))
             continue;
-        GArray *indexes = key_map_get(by_object, event->object);
+        GArray *indexes = key_map_get(&by_object, event->object).pointer;
         if (!indexes) {
             indexes = g_array_new(false, false, sizeof(unsigned));
-            g_hash_table_insert(by_object, as_key(event->object), indexes);
+            key_map_at(&by_object, event->object)->pointer = indexes;
             g_ptr_array_add(groups, indexes);
         }
         add_if_distinct(observation, indexes, index);

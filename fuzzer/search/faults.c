@@ -1,35 +1,33 @@
 #include "fuzzer/search/faults.h"
 
 #include "common/hash.h"
-#include "fuzzer/search/key_set.h"
 
 enum { MOST_POINTS = 1 << 16 };
 
 struct faults {
     GArray *points; // Of struct plan_fault; the first `tried` have failed once.
-    GHashTable *known;
+    struct key_set known;
     unsigned tried;
 };
 
 struct faults *faults_new(void) {
     struct faults *faults = g_new0(struct faults, 1);
     faults->points = g_array_new(false, false, sizeof(struct plan_fault));
-    faults->known = key_set_new();
     return faults;
 }
 
 void faults_free(struct faults *faults) {
     g_array_unref(faults->points);
-    g_hash_table_unref(faults->known);
+    key_set_clear(&faults->known);
     g_free(faults);
 }
 
 void faults_observe(struct faults *faults, const struct observation *observation) {
-    for (unsigned i = 0; i < observation->fault_points->len; i++) {
-        const struct trace_fault_point *seen = observation->fault_points->pdata[i];
+    for (unsigned i = 0; i < observation->fault_points.count; i++) {
+        const struct trace_fault_point *seen = observation->fault_points.items[i];
         struct plan_fault fault = {.point = seen->point, .visit = seen->visit};
         if (faults->points->len < MOST_POINTS &&
-            key_set_add(faults->known, hash_roll(seen->point, seen->visit)))
+            key_set_add(&faults->known, hash_roll(seen->point, seen->visit)))
             g_array_append_val(faults->points, fault);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "common/hash.h"
 #include "common/plan_codec.h"
-#include "fuzzer/search/key_set.h"
+#include "fuzzer/search/bitmap.h"
 
 enum {
     MOST_PAIRS = 1 << 22,
@@ -19,119 +19,98 @@ void knowledge_init(struct knowledge *knowledge, const struct search_options *op
         .options = *options,
         .rng = {hash_roll(options->seed, options->worker)},
         .candidates = candidates_new(),
-        .pairs = key_set_new(),
-        .actions = key_set_new(),
-        .successions = key_set_new(),
         .racy_sites = g_array_new(false, false, sizeof(uint64_t)),
         .ordered_sites = g_array_new(false, false, sizeof(uint64_t)),
-        .site_ranks = key_set_new(),
-        .sharing_contexts = key_set_new(),
     };
     knowledge->options.workers = MAX(options->workers, 1U);
 }
 
 void knowledge_clear(struct knowledge *knowledge) {
     candidates_free(knowledge->candidates);
-    g_hash_table_unref(knowledge->pairs);
-    g_hash_table_unref(knowledge->actions);
-    g_hash_table_unref(knowledge->successions);
+    key_set_clear(&knowledge->pairs);
+    key_set_clear(&knowledge->actions);
+    key_set_clear(&knowledge->successions);
     g_array_unref(knowledge->racy_sites);
     g_array_unref(knowledge->ordered_sites);
-    g_hash_table_unref(knowledge->site_ranks);
-    g_hash_table_unref(knowledge->sharing_contexts);
+    key_map_clear(&knowledge->site_ranks);
+    key_set_clear(&knowledge->sharing_contexts);
 }
 
 uint64_t pair_key(uint64_t one_context, uint64_t other_context) {
     return hash_unordered(one_context, other_context);
 }
 
-uint64_t succession_key(uint64_t action_before, uint64_t action_after) {
-    return hash_roll(action_before, action_after);
-}
+static uint64_t thinning_bits(unsigned thinning) { return ((1ULL << thinning) - 1) << 32; }
 
 static bool is_thinned_out(uint64_t key, unsigned thinning) {
-    return key >> 32 & ((1ULL << thinning) - 1);
-}
-
-static int is_now_thinned_out(void *key, G_GNUC_UNUSED void *value, void *knowledge) {
-    return is_thinned_out((uintptr_t)key, ((struct knowledge *)knowledge)->pair_thinning);
+    return key & thinning_bits(thinning);
 }
 
 void knowledge_thin_pairs(struct knowledge *knowledge, unsigned at_least) {
     if (at_least <= knowledge->pair_thinning)
         return;
     knowledge->pair_thinning = at_least;
-    g_hash_table_foreach_remove(knowledge->pairs, is_now_thinned_out, knowledge);
+    key_set_drop_matching(&knowledge->pairs, thinning_bits(at_least));
 }
 
 bool knowledge_has_pair(const struct knowledge *knowledge, uint64_t key) {
-    return is_thinned_out(key, knowledge->pair_thinning) || key_set_has(knowledge->pairs, key);
+    return is_thinned_out(key, knowledge->pair_thinning) || key_set_has(&knowledge->pairs, key);
 }
 
 bool knowledge_add_pair(struct knowledge *knowledge, uint64_t key) {
-    if (is_thinned_out(key, knowledge->pair_thinning) || !key_set_add(knowledge->pairs, key))
+    if (is_thinned_out(key, knowledge->pair_thinning) || !key_set_add(&knowledge->pairs, key))
         return false;
-    if (g_hash_table_size(knowledge->pairs) > MOST_PAIRS)
+    if (knowledge->pairs.count > MOST_PAIRS)
         knowledge_thin_pairs(knowledge, knowledge->pair_thinning + 1);
     return true;
 }
 
-static bool add_bounded(GHashTable *set, uint64_t key) {
-    return g_hash_table_size(set) < MOST_KEYS && key_set_add(set, key);
+static bool add_bounded(struct key_set *set, uint64_t key) {
+    return set->count < MOST_KEYS && key_set_add(set, key);
 }
 
 bool knowledge_add_succession(struct knowledge *knowledge, uint64_t key) {
-    return add_bounded(knowledge->successions, key);
+    return add_bounded(&knowledge->successions, key);
 }
 
 void knowledge_add_site(struct knowledge *knowledge, uint64_t site, bool is_racy) {
     size_t rank = is_racy ? RANK_RACY : RANK_ORDERED;
-    if (GPOINTER_TO_SIZE(key_map_get(knowledge->site_ranks, site)) >= rank ||
-        g_hash_table_size(knowledge->site_ranks) >= MOST_KEYS)
+    if (key_map_get(&knowledge->site_ranks, site).number >= rank ||
+        knowledge->site_ranks.set.count >= MOST_KEYS)
         return;
-    g_hash_table_insert(knowledge->site_ranks, as_key(site), GSIZE_TO_POINTER(rank));
+    key_map_at(&knowledge->site_ranks, site)->number = rank;
     g_array_append_val(is_racy ? knowledge->racy_sites : knowledge->ordered_sites, site);
 }
 
 static void learn_access(struct knowledge *knowledge, const struct trace_access *access,
                          enum candidate_order order) {
     knowledge_add_site(knowledge, access->site, order != ORDER_SYNC);
-    add_bounded(knowledge->sharing_contexts, access->context);
+    add_bounded(&knowledge->sharing_contexts, access->context);
 }
 
 // An access that repeats its thread's last one is never a candidate, yet another thread may cut in
 // before it. A run that stops at every access shows those too.
 static void learn_repeated_accesses(struct knowledge *knowledge,
                                     const struct observation *observation) {
-    g_autoptr(GHashTable) racy_addresses = key_set_new();
-    for (unsigned i = 0; i < observation->candidates->len; i++) {
-        const struct trace_candidate *candidate = observation->candidates->pdata[i];
+    g_auto(KeySet) racy_addresses = {0};
+    for (unsigned i = 0; i < observation->candidates.count; i++) {
+        const struct trace_candidate *candidate = observation->candidates.items[i];
         if (candidate->order != ORDER_SYNC)
-            key_set_add(racy_addresses, candidate->address);
+            key_set_add(&racy_addresses, candidate->address);
     }
-    for (unsigned i = 0; i < observation->events->len; i++) {
-        const struct trace_event *event = observation->events->pdata[i];
+    for (unsigned i = 0; i < observation->events.count; i++) {
+        const struct trace_event *event = observation->events.items[i];
         bool is_access = event->operation == OP_READ || event->operation == OP_WRITE;
-        if (is_access && key_set_has(racy_addresses, event->object))
+        if (is_access && key_set_has(&racy_addresses, event->object))
             knowledge_add_site(knowledge, event->site, true);
     }
 }
 
+G_STATIC_ASSERT(BITMAP_EDGES_SIZE % BITMAP_BLOCK == 0 && BITMAP_ALIASES_SIZE % BITMAP_BLOCK == 0);
+
 static unsigned learn_bitmap(struct knowledge *knowledge, const uint8_t *bitmap, size_t start,
                              size_t size) {
-    unsigned news = 0;
-    for (size_t offset = start; offset < start + size; offset += sizeof(uint64_t)) {
-        uint64_t taken = 0;
-        uint64_t known = 0;
-        memcpy(&taken, bitmap + offset, sizeof taken);
-        if (!taken)
-            continue;
-        memcpy(&known, knowledge->bitmap + offset, sizeof known);
-        news += (unsigned)__builtin_popcountll(taken & ~known);
-        known |= taken;
-        memcpy(knowledge->bitmap + offset, &known, sizeof known);
-    }
-    return news;
+    return bitmap_absorb(knowledge->bitmap + start, bitmap + start, size);
 }
 
 // Keeps `*typical` near the counts seen; 0 means that the run did not count. A run that a hold made
@@ -148,13 +127,13 @@ void knowledge_learn(struct knowledge *knowledge, struct observation *observatio
     follow(&knowledge->accesses, observation->accesses);
     knowledge->runs++;
 
-    for (unsigned i = 0; i < observation->pairs->len; i++) {
-        struct trace_pair *pair = observation->pairs->pdata[i];
+    for (unsigned i = 0; i < observation->pairs.count; i++) {
+        const struct trace_pair *pair = observation->pairs.items[i];
         if (knowledge_add_pair(knowledge, pair_key(pair->entered, pair->standing)))
-            g_ptr_array_add(observation->new_pairs, pair);
+            record_list_add(&observation->new_pairs, pair);
     }
-    for (unsigned i = 0; i < observation->candidates->len; i++) {
-        const struct trace_candidate *candidate = observation->candidates->pdata[i];
+    for (unsigned i = 0; i < observation->candidates.count; i++) {
+        const struct trace_candidate *candidate = observation->candidates.items[i];
         learn_access(knowledge, &candidate->first, candidate->order);
         learn_access(knowledge, &candidate->second, candidate->order);
     }
@@ -163,14 +142,12 @@ void knowledge_learn(struct knowledge *knowledge, struct observation *observatio
         learn_repeated_accesses(knowledge, observation);
 
     observation->new_actions = observation->new_successions = 0;
-    for (unsigned i = 0; i < observation->events->len; i++)
+    for (unsigned i = 0; i < observation->events.count; i++)
         observation->new_actions +=
-            add_bounded(knowledge->actions, event_action(observation->events->pdata[i]));
-    for (unsigned i = 0; i < observation->successions->len; i++) {
-        struct succession each = g_array_index(observation->successions, struct succession, i);
-        observation->new_successions += knowledge_add_succession(
-            knowledge, succession_key(event_action(each.before), event_action(each.after)));
-    }
+            add_bounded(&knowledge->actions, event_action(observation->events.items[i]));
+    for (unsigned i = 0; i < observation->succession_count; i++)
+        observation->new_successions +=
+            knowledge_add_succession(knowledge, observation->successions[i].key);
     observation->new_edges =
         learn_bitmap(knowledge, run->bitmap, BITMAP_EDGES_START, BITMAP_EDGES_SIZE);
     observation->new_aliases =
@@ -187,20 +164,28 @@ uint32_t knowledge_switch_odds(struct knowledge *knowledge) {
 }
 
 // Takes all of `sites` if there is room for them, and otherwise a stretch from a random start.
-static void promote_some(struct rng *rng, const GArray *sites, uint32_t room, struct plan *plan) {
-    uint32_t start = sites->len > room ? rng_below(rng, sites->len) : 0;
-    for (uint32_t i = 0; i < MIN(room, sites->len); i++)
-        plan_promote(plan, g_array_index(sites, uint64_t, (start + i) % sites->len));
+static void promote_some(struct knowledge *knowledge, const GArray *sites, uint32_t room,
+                         struct plan *plan) {
+    uint32_t start = sites->len > room ? rng_below(&knowledge->rng, sites->len) : 0;
+    uint32_t listed = plan->promoted_count; // No site is in `sites` twice.
+    for (uint32_t i = 0; i < MIN(room, sites->len); i++) {
+        uint32_t index = start + i < sites->len ? start + i : start + i - sites->len;
+        uint64_t site = g_array_index(sites, uint64_t, index);
+        if (listed && key_map_get(&knowledge->site_ranks, site).number == RANK_RACY)
+            plan_promote(plan, site);
+        else
+            plan->promoted[plan->promoted_count++] = site;
+    }
 }
 
-void knowledge_promote(struct knowledge *knowledge, struct plan *plan) {
+static void promote(struct knowledge *knowledge, struct plan *plan) {
     if (knowledge_is_small(knowledge)) {
-        promote_some(&knowledge->rng, knowledge->racy_sites, PLAN_MAX_PROMOTED * 3 / 4, plan);
-        promote_some(&knowledge->rng, knowledge->ordered_sites,
-                     PLAN_MAX_PROMOTED - plan->promoted_count, plan);
+        promote_some(knowledge, knowledge->racy_sites, PLAN_MAX_PROMOTED * 3 / 4, plan);
+        promote_some(knowledge, knowledge->ordered_sites, PLAN_MAX_PROMOTED - plan->promoted_count,
+                     plan);
     } else if (rng_one_in(&knowledge->rng, 2)) {
         // Each promoted site makes its function run the full body.
-        promote_some(&knowledge->rng, knowledge->racy_sites, PROMOTED_IN_LARGE_RUN, plan);
+        promote_some(knowledge, knowledge->racy_sites, PROMOTED_IN_LARGE_RUN, plan);
     }
 }
 
@@ -220,5 +205,5 @@ void knowledge_begin_plan(struct knowledge *knowledge, enum plan_policy policy, 
     // Until a run has shown which accesses are shared, any may be.
     if (knowledge->runs < 2 || (knowledge_is_small(knowledge) && rng_one_in(rng, 16)))
         plan->flags |= PLAN_PROMOTE_ALL;
-    knowledge_promote(knowledge, plan);
+    promote(knowledge, plan);
 }

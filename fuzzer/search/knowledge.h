@@ -17,17 +17,17 @@ struct knowledge {
 
     // Concurrent call pairs. The set is exact up to its cap; past that it keeps those whose
     // hash ends in `pair_thinning` zero bits, and so gives an estimate.
-    GHashTable *pairs;
+    struct key_set pairs;
     unsigned pair_thinning;
 
-    GHashTable *actions, *successions;
+    struct key_set actions, successions;
     uint8_t bitmap[BITMAP_SIZE];
 
     // Sites of plain accesses that were unprotected and shared. In the first list are those that
     // nothing ordered; in the second, those that synchronisation did.
     GArray *racy_sites, *ordered_sites;
-    GHashTable *site_ranks;
-    GHashTable *sharing_contexts; // Where such accesses are made.
+    struct key_map site_ranks;
+    struct key_set sharing_contexts; // Where such accesses are made.
 };
 
 void knowledge_init(struct knowledge *knowledge, const struct search_options *options);
@@ -37,7 +37,6 @@ void knowledge_clear(struct knowledge *knowledge);
 void knowledge_learn(struct knowledge *knowledge, struct observation *observation);
 
 uint64_t pair_key(uint64_t one_context, uint64_t other_context);
-uint64_t succession_key(uint64_t action_before, uint64_t action_after);
 
 bool knowledge_has_pair(const struct knowledge *knowledge, uint64_t key);
 bool knowledge_add_pair(struct knowledge *knowledge, uint64_t key);
@@ -54,6 +53,3 @@ uint32_t knowledge_switch_odds(struct knowledge *knowledge);
 
 // A plan with a new seed, this policy, and the promoted sites.
 void knowledge_begin_plan(struct knowledge *knowledge, enum plan_policy policy, struct plan *plan);
-
-// Adds the promoted sites to a plan, as many as fit.
-void knowledge_promote(struct knowledge *knowledge, struct plan *plan);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "common/executor.h"
+#include "common/hash.h"
 #include "common/trace.h"
+#include "fuzzer/search/key_table.h"
 
 // A thread of the run. Indexes are into the run's events.
 struct thread_life {
@@ -15,25 +17,42 @@ struct thread_life {
 // An operation that directly followed a conflicting one by another thread, on the same object.
 struct succession {
     const struct trace_event *before, *after;
+    uint64_t key; // The succession_key() of their actions.
+};
+
+// The bodies of a trace's records of one type.
+struct record_list {
+    const void **items;
+    unsigned count, capacity;
 };
 
 // The arrays point into the run's trace, and are reused for the next run.
 struct observation {
     const struct run_request *request;
     const struct run *run;
-    GArray *threads;     // Of struct thread_life.
-    GPtrArray *events;   // Of struct trace_event, while other threads lived.
-    GArray *successions; // Of struct succession.
-    GPtrArray *contexts, *pairs, *candidates, *shared_accesses, *fault_points;
+    GArray *threads;           // Of struct thread_life.
+    struct record_list events; // While other threads lived.
+    struct record_list contexts, pairs, candidates, shared_accesses, fault_points;
+    struct succession *successions;
+    unsigned succession_count, succession_capacity;
     uint64_t accesses; // See trace_end.
 
     // Filled in by knowledge_learn().
-    GPtrArray *new_pairs;
+    struct record_list new_pairs;
     unsigned new_actions, new_successions, new_edges, new_aliases;
 
     GBytes *packed;
-    GHashTable *last_on_object, *thread_indexes;
+    struct key_map last_change, last_read; // Events, by object.
+    struct key_map thread_positions;       // In `threads`, plus one.
 };
+
+static inline void record_list_add(struct record_list *list, const void *body) {
+    if (G_UNLIKELY(list->count == list->capacity)) {
+        list->capacity = 2 * list->capacity + 16;
+        list->items = g_renew(const void *, list->items, list->capacity);
+    }
+    list->items[list->count++] = body;
+}
 
 void observation_init(struct observation *observation);
 void observation_clear(struct observation *observation);
@@ -43,13 +62,29 @@ void observation_read(struct observation *observation, const struct run_request 
 // A new reference to the run's plan and input, packed.
 GBytes *observation_pack(struct observation *observation);
 
-const struct thread_life *observation_thread(const struct observation *observation, uint64_t key);
+// NULL if the run did not list the thread.
+static inline struct thread_life *observation_thread(const struct observation *observation,
+                                                     uint64_t key) {
+    uint64_t position = key_map_get(&observation->thread_positions, key).number;
+    return position ? &g_array_index(observation->threads, struct thread_life, position - 1) : NULL;
+}
 
 // Whether the order of the two operations can matter, if they are on one object.
-bool operations_conflict(enum operation one, enum operation other);
+static inline bool operations_conflict(enum operation one, enum operation other) {
+    const unsigned commuting = 1U << OP_READ | 1U << OP_LOCK_SHARED | 1U << OP_SIGNAL;
+    const unsigned competing =
+        commuting | 1U << OP_WRITE | 1U << OP_LOCK | 1U << OP_WAIT | 1U << OP_FREE;
+    return (competing >> one & competing >> other & 1) && (one != other || !(commuting >> one & 1));
+}
 
 // An action is a site in a calling context, whichever thread performs it.
-uint64_t event_action(const struct trace_event *event);
+static inline uint64_t event_action(const struct trace_event *event) {
+    return event->site ^ (event->context * 0x9e3779b97f4a7c15ULL);
+}
+
+static inline uint64_t succession_key(uint64_t action_before, uint64_t action_after) {
+    return hash_roll(action_before, action_after);
+}
 
 // An access or a lock: what PERIOD calls a key point, and SURW an event of interest.
 static inline bool event_is_key_point(const struct trace_event *event) {

@@ -1,9 +1,9 @@
 #include "fuzzer/search/saved_state.h"
 
 #include "common/hash.h"
-#include "fuzzer/search/key_set.h"
 
 #define MAGIC 0x686372737a7a6e63ULL // "cnzzsrch"
+#define SCATTERING_PRIME 2654435761ULL
 enum { FORMAT = 1, MOST_THINNING = 31 };
 
 // The file is 64-bit words: this header, each list's keys, and a hash of all that.
@@ -15,8 +15,10 @@ struct header {
     uint64_t lengths[LIST_COUNT];
 };
 
-static void append_key(void *key, G_GNUC_UNUSED void *value, void *bytes) {
-    g_byte_array_append(bytes, (const uint8_t *)&key, sizeof key);
+static void append_keys(GByteArray *bytes, const struct key_set *set) {
+    for (uint32_t slot = 0; slot < set->capacity; slot++)
+        if (set->keys[slot])
+            g_byte_array_append(bytes, (const uint8_t *)&set->keys[slot], sizeof *set->keys);
 }
 
 static void append_sites(GByteArray *bytes, const GArray *sites) {
@@ -28,13 +30,12 @@ GBytes *saved_state_write(const struct knowledge *knowledge) {
     struct header header = {.magic = MAGIC,
                             .format = FORMAT,
                             .pair_thinning = knowledge->pair_thinning,
-                            .lengths = {g_hash_table_size(knowledge->pairs),
-                                        g_hash_table_size(knowledge->successions),
+                            .lengths = {knowledge->pairs.count, knowledge->successions.count,
                                         knowledge->racy_sites->len, knowledge->ordered_sites->len}};
     GByteArray *bytes = g_byte_array_new();
     g_byte_array_append(bytes, (const uint8_t *)&header, sizeof header);
-    g_hash_table_foreach(knowledge->pairs, append_key, bytes);
-    g_hash_table_foreach(knowledge->successions, append_key, bytes);
+    append_keys(bytes, &knowledge->pairs);
+    append_keys(bytes, &knowledge->successions);
     append_sites(bytes, knowledge->racy_sites);
     append_sites(bytes, knowledge->ordered_sites);
     uint64_t hash = hash_bytes(bytes->data, bytes->len);
@@ -74,14 +75,19 @@ bool saved_state_read(struct knowledge *knowledge, GBytes *state, GError **error
     knowledge_thin_pairs(knowledge, (unsigned)header.pair_thinning);
     const uint8_t *next = bytes + sizeof header;
     for (enum list list = 0; list < LIST_COUNT; list++) {
-        for (uint64_t i = 0; i < header.lengths[list]; i++, next += sizeof(uint64_t)) {
+        uint64_t length = header.lengths[list];
+        for (uint64_t i = 0; i < length; i++) {
+            // In the order of one table's slots, keys would pile up at the start of another.
+            uint64_t index = list <= LIST_SUCCESSIONS ? i * SCATTERING_PRIME % length : i;
+            uint64_t key = word_at(next + index * sizeof key);
             if (list == LIST_PAIRS)
-                knowledge_add_pair(knowledge, word_at(next));
+                knowledge_add_pair(knowledge, key);
             else if (list == LIST_SUCCESSIONS)
-                knowledge_add_succession(knowledge, word_at(next));
+                knowledge_add_succession(knowledge, key);
             else
-                knowledge_add_site(knowledge, word_at(next), list == LIST_RACY_SITES);
+                knowledge_add_site(knowledge, key, list == LIST_RACY_SITES);
         }
+        next += length * sizeof(uint64_t);
     }
     return true;
 }

@@ -188,9 +188,10 @@ bool search_observe(struct search *search, const struct run_request *request,
     const struct plan *plan = request->plan;
     observation_read(observation, request, run);
     knowledge_learn(knowledge, observation);
-    bool has_new_candidate = candidates_observe(knowledge->candidates, request, run);
+    bool has_new_candidate = (observation->candidates.count || run->bugs) &&
+                             candidates_observe(knowledge->candidates, request, run);
     bool has_new_code = observation->new_edges || observation->new_actions;
-    bool has_gained = has_new_candidate || has_new_code || observation->new_pairs->len ||
+    bool has_gained = has_new_candidate || has_new_code || observation->new_pairs.count ||
                       observation->new_successions || observation->new_aliases;
     if (has_gained && !(plan->flags & PLAN_CHECK))
         queue_recheck(search, has_new_code);
@@ -212,7 +213,7 @@ bool search_observe(struct search *search, const struct run_request *request,
 
 struct search_progress search_progress(const struct search *search) {
     const struct knowledge *knowledge = &search->knowledge;
-    return (struct search_progress){.pairs = (uint64_t)g_hash_table_size(knowledge->pairs)
+    return (struct search_progress){.pairs = (uint64_t)knowledge->pairs.count
                                              << knowledge->pair_thinning,
                                     .candidates = candidates_unproven(knowledge->candidates),
                                     .exhausted_periods = knowledge->exhausted_periods,

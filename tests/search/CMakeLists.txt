@@ -1,6 +1,10 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_executable(search_test test_search.c model.c)
-target_link_libraries(search_test PRIVATE conzz_search conzz_source PkgConfig::CMOCKA)
-set_target_properties(search_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(search_test_tables test_tables.c)
+foreach(test search_test search_test_tables)
+  target_link_libraries(${test} PRIVATE conzz_search conzz_source PkgConfig::CMOCKA)
+  set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
 add_test(NAME search.unit COMMAND search_test)
+add_test(NAME search.tables COMMAND search_test_tables)

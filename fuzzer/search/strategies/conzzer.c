@@ -4,7 +4,6 @@
 // Unlike the paper, it drops proposals that thread creation or a common lock rules out, and tries
 // first those whose functions touch shared memory.
 #include "common/plan_codec.h"
-#include "fuzzer/search/key_set.h"
 #include "fuzzer/search/strategy.h"
 
 enum {
@@ -31,10 +30,10 @@ struct possible_pair {
 };
 
 struct conzzer {
-    GHashTable *contexts;
+    struct key_map contexts;
     GArray *covered;     // Of struct trace_pair, not mutated yet.
     GArray *possible[2]; // Of struct possible_pair; the second touch shared memory.
-    GHashTable *proposed;
+    struct key_set proposed;
     GArray *trying;
     GArray *realised; // Proposals that were covered.
     unsigned select_count;
@@ -42,11 +41,9 @@ struct conzzer {
 
 static void *create(void) {
     struct conzzer *conzzer = g_new0(struct conzzer, 1);
-    conzzer->contexts = key_map_new(g_free);
     conzzer->covered = g_array_new(false, false, sizeof(struct trace_pair));
     for (unsigned i = 0; i < 2; i++)
         conzzer->possible[i] = g_array_new(false, false, sizeof(struct possible_pair));
-    conzzer->proposed = key_set_new();
     conzzer->trying = g_array_new(false, false, sizeof(struct possible_pair));
     conzzer->realised = g_array_new(false, false, sizeof(struct possible_pair));
     conzzer->select_count = 1;
@@ -55,11 +52,11 @@ static void *create(void) {
 
 static void destroy(void *state) {
     struct conzzer *conzzer = state;
-    g_hash_table_unref(conzzer->contexts);
+    key_map_clear_full(&conzzer->contexts, g_free);
     g_array_unref(conzzer->covered);
     g_array_unref(conzzer->possible[0]);
     g_array_unref(conzzer->possible[1]);
-    g_hash_table_unref(conzzer->proposed);
+    key_set_clear(&conzzer->proposed);
     g_array_unref(conzzer->trying);
     g_array_unref(conzzer->realised);
     g_free(conzzer);
@@ -74,13 +71,13 @@ static void add_neighbour(struct context *context, uint64_t neighbour) {
 }
 
 static void learn_context(struct conzzer *conzzer, const struct trace_context *entry) {
-    struct context *context = key_map_get(conzzer->contexts, entry->context);
-    if (!context && g_hash_table_size(conzzer->contexts) >= MOST_CONTEXTS)
+    struct context *context = key_map_get(&conzzer->contexts, entry->context).pointer;
+    if (!context && conzzer->contexts.set.count >= MOST_CONTEXTS)
         return;
     if (!context) {
         context = g_new(struct context, 1);
         *context = (struct context){.thread = entry->thread, .locks = entry->locks};
-        g_hash_table_insert(conzzer->contexts, as_key(entry->context), context);
+        key_map_at(&conzzer->contexts, entry->context)->pointer = context;
     }
     if (context->thread != entry->thread)
         context->thread = 0;
@@ -88,7 +85,7 @@ static void learn_context(struct conzzer *conzzer, const struct trace_context *e
     context->was_concurrent |= !entry->is_alone;
     add_neighbour(context, entry->previous);
     add_neighbour(context, entry->parent);
-    add_neighbour(key_map_get(conzzer->contexts, entry->previous), entry->context);
+    add_neighbour(key_map_get(&conzzer->contexts, entry->previous).pointer, entry->context);
 }
 
 static bool can_meet(const struct context *one, const struct context *other) {
@@ -98,22 +95,22 @@ static bool can_meet(const struct context *one, const struct context *other) {
 
 static void keep_possible(struct conzzer *conzzer, const struct knowledge *knowledge,
                           struct possible_pair pair) {
-    bool shares = key_set_has(knowledge->sharing_contexts, pair.one) &&
-                  key_set_has(knowledge->sharing_contexts, pair.other);
+    bool shares = key_set_has(&knowledge->sharing_contexts, pair.one) &&
+                  key_set_has(&knowledge->sharing_contexts, pair.other);
     g_array_append_val(conzzer->possible[shares], pair);
 }
 
 // Algorithm 1, for one side of one covered pair.
 static void mutate(struct conzzer *conzzer, const struct knowledge *knowledge, uint64_t moved,
                    uint64_t kept) {
-    const struct context *context = key_map_get(conzzer->contexts, moved);
-    const struct context *partner = key_map_get(conzzer->contexts, kept);
+    const struct context *context = key_map_get(&conzzer->contexts, moved).pointer;
+    const struct context *partner = key_map_get(&conzzer->contexts, kept).pointer;
     for (unsigned i = 0; context && i < context->neighbour_count; i++) {
         uint64_t adjacent = context->neighbours[i];
         uint64_t key = pair_key(adjacent, kept);
-        if (knowledge_has_pair(knowledge, key) || !key_set_add(conzzer->proposed, key))
+        if (knowledge_has_pair(knowledge, key) || !key_set_add(&conzzer->proposed, key))
             continue;
-        if (can_meet(key_map_get(conzzer->contexts, adjacent), partner) &&
+        if (can_meet(key_map_get(&conzzer->contexts, adjacent).pointer, partner) &&
             key % knowledge->options.workers == knowledge->options.worker)
             keep_possible(conzzer, knowledge, (struct possible_pair){adjacent, kept, 0});
     }
@@ -124,8 +121,8 @@ static unsigned possible_count(const struct conzzer *conzzer) {
 }
 
 static void mutate_covered(struct conzzer *conzzer, struct knowledge *knowledge) {
-    if (g_hash_table_size(conzzer->proposed) > 16U * MOST_WAITING)
-        g_hash_table_remove_all(conzzer->proposed);
+    if (conzzer->proposed.count > 16U * MOST_WAITING)
+        key_set_empty(&conzzer->proposed);
     for (unsigned done = 0; conzzer->covered->len && done < MUTATIONS_PER_PLAN &&
                             possible_count(conzzer) < MOST_WAITING;
          done++) {
@@ -166,11 +163,11 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
                     bool is_own) {
     struct conzzer *conzzer = state;
     // A run that reached no new pair has seldom entered a new context.
-    for (unsigned i = 0; observation->new_pairs->len && i < observation->contexts->len; i++)
-        learn_context(conzzer, observation->contexts->pdata[i]);
-    for (unsigned i = 0; i < observation->new_pairs->len && conzzer->covered->len < MOST_WAITING;
+    for (unsigned i = 0; observation->new_pairs.count && i < observation->contexts.count; i++)
+        learn_context(conzzer, observation->contexts.items[i]);
+    for (unsigned i = 0; i < observation->new_pairs.count && conzzer->covered->len < MOST_WAITING;
          i++)
-        g_array_append_vals(conzzer->covered, observation->new_pairs->pdata[i], 1);
+        g_array_append_vals(conzzer->covered, observation->new_pairs.items[i], 1);
     if (is_own && conzzer->trying->len)
         judge_try(conzzer, knowledge);
 }

@@ -5,7 +5,6 @@
 //
 // Unlike the paper, of several identical threads only the first that is still unused is tried.
 #include "common/hash.h"
-#include "fuzzer/search/key_set.h"
 #include "fuzzer/search/strategy.h"
 
 enum {
@@ -36,7 +35,7 @@ struct job {
 
 struct enumeration {
     GPtrArray *jobs;
-    GHashTable *slices;
+    struct key_set slices;
     unsigned bound;   // Periods in each schedule of this round.
     unsigned current; // Job.
     bool has_begun;   // The current job, in this round.
@@ -53,7 +52,6 @@ static void job_free(void *pointer) {
 static void *create(void) {
     struct enumeration *state = g_new0(struct enumeration, 1);
     state->jobs = g_ptr_array_new_with_free_func(job_free);
-    state->slices = key_set_new();
     state->bound = 2;
     state->is_complete = true;
     return state;
@@ -62,24 +60,24 @@ static void *create(void) {
 static void destroy(void *pointer) {
     struct enumeration *state = pointer;
     g_ptr_array_unref(state->jobs);
-    g_hash_table_unref(state->slices);
+    key_set_clear(&state->slices);
     g_free(state);
 }
 
 // Returns false if a thread that is unlike those kept did not fit.
 static bool slice(const struct observation *observation, struct job *job) {
-    g_autoptr(GHashTable) counts = key_set_new();
-    g_autoptr(GHashTable) twins = key_set_new();
-    for (unsigned i = 0; i < observation->events->len; i++) {
-        const struct trace_event *event = observation->events->pdata[i];
+    g_auto(KeyMap) counts = {0};
+    g_auto(KeyMap) twins = {0};
+    for (unsigned i = 0; i < observation->events.count; i++) {
+        const struct trace_event *event = observation->events.items[i];
         if (event_is_key_point(event))
-            key_map_count(counts, event->thread, event_weight(event));
+            key_map_at(&counts, event->thread)->number += event_weight(event);
     }
     for (unsigned i = 0; i < observation->threads->len; i++) {
         const struct thread_life *life =
             &g_array_index(observation->threads, struct thread_life, i);
-        size_t count = GPOINTER_TO_SIZE(key_map_get(counts, life->key));
-        if (!count || key_map_count(twins, life->kind, 1) > TWINS_KEPT)
+        size_t count = key_map_get(&counts, life->key).number;
+        if (!count || ++key_map_at(&twins, life->kind)->number > TWINS_KEPT)
             continue;
         if (job->thread_count == MOST_THREADS)
             return false;
@@ -115,13 +113,13 @@ static void observe(void *pointer, G_GNUC_UNUSED struct knowledge *knowledge,
     uint64_t key = 0;
     for (unsigned i = 0; i < job.thread_count; i++)
         key += hash_roll(job.threads[i].kind, job.threads[i].key_points);
-    if (job.thread_count < 2 || key_set_has(state->slices, key))
+    if (job.thread_count < 2 || key_set_has(&state->slices, key))
         return;
     if (state->jobs->len == MOST_JOBS) {
         state->is_complete = false;
         return;
     }
-    key_set_add(state->slices, key);
+    key_set_add(&state->slices, key);
     take_prefix(plan, &job);
     if (observation->request->input)
         job.input = g_bytes_ref(observation->request->input);

@@ -2,7 +2,6 @@
 // accesses that most samples repeat, and joins their locksets across runs and inputs. Each
 // prediction goes to validation, which builds its witness.
 #include "common/hash.h"
-#include "fuzzer/search/key_set.h"
 #include "fuzzer/search/strategy.h"
 
 enum { SAMPLES = 4, STABLE_SAMPLES = 2, MOST_PER_PLACE = 32, MOST_PLACES = 1 << 16 };
@@ -13,23 +12,18 @@ struct sighting {
 };
 
 struct pla {
-    GHashTable *sightings; // Of the input being sampled.
-    GHashTable *stable;    // From place to a GArray of struct trace_shared_access.
+    struct key_map sightings; // Of the input being sampled.
+    struct key_map stable;    // From place to a GArray of struct trace_shared_access.
     GBytes *input;
     unsigned samples;
 };
 
-static void *create(void) {
-    struct pla *pla = g_new0(struct pla, 1);
-    pla->sightings = key_map_new(g_free);
-    pla->stable = key_map_new((GDestroyNotify)g_array_unref);
-    return pla;
-}
+static void *create(void) { return g_new0(struct pla, 1); }
 
 static void destroy(void *state) {
     struct pla *pla = state;
-    g_hash_table_unref(pla->sightings);
-    g_hash_table_unref(pla->stable);
+    key_map_clear_full(&pla->sightings, g_free);
+    key_map_clear_full(&pla->stable, (GDestroyNotify)g_array_unref);
     g_clear_pointer(&pla->input, g_bytes_unref);
     g_free(pla);
 }
@@ -54,12 +48,12 @@ static void predict(struct knowledge *knowledge, const struct run_request *reque
 
 static void join(struct pla *pla, struct knowledge *knowledge, const struct run_request *request,
                  const struct trace_shared_access *seen) {
-    GArray *others = key_map_get(pla->stable, seen->place);
-    if (!others && g_hash_table_size(pla->stable) >= MOST_PLACES)
+    GArray *others = key_map_get(&pla->stable, seen->place).pointer;
+    if (!others && pla->stable.set.count >= MOST_PLACES)
         return;
     if (!others) {
         others = g_array_new(false, false, sizeof *seen);
-        g_hash_table_insert(pla->stable, as_key(seen->place), others);
+        key_map_at(&pla->stable, seen->place)->pointer = others;
     }
     for (unsigned i = 0; i < others->len; i++) {
         const struct trace_shared_access *other =
@@ -79,12 +73,12 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
     struct pla *pla = state;
     if (!is_own)
         return;
-    for (unsigned i = 0; i < observation->shared_accesses->len; i++) {
-        const struct trace_shared_access *seen = observation->shared_accesses->pdata[i];
-        struct sighting *sighting = key_map_get(pla->sightings, key_of(seen));
+    for (unsigned i = 0; i < observation->shared_accesses.count; i++) {
+        const struct trace_shared_access *seen = observation->shared_accesses.items[i];
+        struct sighting *sighting = key_map_get(&pla->sightings, key_of(seen)).pointer;
         if (!sighting) {
             sighting = g_new0(struct sighting, 1);
-            g_hash_table_insert(pla->sightings, as_key(key_of(seen)), sighting);
+            key_map_at(&pla->sightings, key_of(seen))->pointer = sighting;
         }
         if (sighting->last_run != knowledge->runs && ++sighting->samples == STABLE_SAMPLES)
             join(pla, knowledge, observation->request, seen);
@@ -93,7 +87,7 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
     if (!pla->input && observation->request->input)
         pla->input = g_bytes_ref(observation->request->input);
     if (++pla->samples % SAMPLES == 0) {
-        g_hash_table_remove_all(pla->sightings);
+        key_map_clear_full(&pla->sightings, g_free);
         g_clear_pointer(&pla->input, g_bytes_unref);
     }
 }

@@ -6,7 +6,6 @@
 #include "common/hash.h"
 #include "common/plan_codec.h"
 #include "fuzzer/search/conflicts.h"
-#include "fuzzer/search/key_set.h"
 #include "fuzzer/search/strategy.h"
 
 enum { MOST_LEADS = 1 << 15, MOST_BREAKPOINTS = 6, LEADS_IN_LARGE_RUN = 4, MOST_SKIPPED = 8 };
@@ -28,16 +27,14 @@ struct lead {
 
 struct reverse {
     GArray *leads[PROMISE_COUNT];
-    GHashTable *known;
-    GHashTable *nestings; // From a held and a wanted lock to the struct plan_spot that wants it.
+    struct key_set known;
+    struct key_map nestings; // From a held and a wanted lock to the struct plan_spot that wants it.
 };
 
 static void *create(void) {
     struct reverse *reverse = g_new0(struct reverse, 1);
     for (unsigned i = 0; i < PROMISE_COUNT; i++)
         reverse->leads[i] = g_array_new(false, false, sizeof(struct lead));
-    reverse->known = key_set_new();
-    reverse->nestings = key_map_new(g_free);
     return reverse;
 }
 
@@ -48,8 +45,8 @@ static void destroy(void *state) {
             g_bytes_unref(g_array_index(reverse->leads[i], struct lead, j).run);
         g_array_unref(reverse->leads[i]);
     }
-    g_hash_table_unref(reverse->known);
-    g_hash_table_unref(reverse->nestings);
+    key_set_clear(&reverse->known);
+    key_map_clear_full(&reverse->nestings, g_free);
     g_free(reverse);
 }
 
@@ -57,7 +54,7 @@ struct study {
     struct reverse *reverse;
     const struct knowledge *knowledge;
     struct observation *observation;
-    GHashTable *openings; // By thread: its first event that conflicts with another thread's.
+    struct key_map *openings; // By thread: its first event that conflicts with another thread's.
 };
 
 static void add_lead(const struct study *study, enum promise promise, uint64_t succession,
@@ -65,7 +62,7 @@ static void add_lead(const struct study *study, enum promise promise, uint64_t s
     struct reverse *reverse = study->reverse;
     const struct search_options *options = &study->knowledge->options;
     uint64_t key = hash_bytes(&breakpoint, sizeof breakpoint);
-    if (g_hash_table_size(reverse->known) >= MOST_LEADS || !key_set_add(reverse->known, key))
+    if (reverse->known.count >= MOST_LEADS || !key_set_add(&reverse->known, key))
         return;
     if (key % options->workers != options->worker)
         promise = PROMISE_SPENT;
@@ -86,20 +83,20 @@ static struct plan_breakpoint meeting(struct plan_spot first, struct plan_spot s
 static void note_opening(void *context, const struct trace_event *one,
                          G_GNUC_UNUSED const struct trace_event *other) {
     const struct study *study = context;
-    const struct trace_event *opening = key_map_get(study->openings, one->thread);
+    const struct trace_event *opening = key_map_get(study->openings, one->thread).constant;
     if (!opening || one->step < opening->step)
-        g_hash_table_insert(study->openings, as_key(one->thread), (void *)one);
+        key_map_at(study->openings, one->thread)->constant = one;
 }
 
 // One thread stops just before an operation, and another does all of its work there, from its first
 // conflicting operation on. That reverses many pairs at once, and breaks most atomicity.
 static void study_intrusion(const struct study *study, const struct trace_event *intruder,
                             const struct trace_event *victim) {
-    const struct trace_event *opening = key_map_get(study->openings, intruder->thread);
+    const struct trace_event *opening = key_map_get(study->openings, intruder->thread).constant;
     struct plan_breakpoint intrusion =
         meeting(spot_of_action(opening), spot_of_action(victim), BREAKPOINT_LINGERS);
     intrusion.lead = PLAN_FOREVER;
-    const struct trace_event *own_opening = key_map_get(study->openings, victim->thread);
+    const struct trace_event *own_opening = key_map_get(study->openings, victim->thread).constant;
     enum promise promise = own_opening == victim ? PROMISE_FAIR : PROMISE_GOOD;
     if (own_opening && event_action(own_opening) == event_action(opening))
         promise++;
@@ -118,16 +115,19 @@ static void study_conflict(void *context, const struct trace_event *one,
 }
 
 static void study_nesting(const struct study *study, const struct trace_event *event) {
-    GHashTable *nestings = study->reverse->nestings;
+    struct key_map *nestings = &study->reverse->nestings;
     struct plan_spot spot = spot_of_action(event);
-    const struct plan_spot *inverse = key_map_get(nestings, hash_roll(event->object, event->held));
+    const struct plan_spot *inverse =
+        key_map_get(nestings, hash_roll(event->object, event->held)).pointer;
     if (inverse)
         add_lead(study, PROMISE_AIMED, 0, meeting(spot, *inverse, 0));
     // A longer cycle closes if every thread that gets here stops with its first lock.
     add_lead(study, PROMISE_SPENT, 0, (struct plan_breakpoint){.first = spot, .patience = 1});
-    if (g_hash_table_size(nestings) < MOST_LEADS)
-        g_hash_table_insert(nestings, as_key(hash_roll(event->held, event->object)),
-                            g_memdup2(&spot, sizeof spot));
+    if (nestings->set.count >= MOST_LEADS)
+        return;
+    union key_value *wanting = key_map_at(nestings, hash_roll(event->held, event->object));
+    g_free(wanting->pointer);
+    wanting->pointer = g_memdup2(&spot, sizeof spot);
 }
 
 static void study_free(const struct study *study, const struct trace_candidate *candidate) {
@@ -144,17 +144,17 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
                     G_GNUC_UNUSED bool is_own) {
     if (!observation->new_actions && !observation->new_successions && !observation->new_aliases)
         return;
-    g_autoptr(GHashTable) openings = key_set_new();
-    struct study study = {state, knowledge, observation, openings};
+    g_auto(KeyMap) openings = {0};
+    struct study study = {state, knowledge, observation, &openings};
     conflicts_for_each(observation, note_opening, &study);
     conflicts_for_each(observation, study_conflict, &study);
-    for (unsigned i = 0; i < observation->events->len; i++) {
-        const struct trace_event *event = observation->events->pdata[i];
+    for (unsigned i = 0; i < observation->events.count; i++) {
+        const struct trace_event *event = observation->events.items[i];
         if (event->operation == OP_LOCK && event->held && event->held != event->object)
             study_nesting(&study, event);
     }
-    for (unsigned i = 0; i < observation->candidates->len; i++) {
-        const struct trace_candidate *candidate = observation->candidates->pdata[i];
+    for (unsigned i = 0; i < observation->candidates.count; i++) {
+        const struct trace_candidate *candidate = observation->candidates.items[i];
         if (candidate->second.operation == OP_FREE)
             study_free(&study, candidate);
     }
@@ -182,7 +182,7 @@ static bool take_open(struct reverse *reverse, struct knowledge *knowledge, stru
         *lead = g_array_index(leads, struct lead, index);
         g_array_remove_index_fast(leads, index);
         g_array_append_val(reverse->leads[PROMISE_SPENT], *lead);
-        if (!key_set_has(knowledge->successions, lead->succession))
+        if (!key_set_has(&knowledge->successions, lead->succession))
             return true;
     }
     return false;
@@ -241,7 +241,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 
 static bool has_leads(const void *state) {
     const struct reverse *reverse = state;
-    return g_hash_table_size(reverse->known) > reverse->leads[PROMISE_SPENT]->len;
+    return reverse->known.count > reverse->leads[PROMISE_SPENT]->len;
 }
 
 const struct strategy strategy_reverse = {.name = "reverse",

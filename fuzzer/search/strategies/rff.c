@@ -5,7 +5,6 @@
 // A positive constraint is a breakpoint with the write first; a negative one has the read first.
 #include "common/plan_codec.h"
 #include "fuzzer/search/conflicts.h"
-#include "fuzzer/search/key_set.h"
 #include "fuzzer/search/strategy.h"
 
 enum {
@@ -25,8 +24,8 @@ struct entry {
 struct rff {
     GArray *corpus;
     GArray *relations; // Of struct plan_breakpoint: the positive constraints that could be made.
-    GHashTable *known_relations;
-    GHashTable *frequencies; // By behaviour.
+    struct key_set known_relations;
+    struct key_map frequencies; // By behaviour.
     unsigned current, energy;
 };
 
@@ -34,8 +33,6 @@ static void *create(void) {
     struct rff *rff = g_new0(struct rff, 1);
     rff->corpus = g_array_new(false, false, sizeof(struct entry));
     rff->relations = g_array_new(false, false, sizeof(struct plan_breakpoint));
-    rff->known_relations = key_set_new();
-    rff->frequencies = key_set_new();
     return rff;
 }
 
@@ -49,8 +46,8 @@ static void destroy(void *state) {
         g_bytes_unref(entry_at(rff, i)->run);
     g_array_unref(rff->corpus);
     g_array_unref(rff->relations);
-    g_hash_table_unref(rff->known_relations);
-    g_hash_table_unref(rff->frequencies);
+    key_set_clear(&rff->known_relations);
+    key_map_clear(&rff->frequencies);
     g_free(rff);
 }
 
@@ -59,7 +56,8 @@ static void add_relation(void *state, const struct trace_event *write,
                          const struct trace_event *read) {
     struct rff *rff = state;
     if (write->operation == OP_READ || rff->relations->len >= MOST_RELATIONS ||
-        !key_set_add(rff->known_relations, succession_key(event_action(write), event_action(read))))
+        !key_set_add(&rff->known_relations,
+                     succession_key(event_action(write), event_action(read))))
         return;
     struct plan_breakpoint relation = {.first = spot_of_action(write),
                                        .second = spot_of_action(read),
@@ -72,11 +70,10 @@ static void add_relation(void *state, const struct trace_event *write,
 
 static uint64_t behaviour_of(const struct observation *observation) {
     uint64_t behaviour = 0;
-    for (unsigned i = 0; i < observation->successions->len; i++) {
-        struct succession each = g_array_index(observation->successions, struct succession, i);
+    for (unsigned i = 0; i < observation->succession_count; i++) {
+        struct succession each = observation->successions[i];
         if (each.before->operation != OP_READ) // Setting a bit, so that repeats count once.
-            behaviour |=
-                1ULL << (succession_key(event_action(each.before), event_action(each.after)) % 64);
+            behaviour |= 1ULL << (each.key % 64);
     }
     return behaviour;
 }
@@ -85,9 +82,9 @@ static void observe(void *state, G_GNUC_UNUSED struct knowledge *knowledge,
                     struct observation *observation, G_GNUC_UNUSED bool is_own) {
     struct rff *rff = state;
     uint64_t behaviour = behaviour_of(observation);
-    if (g_hash_table_size(rff->frequencies) < MOST_BEHAVIOURS ||
-        key_set_has(rff->frequencies, behaviour))
-        key_map_count(rff->frequencies, behaviour, 1);
+    if (rff->frequencies.set.count < MOST_BEHAVIOURS ||
+        key_set_has(&rff->frequencies.set, behaviour))
+        key_map_at(&rff->frequencies, behaviour)->number++;
     if (!observation->new_successions && !observation->new_actions)
         return;
     conflicts_for_each(observation, add_relation, rff);
@@ -98,8 +95,7 @@ static void observe(void *state, G_GNUC_UNUSED struct knowledge *knowledge,
 }
 
 static size_t frequency_of(const struct rff *rff, unsigned index) {
-    return MAX(GPOINTER_TO_SIZE(key_map_get(rff->frequencies, entry_at(rff, index)->behaviour)),
-               1U);
+    return MAX(key_map_get(&rff->frequencies, entry_at(rff, index)->behaviour).number, 1U);
 }
 
 // The cut-off exponential power schedule: none for a schedule that is commoner than the mean.

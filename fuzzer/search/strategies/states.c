@@ -5,7 +5,6 @@
 //
 // A bug that takes many switches in a short stretch of code is then reached a switch at a time.
 #include "common/hash.h"
-#include "fuzzer/search/key_set.h"
 #include "fuzzer/search/strategy.h"
 
 enum {
@@ -31,10 +30,10 @@ struct way {
 
 struct states {
     GArray *ways;
-    GHashTable *positions; // From a state to its index in `ways`, plus one.
-    size_t kept_bytes;     // An upper bound.
-    uint64_t tries;        // Of all ways.
-    unsigned known_sites;  // When the ways were found.
+    struct key_map positions; // From a state to its index in `ways`, plus one.
+    size_t kept_bytes;        // An upper bound.
+    uint64_t tries;           // Of all ways.
+    unsigned known_sites;     // When the ways were found.
     unsigned new_in_run;
     bool is_worthwhile; // The program is small, and the quick strategies have had their turn.
     bool has_overflowed;
@@ -43,7 +42,6 @@ struct states {
 static void *create(void) {
     struct states *states = g_new0(struct states, 1);
     states->ways = g_array_new(false, false, sizeof(struct way));
-    states->positions = key_set_new();
     return states;
 }
 
@@ -55,7 +53,7 @@ static void forget(struct states *states) {
     for (unsigned i = 0; i < states->ways->len; i++)
         g_bytes_unref(way_at(states, i)->run);
     g_array_set_size(states->ways, 0);
-    g_hash_table_remove_all(states->positions);
+    key_map_empty(&states->positions);
     states->kept_bytes = states->tries = 0;
 }
 
@@ -63,7 +61,7 @@ static void destroy(void *state) {
     struct states *states = state;
     forget(states);
     g_array_unref(states->ways);
-    g_hash_table_unref(states->positions);
+    key_map_clear(&states->positions);
     g_free(states);
 }
 
@@ -79,15 +77,16 @@ static uint64_t stance_of(const struct observation *observation, const struct tr
 // The state after each event. Where a thread stood shows only in its next event, so this goes
 // backwards.
 static uint64_t *trace_states(const struct observation *observation) {
-    uint64_t *after = g_new(uint64_t, observation->events->len);
-    g_autoptr(GHashTable) stances = key_set_new();
+    uint64_t *after = g_new(uint64_t, observation->events.count);
+    g_auto(KeyMap) stances = {0};
     uint64_t state = 0;
-    for (unsigned i = observation->events->len; i-- > 0;) {
-        const struct trace_event *event = observation->events->pdata[i];
+    for (unsigned i = observation->events.count; i-- > 0;) {
+        const struct trace_event *event = observation->events.items[i];
         uint64_t stance = stance_of(observation, event);
         after[i] = state;
-        state += stance - (uintptr_t)key_map_get(stances, event->thread);
-        g_hash_table_insert(stances, as_key(event->thread), as_key(stance));
+        union key_value *later = key_map_at(&stances, event->thread);
+        state += stance - later->number;
+        later->number = stance;
     }
     return after;
 }
@@ -95,7 +94,7 @@ static uint64_t *trace_states(const struct observation *observation) {
 // Returns true if it kept the way, which is the first or the shortest to its state.
 static bool keep(struct states *states, struct observation *observation, uint64_t state,
                  struct way way) {
-    size_t position = GPOINTER_TO_SIZE(key_map_get(states->positions, state));
+    size_t position = key_map_get(&states->positions, state).number;
     struct way *known = position ? way_at(states, position - 1) : NULL;
     if (known ? known->length <= way.length : states->new_in_run == MOST_NEW_IN_RUN)
         return false;
@@ -107,7 +106,7 @@ static bool keep(struct states *states, struct observation *observation, uint64_
         return true;
     }
     g_array_append_val(states->ways, way);
-    g_hash_table_insert(states->positions, as_key(state), GSIZE_TO_POINTER(states->ways->len));
+    key_map_at(&states->positions, state)->number = states->ways->len;
     states->new_in_run++;
     return true;
 }
@@ -123,8 +122,8 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
     uint32_t taken = 0;
     bool is_kept = false;
     states->new_in_run = 0;
-    for (unsigned i = 0; i < observation->events->len && taken < PLAN_MAX_SHARES; i++) {
-        const struct trace_event *event = observation->events->pdata[i];
+    for (unsigned i = 0; i < observation->events.count && taken < PLAN_MAX_SHARES; i++) {
+        const struct trace_event *event = observation->events.items[i];
         // Up to its last branch, the run repeats an earlier one.
         if (taken == plan->share_count)
             is_kept |= keep(
@@ -152,7 +151,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     struct states *states = state;
     struct plan *plan = proposal->plan;
     // A way holds only with the scheduling points that its run had, so new ones need new ways.
-    unsigned sites = g_hash_table_size(knowledge->site_ranks);
+    unsigned sites = knowledge->site_ranks.set.count;
     bool is_full = states->ways->len >= MOST_STATES || states->kept_bytes >= MOST_KEPT_BYTES;
     if (is_full || sites != states->known_sites)
         forget(states);

@@ -37,15 +37,14 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
         return;
     g_array_set_size(surw->profile, 0);
     g_array_set_size(surw->shared, 0);
-    for (unsigned i = 0; i < observation->events->len; i++) {
-        const struct trace_event *event = observation->events->pdata[i];
+    for (unsigned i = 0; i < observation->events.count; i++) {
+        const struct trace_event *event = observation->events.items[i];
         struct tally tally = {event->thread, event->object, event_weight(event)};
         if (event_is_key_point(event))
             g_array_append_val(surw->profile, tally);
     }
-    for (unsigned i = 0; i < observation->successions->len; i++) {
-        const struct trace_event *event =
-            g_array_index(observation->successions, struct succession, i).after;
+    for (unsigned i = 0; i < observation->succession_count; i++) {
+        const struct trace_event *event = observation->successions[i].after;
         if (event_is_key_point(event))
             g_array_append_val(surw->shared, event->object);
     }

@@ -1,0 +1,71 @@
+#include "fuzzer/search/bitmap.h"
+
+#include <string.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+static uint64_t word_at(const uint8_t *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static unsigned absorb_block(uint8_t *known, const uint8_t *taken) {
+    unsigned news = 0;
+    for (size_t at = 0; at < BITMAP_BLOCK; at += sizeof(uint64_t)) {
+        uint64_t fresh = word_at(taken + at) & ~word_at(known + at);
+        if (!fresh)
+            continue;
+        news += (unsigned)__builtin_popcountll(fresh);
+        uint64_t both = word_at(known + at) | fresh;
+        memcpy(known + at, &both, sizeof both);
+    }
+    return news;
+}
+
+unsigned bitmap_absorb_portably(uint8_t *known, const uint8_t *taken, size_t size) {
+    unsigned news = 0;
+    for (size_t start = 0; start < size; start += BITMAP_BLOCK) {
+        uint64_t any = 0;
+        for (size_t at = 0; at < BITMAP_BLOCK; at += sizeof any)
+            any |= word_at(taken + start + at);
+        if (any)
+            news += absorb_block(known + start, taken + start);
+    }
+    return news;
+}
+
+#ifdef __x86_64__
+enum { LANES = BITMAP_BLOCK / sizeof(__m256i) };
+
+// An empty block leaves `known` unread, and so out of the cache.
+__attribute__((target("avx2"))) static unsigned
+absorb_with_avx2(uint8_t *known, const uint8_t *taken, size_t size) {
+    unsigned news = 0;
+    for (size_t start = 0; start < size; start += BITMAP_BLOCK) {
+        const __m256i_u *block = (const __m256i_u *)(taken + start);
+        __m256i any = _mm256_setzero_si256();
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < LANES; i++)
+            any |= block[i];
+        if (_mm256_testz_si256(any, any))
+            continue;
+        __m256i fresh = _mm256_setzero_si256();
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < LANES; i++)
+            fresh |= block[i] & ~((const __m256i_u *)(known + start))[i];
+        if (!_mm256_testz_si256(fresh, fresh))
+            news += absorb_block(known + start, taken + start);
+    }
+    return news;
+}
+#endif
+
+unsigned bitmap_absorb(uint8_t *known, const uint8_t *taken, size_t size) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return absorb_with_avx2(known, taken, size);
+#endif
+    return bitmap_absorb_portably(known, taken, size);
+}
