@@ -10,7 +10,7 @@
 #include "common/plan.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f63000001ULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f63000002ULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -26,6 +26,7 @@ enum {
 enum {
     CHANNEL_MAX_DECISIONS = 1 << 20,
     CHANNEL_TRACE_SIZE = 96 << 20,
+    CHANNEL_OUTPUT_SIZE = 1 << 20,
 };
 
 // What the executor clears before each run.
@@ -35,6 +36,7 @@ struct channel_state {
     _Atomic uint32_t listening;   // The target has called listen() and then waited for a client.
     _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
     _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
+    uint32_t output_used;
 };
 
 struct channel {
@@ -47,5 +49,6 @@ struct channel {
     struct plan plan;
     _Alignas(4096) uint8_t bitmap[BITMAP_SIZE];
     uint8_t trace[CHANNEL_TRACE_SIZE];
+    uint8_t output[CHANNEL_OUTPUT_SIZE]; // The stdout and stderr of a run on the fast path.
     struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY.
 };

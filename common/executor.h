@@ -33,10 +33,19 @@ enum run_outcome {
 
 enum run_verdict { VERDICT_NONE, VERDICT_PASSED, VERDICT_FAILED, VERDICT_SKIPPED };
 
+// How a run was made. A plan takes the same schedule on each path.
+enum run_path {
+    PATH_ORDINARY, // Forked before the program's own code begins.
+    PATH_WARM,     // Forked where the program makes its first thread.
+    PATH_IN_PLACE, // The fast path: with no fork, and with threads that switch in user space.
+    PATH_COUNT,
+};
+
 // Its pointers are valid until the executor's next run.
 struct run {
     enum run_outcome outcome;
     enum run_verdict verdict; // By the target's own rules; VERDICT_NONE if the run was cut short.
+    enum run_path path;
     int status;
     const char *limit;
     uint64_t wall_ns, cpu_ns, peak_memory_bytes;
@@ -61,6 +70,18 @@ struct executor *executor_new(const struct target *target, const struct run_limi
                               GError **error);
 void executor_free(struct executor *executor);
 
+enum shortcut_flag {
+    SHORTCUT_WARM = 1,
+    SHORTCUT_IN_PLACE = 2,
+    SHORTCUT_AT_ONCE = 4, // From the first run, whether or not that will pay.
+};
+
+// Lets runs leave the ordinary path where that is safe. A replay never does.
+void executor_allow_shortcuts(struct executor *executor, unsigned flags);
+
+// What last kept a run off `path`, as something that the program has or does; or "".
+const char *executor_obstacle(const struct executor *executor, enum run_path path);
+
 // Fails only when the run could not be made; whatever the target does is an outcome.
 bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,
                   GError **error);
@@ -73,7 +94,7 @@ const struct target *executor_target(const struct executor *executor);
 // After a run: a sentence for the user if runs do not have their files wholly to themselves.
 const char *executor_notice(const struct executor *executor); // NULL if they do.
 
-// Counts every run by every executor of this process.
+// Counts every run by every executor of this process, and every run that a shortcut abandoned.
 uint64_t executor_total_runs(void);
 
 void executor_set_timeout(struct executor *executor, double timeout_s);

@@ -1,7 +1,10 @@
 // common/fork_protocol.h: how the executor and the fork server in the target talk.
 //
-// The server says FORK_READY once. For each byte that it is sent, it forks one run and answers
-// FORK_ENDED when that process ends; if others of the run live on, FORK_ALL_ENDED follows later.
+// The server says FORK_READY once. For each FORK_RUN that it is sent, it makes one run and answers
+// FORK_ENDED when its first process ends; if others live on, FORK_ALL_ENDED follows later.
+//
+// The other requests carry a socket, on which a new server speaks this same protocol. It is the
+// keeper's child, and ends when that socket is closed.
 #pragma once
 
 #include <stdint.h>
@@ -18,13 +21,23 @@ enum {
 // Under a debugger: the program that is to read FORK_INPUT_FD as its stdin.
 #define FORK_DEBUGGED_VARIABLE "CONZZ_DEBUGGED"
 
+enum fork_request {
+    FORK_RUN,
+    FORK_WARM,     // Its runs begin where the program makes its first thread.
+    FORK_IN_PLACE, // It makes its runs in its own process.
+};
+
 enum fork_event {
+    FORK_BORN, // From a new server, first of all. `status` is its process id.
     FORK_READY,
     FORK_MISMATCH, // Instead of FORK_READY: the runtime cannot use this channel.
     FORK_FAILED,   // `status` is the errno value of fork().
     FORK_ENDED,
     FORK_ALL_ENDED,
+    FORK_ABANDONED, // Instead of FORK_READY or FORK_ENDED: this server cannot do the job.
 };
+
+enum { FORK_CAUSE_SIZE = 80 };
 
 struct fork_message {
     uint32_t event; // enum fork_event
@@ -32,4 +45,5 @@ struct fork_message {
     uint32_t others_live;
     uint32_t unused;
     uint64_t cpu_ns, peak_memory_bytes; // Of the run's processes that have ended.
+    char cause[FORK_CAUSE_SIZE];        // Of FORK_ABANDONED: what the program has or does.
 };

@@ -8,6 +8,7 @@
 #include "fuzzer/search/search.h"
 
 #define SEE_HELP "\n  see conzz-fuzz --help"
+#define FAST_PATH_VARIABLE "CONZZ_FAST_PATH"
 
 enum {
     DEFAULT_TIME_S = 30,
@@ -168,6 +169,19 @@ static bool parse_shard(struct options *options, GError **error) {
     return true;
 }
 
+static bool parse_fast_path(struct options *options, GError **error) {
+    const char *mode = g_getenv(FAST_PATH_VARIABLE);
+    options->shortcuts = SHORTCUT_WARM | SHORTCUT_IN_PLACE;
+    if (g_strcmp0(mode, "off") == 0)
+        options->shortcuts = 0;
+    else if (g_strcmp0(mode, "always") == 0)
+        options->shortcuts |= SHORTCUT_AT_ONCE;
+    else if (mode && *mode && strcmp(mode, "auto") != 0)
+        return error_set(error, FAST_PATH_VARIABLE " is '%s'\n  set it to auto, always or off",
+                         mode);
+    return true;
+}
+
 static bool check_values(const struct options *options, GError **error) {
     if (strcmp(options->engine, "afl") != 0 && strcmp(options->engine, "builtin") != 0)
         return error_set(error, "there is no engine '%s'\n  choose afl or builtin",
@@ -232,7 +246,7 @@ bool options_parse(struct options *options, char **argv, GError **error) {
     if (!options->typed[OPTION_seed])
         options->seed = g_random_int();
     return parse_kinds(options, error) && parse_shard(options, error) &&
-           check_values(options, error) &&
+           parse_fast_path(options, error) && check_values(options, error) &&
            (options->merge ? check_merge(options, error) : check_campaign(options, error));
 }
 

@@ -32,6 +32,7 @@ struct options {
     char **arguments;                // The program and its arguments, or the folders to merge.
     unsigned kinds;                  // One bit for each enum bug_kind that --only lets through.
     unsigned shard_index, shards;    // --shard, from 0; 0 of 1 when it is not given.
+    unsigned shortcuts;              // enum shortcut_flag, from the environment.
 };
 
 #undef GROUP

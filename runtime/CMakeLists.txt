@@ -1,4 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 add_library(conzz_runtime SHARED ${sources}
   ${PROJECT_SOURCE_DIR}/pass/stub/annotations.c ${PROJECT_SOURCE_DIR}/pass/stub/extents.c)
 target_link_libraries(conzz_runtime PRIVATE conzz_source)

@@ -10,13 +10,14 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/fork_protocol.h"
 #include "runtime/base/raw_syscall.h"
+#include "runtime/base/text.h"
 
 // libc's fork, by a name that neither the runtime nor a sanitizer interposes.
 extern pid_t libc_fork(void) __asm__("__fork");
@@ -63,6 +64,19 @@ static void tell(const struct fork_message *message) {
         leave();
 }
 
+static void abandon(struct fork_message *message, const char *cause) {
+    struct text text = text_in(message->cause, sizeof message->cause);
+    text_add(&text, cause);
+    message->event = FORK_ABANDONED;
+}
+
+void fork_server_decline(const char *cause) {
+    struct fork_message message = {0};
+    abandon(&message, cause);
+    tell(&message);
+    leave();
+}
+
 static uint64_t nanoseconds(struct timeval time) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
@@ -80,8 +94,15 @@ static long reap(int options, int *status, struct fork_message *message) {
     return pid;
 }
 
+// A warm server's process id is the one that the program's set-up saw as its own.
+static bool has_been_signalled(void) {
+    uint64_t pending = 0;
+    RAW_SYSCALL(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending & ~(1ULL << (SIGCHLD - 1));
+}
+
 // The server is a subreaper, so it has no child left exactly when all of the run has ended.
-static void report_run(pid_t first) {
+static void report_run(pid_t first, bool is_warm) {
     struct fork_message message = {.event = FORK_ENDED};
     long pid;
     while ((pid = reap(0, &message.status, &message)) != first)
@@ -90,6 +111,8 @@ static void report_run(pid_t first) {
     while ((pid = reap(WNOHANG, NULL, &message)) > 0)
         ;
     message.others_live = pid == 0;
+    if (is_warm && has_been_signalled())
+        abandon(&message, "a signal to the process id that its set-up saw");
     tell(&message);
     if (!message.others_live)
         return;
@@ -101,30 +124,78 @@ static void report_run(pid_t first) {
     tell(&message);
 }
 
-// Returns in each run's first process.
-static void serve(void) {
+// Sets `*socket` if one came with the request.
+static enum fork_request await_request(int *socket) {
+    char request = 0;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *socket)] = {0};
+    struct msghdr message = {.msg_iov = &(struct iovec){&request, sizeof request},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    if (RAW_SYSCALL(SYS_recvmsg, FORK_SOCKET_FD, &message) != sizeof request)
+        leave();
+    if (message.msg_controllen)
+        __builtin_memcpy(socket, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *socket);
+    return (enum fork_request)request;
+}
+
+// Returns true in the new server. It is orphaned, so that it does not count as part of a run.
+static bool spawn_server(pid_t (*make_child)(void), int socket) {
+    RAW_SYSCALL(SYS_prctl, PR_SET_CHILD_SUBREAPER, 0);
+    pid_t middle = make_child();
+    if (middle != 0) {
+        RAW_SYSCALL(SYS_close, socket);
+        if (middle > 0)
+            RAW_SYSCALL(SYS_wait4, middle, NULL, __WALL);
+        RAW_SYSCALL(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
+        return false;
+    }
+    middle = (pid_t)RAW_SYSCALL(SYS_getpid);
+    if (make_child() != 0)
+        leave();
+    while (RAW_SYSCALL(SYS_getppid) == middle)
+        RAW_SYSCALL(SYS_sched_yield);
+    RAW_SYSCALL(SYS_dup3, socket, FORK_SOCKET_FD, O_CLOEXEC);
+    RAW_SYSCALL(SYS_close, socket);
+    tell(&(struct fork_message){.event = FORK_BORN, .status = (int32_t)RAW_SYSCALL(SYS_getpid)});
+    return true;
+}
+
+// Returns true in the run's first process.
+static bool spawn_run(pid_t (*make_child)(void), bool is_warm) {
+    pid_t child = make_child();
+    if (child > 0)
+        report_run(child, is_warm);
+    else if (child < 0)
+        tell(&(struct fork_message){.event = FORK_FAILED, .status = errno});
+    return child == 0;
+}
+
+static enum fork_request serve(pid_t (*make_child)(void), bool is_warm) {
     // A run may signal its whole process group, and the server is in it.
     uint64_t all_signals = UINT64_MAX, program_mask;
     RAW_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &all_signals, &program_mask, sizeof program_mask);
     RAW_SYSCALL(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
     tell(&(struct fork_message){.event = FORK_READY});
 
-    for (;;) {
-        char request;
-        if (RAW_SYSCALL(SYS_read, FORK_SOCKET_FD, &request, 1) != 1)
-            leave();
-        pid_t child = libc_fork();
-        if (child == 0)
-            break;
-        if (child > 0)
-            report_run(child);
-        else
-            tell(&(struct fork_message){.event = FORK_FAILED, .status = errno});
+    enum fork_request request = FORK_RUN;
+    for (bool is_child = false; !is_child;) {
+        int socket = -1;
+        request = await_request(&socket);
+        is_child =
+            request == FORK_RUN ? spawn_run(make_child, is_warm) : spawn_server(make_child, socket);
     }
     RAW_SYSCALL(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
-    for (int descriptor = FORK_SOCKET_FD; descriptor <= FORK_RUNTIME_FD; descriptor++)
+    for (int descriptor = FORK_SOCKET_FD + (request != FORK_RUN); descriptor <= FORK_RUNTIME_FD;
+         descriptor++)
         RAW_SYSCALL(SYS_close, descriptor);
     RAW_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &program_mask, NULL, sizeof program_mask);
+    return request;
+}
+
+enum fork_request fork_server_serve_warm(pid_t (*make_child)(void)) {
+    RAW_SYSCALL(SYS_setpgid, 0, 0); // As the first server leads its runs' group.
+    return serve(make_child, true);
 }
 
 static bool is_same_file(const char *one, const char *other) {
@@ -146,7 +217,8 @@ static void begin_debugged_run(struct channel *channel) {
     channel->state = (struct channel_state){0};
 }
 
-struct channel *fork_server_attach(void) {
+struct channel *fork_server_attach(enum fork_request *purpose) {
+    *purpose = FORK_RUN;
     const char *path = find_variable(CHANNEL_VARIABLE);
     if (!path)
         return NULL;
@@ -156,7 +228,7 @@ struct channel *fork_server_attach(void) {
             tell(&(struct fork_message){.event = FORK_MISMATCH});
             leave();
         }
-        serve();
+        *purpose = serve(libc_fork, false);
     } else if (channel) {
         begin_debugged_run(channel);
     }

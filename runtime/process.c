@@ -18,7 +18,10 @@
 #include "runtime/report/sanitizer.h"
 #include "runtime/report/trace_writer.h"
 #include "runtime/schedule/breakpoint.h"
+#include "runtime/schedule/policy/policy.h"
+#include "runtime/schedule/polling.h"
 #include "runtime/schedule/scheduler.h"
+#include "runtime/shortcut/warm_start.h"
 #include "runtime/signals.h"
 
 extern void *__libc_stack_end;
@@ -32,6 +35,8 @@ bool process_has_sanitizer;
 
 static uint64_t process_key;
 static long finished_pid;
+static uint64_t planned_seed;
+static uint32_t planned_policy;
 
 void process_start(void) {
     static bool has_started;
@@ -49,7 +54,14 @@ void process_start(void) {
     stacks_init();
     shadow_init();
     contexts_init();
-    process_channel = fork_server_attach();
+    enum fork_request purpose = FORK_RUN;
+    process_channel = fork_server_attach(&purpose);
+    if (purpose != FORK_RUN && !process_has_instrumented_module())
+        fork_server_decline("a wrapper around the instrumented program");
+    if (purpose == FORK_WARM)
+        warm_start_begin();
+    if (purpose == FORK_IN_PLACE)
+        in_place_serve();
     errno = saved_errno;
 }
 
@@ -79,13 +91,15 @@ bool process_has_instrumented_module(void) {
 
 static uint32_t at_most(uint32_t count, uint32_t limit) { return count < limit ? count : limit; }
 
-static void take_plan(const struct plan *plan) {
+void process_take_plan(void) {
+    const struct plan *plan = &process_channel->plan;
+    planned_seed = plan->seed;
+    planned_policy = plan->policy < POLICY_COUNT ? plan->policy : POLICY_RUN_ON;
     process_settings = (struct process_settings){
-        .seed = plan->seed,
         .max_stall_ns = plan->max_stall_ns,
         .focus = plan->focus,
         .heap_limit = process_channel->heap_limit,
-        .policy = plan->policy < POLICY_COUNT ? plan->policy : POLICY_RUN_ON,
+        .policy = planned_policy == POLICY_REPLAY ? POLICY_REPLAY : POLICY_RUN_ON,
         .flags = plan->flags,
         .depth = plan->depth,
         .length = plan->length,
@@ -95,6 +109,31 @@ static void take_plan(const struct plan *plan) {
         module_mark_site(plan->promoted[i], SITE_PROMOTED);
     breakpoints_arm(plan->breakpoints, at_most(plan->breakpoint_count, PLAN_MAX_BREAKPOINTS));
     faults_arm(plan->faults, at_most(plan->fault_count, PLAN_MAX_FAULTS));
+}
+
+// Only a breakpoint counts the entries to a function.
+static void forget_entries(const struct thread *thread) {
+    for (uint32_t i = 0; thread->points.slots && i <= thread->points.mask; i++) {
+        struct point *point = thread->points.slots[i].pointer;
+        if (point && point->position && point->position == context_of(point->position)->base)
+            point->visits = 0;
+    }
+}
+
+void process_end_set_up(void) {
+    static bool has_ended;
+    if (has_ended)
+        return;
+    has_ended = true;
+    process_settings.seed = planned_seed;
+    process_settings.policy = planned_policy;
+    policy_begin(&process_channel->plan);
+    polling_begin(planned_seed);
+    choice_begin();
+    struct thread *first = threads_all.items[0];
+    forget_entries(first);
+    if (policy->arrive)
+        policy->arrive(first);
 }
 
 static void announce(void) {
@@ -122,7 +161,7 @@ void process_activate(void) {
     if (process_is_active || !process_channel)
         return;
     int saved_errno = errno;
-    take_plan(&process_channel->plan);
+    process_take_plan();
     process_key = name_process();
     announce();
 

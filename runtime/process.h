@@ -35,6 +35,13 @@ bool process_has_instrumented_module(void);
 // Starts scheduling, with the caller as the first thread.
 void process_activate(void);
 
+// Reads the plan from the channel, and arms it.
+void process_take_plan(void);
+
+// Call before a thread is made. The plan's seed and policy count only from the first such call, so
+// that the set-up before it is the same under every plan.
+void process_end_set_up(void);
+
 // In the child of a fork by `self`, inside the runtime: forgets every other thread, and renames
 // the process. `ordinal` counts the earlier forks of `self`.
 void process_forked(struct thread *self, uint32_t ordinal);

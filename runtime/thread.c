@@ -50,6 +50,8 @@ void thread_register(struct thread *thread, struct thread *parent, uint64_t kind
     if (threads_live.count >= MOST_LIVE_THREADS)
         process_refuse("the program has more than 8192 threads at once\n"
                        "  fuzz it with fewer: concurrency bugs rarely need more than a few");
+    if (threads_all.count)
+        process_end_set_up();
     thread->parent = parent;
     thread->kind = kind;
     thread->number = threads_all.count;

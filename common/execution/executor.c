@@ -8,12 +8,14 @@
 #include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
 #include "common/execution/rebuild_watch.h"
+#include "common/execution/shortcuts.h"
 #include "common/execution/supervise.h"
 #include "common/execution/verdict.h"
 #include "common/text.h"
 #include "common/trace_reader.h"
 
 enum { DEFAULT_OUTPUT_BYTES = 256 << 20, DEFAULT_PROCESSES = 512 };
+enum { IN_PLACE_RUNS_PER_CHECK = 256 }; // For a rebuild, which costs a good part of such a run.
 enum { SHELL_CANNOT_RUN = 126, SHELL_CANNOT_FIND = 127 };
 
 struct executor {
@@ -23,6 +25,8 @@ struct executor {
     char **resources; // What a run must have to itself, or NULL.
     struct rebuild_watch *rebuilds;
     struct session *session; // NULL at rest.
+    struct shortcuts shortcuts;
+    enum run_path last_path;
     struct channel_copy results;
     GBytes *output; // The last run's, once it has been read.
     char *notice;
@@ -70,17 +74,38 @@ void executor_free(struct executor *executor) {
     program_clear(&executor->program);
     g_strfreev(executor->resources);
     rebuild_watch_free(executor->rebuilds);
+    shortcuts_clear(&executor->shortcuts);
     channel_copy_clear(&executor->results);
     g_clear_pointer(&executor->output, g_bytes_unref);
     g_free(executor->notice);
     g_free(executor);
 }
 
+// A client's server has sockets open, and a script is not the program.
+void executor_allow_shortcuts(struct executor *executor, unsigned flags) {
+    executor->shortcuts.allowed =
+        executor->target->client || executor->program.interpreter ? 0 : flags;
+}
+
+const char *executor_obstacle(const struct executor *executor, enum run_path path) {
+    if (executor->target->client || executor->program.interpreter)
+        return executor->target->client ? "a client" : "a wrapper around the instrumented program";
+    return path == PATH_WARM ? executor->shortcuts.warm.cause : executor->shortcuts.in_place.cause;
+}
+
+static GBytes *read_output(const struct executor *executor) {
+    const struct session *session = executor->session;
+    if (!session)
+        return g_bytes_new(NULL, 0);
+    if (executor->last_path != PATH_IN_PLACE)
+        return output_read(session->output, executor->limits.output_bytes);
+    uint32_t size = session->channel->state.output_used;
+    return g_bytes_new(session->channel->output, MIN(size, CHANNEL_OUTPUT_SIZE));
+}
+
 GBytes *executor_output(struct executor *executor) {
     if (!executor->output)
-        executor->output = executor->session ? output_read(executor->session->output,
-                                                           executor->limits.output_bytes)
-                                             : g_bytes_new(NULL, 0);
+        executor->output = read_output(executor);
     return g_bytes_ref(executor->output);
 }
 
@@ -109,8 +134,7 @@ static struct run_limits limits_of(const struct executor *executor) {
     return limits;
 }
 
-static bool open_session(struct executor *executor, char *const *debugger,
-                         const struct run_request *request, uint64_t stop_at, GError **error) {
+static bool open_session(struct executor *executor, char *const *debugger, GError **error) {
     if (executor->session && executor->session->is_broken)
         g_clear_pointer(&executor->session, session_close);
     if (!executor->session) {
@@ -120,12 +144,17 @@ static bool open_session(struct executor *executor, char *const *debugger,
         if (!executor->notice)
             executor->notice = g_strdup(executor->session->notice);
     }
+    return true;
+}
+
+static void prepare_channel(struct executor *executor, const struct run_request *request,
+                            enum run_path path, uint64_t stop_at) {
+    executor->last_path = path;
     g_clear_pointer(&executor->output, g_bytes_unref);
     channel_prepare(executor->session->channel, request,
                     &(struct channel_settings){.heap_limit = executor->limits.heap_bytes,
                                                .stop_at = stop_at,
                                                .has_client = executor->target->client != NULL});
-    return true;
 }
 
 static void set_outcome(struct run *run, const struct supervision *seen, bool is_stopped) {
@@ -207,32 +236,76 @@ static bool check_listening(struct executor *executor, const struct run *run, GE
                      advice);
 }
 
-static bool attempt_run(struct executor *executor, const struct run_request *request,
-                        struct run *run, struct supervision *seen, GError **error) {
-    struct run_limits limits = limits_of(executor);
-    if (!open_session(executor, NULL, request, 0, error))
-        return false;
+// Returns false if the run was abandoned.
+static bool run_in_place(struct executor *executor, const struct run_request *request,
+                         const struct run_limits *limits, struct supervision *seen) {
     struct session *session = executor->session;
-    if (!session_start_server(session, &executor->program, limits.timeout_s, error) ||
+    if (!session_begin_run_in_place(session, request->input, NULL))
+        return false;
+    prepare_channel(executor, request, PATH_IN_PLACE, 0);
+    *seen = (struct supervision){0};
+    return shortcuts_run_in_place(&executor->shortcuts, session, limits, &seen->status) &&
+           session->channel->state.output_used <= limits->output_bytes;
+}
+
+static bool run_forked(struct executor *executor, const struct run_request *request,
+                       enum run_path path, const struct run_limits *limits,
+                       struct supervision *seen, GError **error) {
+    struct session *session = executor->session;
+    prepare_channel(executor, request, path, 0);
+    if (!session_start_server(session, &executor->program, limits->timeout_s, error) ||
         !session_begin_run(session, request->input, error))
         return false;
-
-    gint64 began_us = g_get_monotonic_time();
-    *seen = supervise_run(session, &limits, executor->target->client != NULL);
-    gint64 ended_us = g_get_monotonic_time();
+    *seen = supervise_run(session, path, limits, executor->target->client != NULL);
     if (seen->ending == ENDING_NO_FORK)
         return error_set(error, "cannot fork a run: %s\n  free some memory, or raise `ulimit -u`",
                          g_strerror(seen->status));
-    bool was_full = false;
-    if (!session->is_broken && !session_restore_files(session, &was_full, error))
+    enum file_changes changes = FILES_UNCHANGED;
+    if (!session->is_broken && !session_restore_files(session, &changes, error))
         return false;
-    if (was_full || (WIFSIGNALED(seen->status) && WTERMSIG(seen->status) == SIGXFSZ)) {
+    if (changes == FILES_FULL || (WIFSIGNALED(seen->status) && WTERMSIG(seen->status) == SIGXFSZ)) {
         seen->ending = ENDING_OVER_LIMIT;
         seen->limit = "files";
     }
+    return true;
+}
+
+static bool attempt_run(struct executor *executor, const struct run_request *request,
+                        struct run *run, struct supervision *seen, GError **error) {
+    struct run_limits limits = limits_of(executor);
+    if (!open_session(executor, NULL, error))
+        return false;
+    struct session *session = executor->session;
+    if (!session->target) // A new server looks at the channel.
+        prepare_channel(executor, request, PATH_ORDINARY, 0);
+    if (!session_start_server(session, &executor->program, limits.timeout_s, error))
+        return false;
+    enum run_path path = shortcuts_choose(&executor->shortcuts, session, request, &limits);
+
+    gint64 began_us = g_get_monotonic_time();
+    if (path == PATH_IN_PLACE && !run_in_place(executor, request, &limits, seen)) {
+        total_runs++;
+        path = PATH_ORDINARY;
+    }
+    if (path != PATH_IN_PLACE && !run_forked(executor, request, path, &limits, seen, error))
+        return false;
+    if (seen->ending == ENDING_ABANDONED) {
+        total_runs++;
+        shortcuts_give_up_warm(&executor->shortcuts, session, seen->cause);
+        path = PATH_ORDINARY;
+        if (!run_forked(executor, request, path, &limits, seen, error))
+            return false;
+    }
+    uint64_t wall_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
+
     channel_collect(session->channel, &executor->results, run);
-    run->wall_ns = (uint64_t)(ended_us - began_us) * 1000;
+    run->path = path;
+    run->wall_ns = wall_ns;
     set_outcome(run, seen, session->channel->state.stopped);
+    if (path == PATH_IN_PLACE)
+        run->cpu_ns = wall_ns;
+    else
+        shortcuts_note_run(&executor->shortcuts, session, run);
     return true;
 }
 
@@ -260,7 +333,8 @@ static bool run_once(struct executor *executor, const struct run_request *reques
     total_runs++;
     if (seen.ending != ENDING_LOST)
         run->verdict = judge(executor, run);
-    watch_programs(executor, run);
+    if (run->path != PATH_IN_PLACE)
+        watch_programs(executor, run);
     if (!executor->target->client || executor->has_served)
         return true;
     if (!seen.client_started)
@@ -279,7 +353,9 @@ bool executor_run(struct executor *executor, const struct run_request *request, 
     g_autoptr(GError) cause = NULL;
     bool is_made = run_once(executor, request, run, &cause);
     // Checked afterwards, so that no result comes from a program that was half written.
-    if (!rebuild_watch_check(executor->rebuilds, error))
+    bool is_due =
+        !is_made || run->path != PATH_IN_PLACE || total_runs % IN_PLACE_RUNS_PER_CHECK == 0;
+    if (is_due && !rebuild_watch_check(executor->rebuilds, error))
         return false;
     if (is_made)
         return true;
@@ -292,9 +368,10 @@ bool executor_run(struct executor *executor, const struct run_request *request, 
 static bool run_debugger(struct executor *executor, const struct run_request *request,
                          uint64_t stop_at, char *const *debugger, struct run *run, GError **error) {
     struct keeper_message started;
-    if (!open_session(executor, debugger, request, stop_at, error) ||
+    if (!open_session(executor, debugger, error) ||
         !session_begin_run(executor->session, request->input, error))
         return false;
+    prepare_channel(executor, request, PATH_ORDINARY, stop_at);
     struct session *session = executor->session;
     session->channel->plan.flags |= PLAN_DEBUGGED;
     if (!session_ask(session, KEEPER_START_TARGET, false, &started, error))

@@ -17,7 +17,6 @@
 #include "common/execution/claims.h"
 #include "common/execution/verdict.h"
 #include "common/files.h"
-#include "common/fork_protocol.h"
 #include "common/json_fields.h"
 #include "common/paths.h"
 #include "common/target_codec.h"
@@ -44,6 +43,20 @@ static void close_if_open(int *descriptor) {
     if (*descriptor >= 0)
         close(*descriptor);
     *descriptor = -1;
+}
+
+void server_close(struct server *server) {
+    if (server->pid)
+        close(server->socket);
+    server->pid = 0;
+}
+
+// The keeper ends all the servers together.
+static void forget_target(struct session *session) {
+    session->target = 0;
+    session->server_runs = 0;
+    server_close(&session->warm);
+    server_close(&session->in_place);
 }
 
 static bool keeper_is_gone(struct session *session, const char *last_words, GError **error) {
@@ -231,6 +244,8 @@ void session_close(struct session *session) {
                           &session->input_file,    &session->changes};
     for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
         close_if_open(descriptors[i]);
+    forget_target(session);
+    g_clear_pointer(&session->standing_input, g_bytes_unref);
     g_clear_pointer(&session->channel, channel_destroy);
     g_free(session->scratch);
     g_free(session->notice);
@@ -241,7 +256,7 @@ void session_end_target(struct session *session) {
     struct keeper_message answer;
     if (!session->is_broken)
         session_ask(session, KEEPER_END_TARGET, 0, &answer, NULL);
-    session->target = 0;
+    forget_target(session);
 }
 
 static bool explain_failed_start(struct session *session, const struct program *program,
@@ -257,6 +272,7 @@ static bool explain_failed_start(struct session *session, const struct program *
 // Leaves `session->target` at 0 if the program ends before it serves.
 static bool launch_server(struct session *session, const struct program *program, bool bind_early,
                           double timeout_s, GError **error) {
+    forget_target(session);
     struct fork_message greeting;
     while (recv(session->fork_socket, &greeting, sizeof greeting, MSG_DONTWAIT) > 0)
         ; // An earlier server's.
@@ -336,6 +352,7 @@ static bool drain_changes(const struct session *session) {
 }
 
 bool session_begin_run(struct session *session, GBytes *input, GError **error) {
+    g_clear_pointer(&session->standing_input, g_bytes_unref);
     gsize size = 0;
     const void *bytes = input ? g_bytes_get_data(input, &size) : NULL;
     if (session->input_is_file) {
@@ -359,6 +376,21 @@ bool session_begin_run(struct session *session, GBytes *input, GError **error) {
     return true;
 }
 
+bool inputs_are_equal(GBytes *one, GBytes *other) {
+    if (one && other)
+        return one == other || g_bytes_equal(one, other);
+    return !(one || other) || g_bytes_get_size(one ? one : other) == 0;
+}
+
+bool session_begin_run_in_place(struct session *session, GBytes *input, GError **error) {
+    if (session->standing_input && inputs_are_equal(session->standing_input, input))
+        return true;
+    if (!session_begin_run(session, input, error))
+        return false;
+    session->standing_input = input ? g_bytes_ref(input) : g_bytes_new(NULL, 0);
+    return true;
+}
+
 // Under an overlay, the first change to any file takes an inode, which one call can see.
 static bool files_changed(const struct session *session, bool *was_full) {
     if (session->changes >= 0)
@@ -371,14 +403,17 @@ static bool files_changed(const struct session *session, bool *was_full) {
            (session->input_is_file && unlinkat(session->input_folder, INPUT_FILE, 0) != 0);
 }
 
-bool session_restore_files(struct session *session, bool *was_full, GError **error) {
-    *was_full = false;
-    if (!files_changed(session, was_full))
+bool session_restore_files(struct session *session, enum file_changes *changes, GError **error) {
+    bool was_full = false;
+    *changes = !files_changed(session, &was_full) ? FILES_UNCHANGED
+               : was_full                         ? FILES_FULL
+                                                  : FILES_CHANGED;
+    if (*changes == FILES_UNCHANGED)
         return true;
     struct keeper_message answer = {0};
     if (!session_ask(session, KEEPER_RESTORE_FILES, 0, &answer, error))
         return false;
     if (answer.value)
-        session->target = 0;
+        forget_target(session);
     return true;
 }

@@ -6,20 +6,33 @@
 #include "common/execution/keeper_link.h"
 #include "common/execution/program.h"
 #include "common/executor.h"
+#include "common/fork_protocol.h"
+
+// A shortcut's server (common/fork_protocol.h).
+struct server {
+    pid_t pid; // 0 while there is none.
+    int socket;
+};
+
+// That makes it end.
+void server_close(struct server *server);
 
 struct session {
     pid_t owner, keeper;
     pid_t target; // The fork server or the debugger; 0 while there is none.
     int keeper_socket, fork_socket;
+    uint64_t server_runs; // Since the fork server started.
+    struct server warm, in_place;
     bool is_broken; // The keeper is gone, so the session can only be closed.
     struct channel *channel;
     int input, input_reader, output;
 
-    bool input_is_file;   // The command names it with "@@".
-    int input_folder;     // On the file system that takes an overlay's changes.
-    int input_file;       // Held open during a run, so that its removal frees no inode.
-    int changes;          // An inotify descriptor; -1 under an overlay.
-    uint64_t free_inodes; // Under an overlay: before the run.
+    GBytes *standing_input; // What the last run left in place, or NULL.
+    bool input_is_file;     // The command names it with "@@".
+    int input_folder;       // On the file system that takes an overlay's changes.
+    int input_file;         // Held open during a run, so that its removal frees no inode.
+    int changes;            // An inotify descriptor; -1 under an overlay.
+    uint64_t free_inodes;   // Under an overlay: before the run.
     char *scratch, *notice;
 };
 
@@ -44,8 +57,16 @@ void session_end_target(struct session *session);
 // Before a run: sets its input, and empties its output.
 bool session_begin_run(struct session *session, GBytes *input, GError **error);
 
-// After a run: undoes its changes to files. Sets `*was_full` if it used up the room for them.
-bool session_restore_files(struct session *session, bool *was_full, GError **error);
+// Likewise on the fast path, which touches neither, so that the input often stands as it is.
+bool session_begin_run_in_place(struct session *session, GBytes *input, GError **error);
+
+// Either may be NULL.
+bool inputs_are_equal(GBytes *one, GBytes *other);
+
+enum file_changes { FILES_UNCHANGED, FILES_CHANGED, FILES_FULL };
+
+// After a run: undoes its changes to files. FILES_FULL means that it used up the room for them.
+bool session_restore_files(struct session *session, enum file_changes *changes, GError **error);
 
 uint64_t session_output_size(const struct session *session);
 

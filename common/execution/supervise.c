@@ -11,7 +11,6 @@
 
 #include "common/execution/channel_io.h"
 #include "common/execution/process_tree.h"
-#include "common/fork_protocol.h"
 
 enum {
     TICK_MS = 5,              // How often a long run is looked at.
@@ -29,6 +28,7 @@ enum {
 
 struct watch {
     struct session *session;
+    struct server server;
     const struct run_limits *limits;
     bool has_client;
     struct supervision result;
@@ -41,8 +41,16 @@ struct watch {
 
 static void hear_server(struct watch *watch) {
     struct fork_message message;
-    if (recv(watch->session->fork_socket, &message, sizeof message, MSG_DONTWAIT) != sizeof message)
+    ssize_t size = recv(watch->server.socket, &message, sizeof message, MSG_DONTWAIT);
+    if (size == 0 && watch->server.pid != watch->session->target)
+        message = (struct fork_message){
+            .event = FORK_ABANDONED, .others_live = true, .cause = "an early end"};
+    else if (size != sizeof message)
         return;
+    if (message.event == FORK_ABANDONED) {
+        watch->result.ending = ENDING_ABANDONED;
+        memcpy(watch->result.cause, message.cause, sizeof message.cause);
+    }
     if (message.event == FORK_FAILED) {
         watch->result = (struct supervision){.ending = ENDING_NO_FORK, .status = message.status};
         watch->all_ended = true;
@@ -73,7 +81,7 @@ static void hear_keeper(struct watch *watch) {
 }
 
 static void listen_for_news(struct watch *watch, int timeout_ms) {
-    struct pollfd sources[] = {{.fd = watch->session->fork_socket, .events = POLLIN},
+    struct pollfd sources[] = {{.fd = watch->server.socket, .events = POLLIN},
                                {.fd = watch->session->keeper_socket, .events = POLLIN}};
     if (poll(sources, G_N_ELEMENTS(sources), timeout_ms) <= 0)
         return;
@@ -125,7 +133,8 @@ static const char *take_census(struct watch *watch, gint64 now_us) {
     g_autoptr(GArray) processes = process_descendants(watch->session->keeper, NULL);
     gint64 gap_us = (clock() - began) * CENSUS_SHARE * G_USEC_PER_SEC / CLOCKS_PER_SEC;
     watch->census_us = now_us + CLAMP(gap_us, MIN_CENSUS_GAP_US, MAX_CENSUS_GAP_US);
-    if (processes->len > limits->processes + 1) // One is the fork server.
+    unsigned servers = 1U + !!watch->session->warm.pid + !!watch->session->in_place.pid;
+    if (processes->len > limits->processes + servers)
         return "processes";
 
     uint64_t most = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4 * 3;
@@ -178,10 +187,11 @@ static bool check_run(struct watch *watch) {
 // Spares the fork server where that is easy, since it costs a few runs to start another.
 static void end_run(struct watch *watch) {
     bool client_runs = watch->result.client_started && !watch->client_ended;
-    if (!watch->all_ended && !client_runs && watch->result.ending != ENDING_OVER_LIMIT) {
+    if (!watch->all_ended && !client_runs && watch->result.ending != ENDING_OVER_LIMIT &&
+        watch->result.ending != ENDING_ABANDONED) {
         gint64 deadline_us = g_get_monotonic_time() + KILL_PATIENCE_US;
         while (!watch->all_ended && g_get_monotonic_time() < deadline_us) {
-            process_signal_descendants(watch->session->target, NULL, SIGKILL);
+            process_signal_descendants(watch->server.pid, NULL, SIGKILL);
             listen_for_news(watch, TICK_MS);
         }
     }
@@ -201,18 +211,23 @@ static int status_of(const struct watch *watch) {
                                                                 : watch->first_status;
 }
 
-struct supervision supervise_run(struct session *session, const struct run_limits *limits,
-                                 bool has_client) {
+static struct server first_server(const struct session *session) {
+    return (struct server){session->target, session->fork_socket};
+}
+
+struct supervision supervise_run(struct session *session, enum run_path path,
+                                 const struct run_limits *limits, bool has_client) {
     gint64 began_us = g_get_monotonic_time();
     struct watch watch = {
         .session = session,
+        .server = path == PATH_WARM ? session->warm : first_server(session),
         .limits = limits,
         .has_client = has_client,
         .deadline_us =
             limits->timeout_s > 0 ? began_us + (gint64)(limits->timeout_s * 1e6) : G_MAXINT64,
         .census_us = began_us + MIN_CENSUS_GAP_US,
     };
-    send(session->fork_socket, "", 1, MSG_NOSIGNAL);
+    send(watch.server.socket, &(char){FORK_RUN}, 1, MSG_NOSIGNAL);
     do
         await_news(&watch);
     while (!has_ended(&watch) && check_run(&watch));
@@ -229,7 +244,8 @@ struct supervision supervise_run(struct session *session, const struct run_limit
 }
 
 struct supervision supervise_debugger(struct session *session, bool has_client) {
-    struct watch watch = {.session = session, .has_client = has_client};
+    struct watch watch = {
+        .session = session, .server = first_server(session), .has_client = has_client};
     while (!watch.all_ended) {
         await_news(&watch);
         if (!watch.all_ended && watch.client_ended && watch.client_ended_us == 0)

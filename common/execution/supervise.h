@@ -10,19 +10,21 @@ enum ending {
     ENDING_INTERRUPTED,
     ENDING_LOST, // The fork server or the keeper died.
     ENDING_NO_FORK,
+    ENDING_ABANDONED, // By the warm server, for `cause`.
 };
 
 struct supervision {
     enum ending ending;
     int status; // As from wait(): the run's, its client's included. For ENDING_NO_FORK, an errno.
     const char *limit;
+    char cause[FORK_CAUSE_SIZE];
     bool client_started;
     uint64_t cpu_ns, peak_memory_bytes;
 };
 
-// Makes one run on a prepared session. On return, none of its processes is left.
-struct supervision supervise_run(struct session *session, const struct run_limits *limits,
-                                 bool has_client);
+// Forks one run on a prepared session. On return, none of its processes is left.
+struct supervision supervise_run(struct session *session, enum run_path path,
+                                 const struct run_limits *limits, bool has_client);
 
 // Follows a debugger that the session has started, until it ends.
 struct supervision supervise_debugger(struct session *session, bool has_client);

@@ -16,7 +16,8 @@ enum {
 static const char *const count_fields[] = {
     "runs",           "passed_runs",     "failed_runs",  "loose_runs",
     "timed_out_runs", "over_limit_runs", "refused_runs", NULL};
-static const char *const table_fields[] = {"engine_runs", "strategy_runs", "loose_calls", NULL};
+static const char *const table_fields[] = {"engine_runs", "strategy_runs", "path_runs",
+                                           "loose_calls", NULL};
 
 void json_add_count(json_t *object, const char *field, uint64_t more) {
     uint64_t sum = field_number(object, field) + more;

@@ -18,6 +18,8 @@ enum {
     // In a suite, afl-fuzz is worth its start and its memory only for the tests that get most time.
     AFL_AFTER_S = 2,
     MAX_AFL_SESSIONS = 8,
+    BATCH_RUNS = 128,
+    BATCH_RUNS_WITH_INPUTS = 4, // Here its own mutations matter more.
 };
 
 struct subject {
@@ -35,7 +37,9 @@ struct subject {
     struct health health;
     bool is_retired, is_unsaved, has_unlisted_runs, has_told_of_files;
     double seconds;
-    json_t *news; // The counts since the last report; NULL if there are none.
+    unsigned batched; // Runs since AFL++'s last.
+    json_t *news;     // With `tally`, what is new since the last report; NULL if nothing is.
+    struct tally tally;
 };
 
 struct subject *subject_new(struct workplace *workplace, unsigned number, struct share seeds) {
@@ -104,8 +108,11 @@ static bool open_executor(struct subject *subject, GError **error) {
     struct run_limits limits = {.timeout_s = run_timeout_for_checks(&subject->timeout),
                                 .heap_bytes = options->max_memory,
                                 .output_bytes = options->max_output};
-    if (!subject->executor)
-        subject->executor = executor_new(subject->target, &limits, error);
+    if (subject->executor)
+        return true;
+    subject->executor = executor_new(subject->target, &limits, error);
+    if (subject->executor)
+        executor_allow_shortcuts(subject->executor, options->shortcuts);
     return subject->executor != NULL;
 }
 
@@ -222,6 +229,16 @@ static void tell_of_run(struct subject *subject, const struct run *run) {
         uplink_notice(uplink, "warning: %s has had only one thread so far", subject->name);
 }
 
+// A round trip to afl-fuzz costs more than a run on the fast path, so there the search adds a batch
+// of its own runs to each of AFL++'s.
+static void keep_batching(struct subject *subject, const struct run *run) {
+    struct planner *planner = subject->planner;
+    unsigned size = planner->corpus ? BATCH_RUNS_WITH_INPUTS : BATCH_RUNS;
+    subject->batched = planner->is_from_afl ? 0 : subject->batched + 1;
+    if (run->path == PATH_IN_PLACE && subject->batched < size)
+        planner->is_from_search = false;
+}
+
 static bool run_once(struct subject *subject, bool *has_gained, GError **error) {
     struct planner *planner = subject->planner;
     GError *cause = NULL;
@@ -236,10 +253,10 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
     if (!interrupts_run(subject->executor, &request, &run, &cause))
         return fail_to_start(subject, cause, error);
     planner_answer(planner, &run);
+    keep_batching(subject, &run);
 
-    tally_run(news(subject), &run);
-    tally_name(news(subject), "engine_runs", engine_name(planner), 1);
-    tally_name(news(subject), "strategy_runs", search_origin_name(request.plan), 1);
+    tally_run(&subject->tally, news(subject), &run, engine_name(planner),
+              search_origin_name(request.plan));
     run_timeout_observe(&subject->timeout, request.plan, &run);
     health_observe(&subject->health, subject->executor, &run, limit_s);
     tell_of_run(subject, &run);
@@ -259,9 +276,9 @@ static struct meter start_meter(void) {
 static void charge(struct subject *subject, struct meter meter) {
     double seconds = (double)(g_get_monotonic_time() - meter.start_us) / G_USEC_PER_SEC;
     subject->seconds += seconds;
-    seconds += json_number_value(json_object_get(news(subject), "seconds"));
-    json_object_set_new(news(subject), "seconds", json_real(seconds));
-    json_add_count(news(subject), "runs", executor_total_runs() - meter.first_run);
+    subject->tally.seconds += seconds;
+    subject->tally.runs += executor_total_runs() - meter.first_run;
+    news(subject);
 }
 
 bool subject_step(struct subject *subject, bool *has_gained, GError **error) {
@@ -309,11 +326,23 @@ static void add_progress(struct subject *subject, json_t *entry, bool in_full) {
     json_add_count(entry, "exhausted_periods", is_alone ? progress.exhausted_periods : 0);
 }
 
+static void add_obstacles(const struct executor *executor, json_t *entry) {
+    const char *warm = executor_obstacle(executor, PATH_WARM);
+    const char *fast = executor_obstacle(executor, PATH_IN_PLACE);
+    if (*warm)
+        json_object_set_new(entry, "warm_path_obstacle", json_string(warm));
+    if (*fast)
+        json_object_set_new(entry, "fast_path_obstacle", json_string(fast));
+}
+
 void subject_report(struct subject *subject, bool in_full) {
     if (!subject->news && !(in_full && subject->planner && subject->has_unlisted_runs))
         return;
     json_t *entry = news(subject);
     subject->news = NULL;
+    tally_flush(&subject->tally, entry);
+    if (subject->executor)
+        add_obstacles(subject->executor, entry);
     if (subject->health.status != TEST_NOT_RUN) {
         json_object_set_new(entry, "status", json_string(test_status_name(subject->health.status)));
         json_object_set_new(entry, "note", text_to_json(subject->health.note));

@@ -6,7 +6,7 @@
 
 enum { MAX_CALL_SIZE = 200, MAX_CALLS_IN_A_RUN = 16 };
 
-void tally_name(json_t *entry, const char *table, const char *name, uint64_t more) {
+static void tally_name(json_t *entry, const char *table, const char *name, uint64_t more) {
     if (!json_object_get(entry, table))
         json_object_set_new(entry, table, json_object());
     json_add_count(json_object_get(entry, table), name, more);
@@ -39,12 +39,49 @@ static const char *field_for(const struct run *run) {
     return run->verdict == VERDICT_FAILED && run->outcome != RUN_STOPPED ? "failed_runs" : NULL;
 }
 
-void tally_run(json_t *entry, const struct run *run) {
+static void flush_rows(struct tally *tally, json_t *entry) {
+    for (const struct tally_row *row = tally->rows; row < tally->rows + tally->row_count; row++) {
+        if (row->table)
+            tally_name(entry, row->table, row->name, row->count);
+        else
+            json_add_count(entry, row->name, row->count);
+    }
+    tally->row_count = 0;
+}
+
+static void count(struct tally *tally, json_t *entry, const char *table, const char *name) {
+    for (struct tally_row *row = tally->rows; row < tally->rows + tally->row_count; row++) {
+        if (row->name == name && row->table == table) {
+            row->count++;
+            return;
+        }
+    }
+    if (tally->row_count == TALLY_ROWS)
+        flush_rows(tally, entry);
+    tally->rows[tally->row_count++] = (struct tally_row){table, name, 1};
+}
+
+void tally_run(struct tally *tally, json_t *entry, const struct run *run, const char *engine,
+               const char *strategy) {
+    static const char *const paths[PATH_COUNT] = {
+        [PATH_ORDINARY] = "ordinary", [PATH_WARM] = "warm", [PATH_IN_PLACE] = "fast"};
     const char *field = field_for(run);
     if (field)
-        json_add_count(entry, field, 1);
+        count(tally, entry, NULL, field);
+    count(tally, entry, "path_runs", paths[run->path]);
+    count(tally, entry, "engine_runs", engine);
+    count(tally, entry, "strategy_runs", strategy);
     if (run->is_loose) {
-        json_add_count(entry, "loose_runs", 1);
+        count(tally, entry, NULL, "loose_runs");
         tally_loose_calls(entry, run);
     }
+}
+
+void tally_flush(struct tally *tally, json_t *entry) {
+    flush_rows(tally, entry);
+    if (tally->seconds > 0) {
+        json_object_set_new(entry, "seconds", json_real(tally->seconds));
+        json_add_count(entry, "runs", tally->runs);
+    }
+    *tally = (struct tally){0};
 }

@@ -3,8 +3,12 @@
 
 #include <sys/syscall.h>
 
+#include "runtime/shortcut/in_place/in_place.h"
+
 // Returns the result, or -errno.
 static inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f) {
+    if (in_place_is_active)
+        return in_place_system_call(number, a, b, c, d, e, f);
     register long r10 __asm__("r10") = d;
     register long r8 __asm__("r8") = e;
     register long r9 __asm__("r9") = f;

@@ -18,6 +18,7 @@
 #include "runtime/schedule/clock.h"
 #include "runtime/schedule/scheduler.h"
 #include "runtime/schedule/wait.h"
+#include "runtime/shortcut/warm_start.h"
 #include "runtime/signals.h"
 
 static struct thread_list detached;
@@ -96,6 +97,8 @@ static uint64_t kind_of(uint32_t position, void *(*routine)(void *)) {
 
 static int create(struct thread *self, pthread_t *handle, const pthread_attr_t *given,
                   void *(*routine)(void *), void *argument) {
+    warm_start_arrive(self);
+    process_end_set_up();
     if (!process_has_sanitizer) // It holds a lock around this call.
         wait_point(self, "pthread_create", OP_CREATE, NULL);
     if (fault_strikes(self, "pthread_create", NULL))

@@ -5,13 +5,22 @@
 
 #include "runtime/base/raw_syscall.h"
 #include "runtime/schedule/clock.h"
+#include "runtime/shortcut/in_place/fibers.h"
 
 void handover_give(struct thread *next) {
+    if (in_place_is_active) {
+        fiber_choose_next(next->tid);
+        return;
+    }
     atomic_store_explicit(&next->baton, 1, memory_order_release);
     RAW_SYSCALL(SYS_futex, &next->baton, FUTEX_WAKE_PRIVATE, 1);
 }
 
 bool handover_await(struct thread *self, uint64_t timeout_ns) {
+    if (in_place_is_active) {
+        fiber_yield();
+        return true;
+    }
     struct timespec timeout = clock_span(timeout_ns);
     while (!atomic_load_explicit(&self->baton, memory_order_acquire))
         if (RAW_SYSCALL(SYS_futex, &self->baton, FUTEX_WAIT_PRIVATE, 0, &timeout) == -ETIMEDOUT)

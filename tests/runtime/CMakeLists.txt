@@ -19,3 +19,8 @@ add_test(NAME runtime.steering
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_steering.py)
 set_tests_properties(runtime.steering PROPERTIES
   ENVIRONMENT CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+add_executable(same_on_every_path same_on_every_path.c)
+target_link_libraries(same_on_every_path PRIVATE conzz_common conzz_source)
+set_target_properties(same_on_every_path PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,140 @@
+#include "runtime/shortcut/in_place/in_place.h"
+
+#include <asm/hwcap2.h>
+#include <sys/auxv.h>
+
+#include "common/fork_protocol.h"
+#include "runtime/base/text.h"
+#include "runtime/fork_server.h"
+#include "runtime/interpose/signal/signal.h"
+#include "runtime/process.h"
+#include "runtime/report/crash.h"
+#include "runtime/shortcut/in_place/fibers.h"
+#include "runtime/shortcut/in_place/files.h"
+#include "runtime/shortcut/in_place/kernel.h"
+#include "runtime/shortcut/in_place/real_call.h"
+#include "runtime/shortcut/in_place/snapshot.h"
+
+enum { STACK_BYTES = 256 << 10, SYS_USER_DISPATCH_CODE = 2, SA_HAS_RESTORER = 0x04000000 };
+
+static const int caught_signals[] = {SIGSEGV, SIGSYS, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+
+bool in_place_is_active;
+
+// Outside the snapshot.
+static struct server {
+    void *context, *first_context;
+    struct fork_message result;
+    _Alignas(16) char stack[STACK_BYTES], signal_stack[STACK_BYTES];
+} * server;
+
+static _Noreturn void leave(void) {
+    for (;;)
+        REAL_CALL(SYS_exit_group, 0);
+}
+
+static void tell(const struct fork_message *message) {
+    if (REAL_CALL(SYS_write, FORK_SOCKET_FD, message, sizeof *message) != sizeof *message)
+        leave();
+}
+
+static _Noreturn void end_run(enum fork_event event, int status) {
+    server->result.event = event;
+    server->result.status = status;
+    void *unused = NULL;
+    context_switch(&unused, server->context);
+    __builtin_unreachable();
+}
+
+void in_place_exit(int status) { end_run(FORK_ENDED, status); }
+
+void in_place_abandon(const char *cause) {
+    struct text text = text_in(server->result.cause, sizeof server->result.cause);
+    text_add(&text, cause);
+    end_run(FORK_ABANDONED, 0);
+}
+
+void in_place_abandon_call(long number) {
+    struct text text = text_in(server->result.cause, sizeof server->result.cause);
+    text_add(&text, "system call ");
+    text_add_number(&text, (uint64_t)number);
+    end_run(FORK_ABANDONED, 0);
+}
+
+long in_place_system_call(long number, long a, long b, long c, long d, long e, long f) {
+    return kernel_serve_runtime(&(struct trap_frame){number, {a, b, c, d, e, f}, 0});
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context) {
+    if (signal == SIGSYS && info->si_code == SYS_USER_DISPATCH_CODE) {
+        if (!trap_redirect(context))
+            in_place_abandon("a system call from outside libc");
+        return;
+    }
+    if (signal == SIGSEGV && info->si_code == SEGV_ACCERR) {
+        if (kernel_is_guard((uintptr_t)info->si_addr))
+            in_place_abandon("a stack overflow");
+        enum snapshot_result result = snapshot_save_page((uintptr_t)info->si_addr);
+        if (result == SNAPSHOT_WRITABLE)
+            return;
+        if (result == SNAPSHOT_FULL)
+            in_place_abandon("writes to more than 16 MiB");
+    }
+    // A fault in a system call or in the runtime may be one that the kernel would have answered.
+    if (info->si_code <= 0 || !thread_self || thread_self->in_runtime ||
+        fiber_running->is_in_call || signal_has_handler(signal))
+        in_place_abandon("a signal");
+    crash_report(signal, info, context);
+}
+
+static bool catch_signals(void) {
+    struct {
+        void (*handler)(int, siginfo_t *, void *);
+        uint64_t flags;
+        void (*restorer)(void);
+        uint64_t mask;
+    } action = {on_signal, SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_HAS_RESTORER,
+                real_signal_return, 0};
+    stack_t stack = {.ss_sp = server->signal_stack, .ss_size = STACK_BYTES};
+    uint64_t caught = 0;
+    for (size_t i = 0; i < sizeof caught_signals / sizeof *caught_signals; i++) {
+        caught |= signal_bit(caught_signals[i]);
+        REAL_CALL(SYS_rt_sigaction, caught_signals[i], &action, NULL, sizeof caught);
+    }
+    return REAL_CALL(SYS_sigaltstack, &stack, NULL) == 0 &&
+           REAL_CALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &caught, NULL, sizeof caught) == 0;
+}
+
+static _Noreturn void serve(void) {
+    if (!snapshot_take())
+        leave();
+    tell(&(struct fork_message){.event = FORK_READY});
+    for (char request = 0; REAL_CALL(SYS_read, FORK_SOCKET_FD, &request, 1) == 1;) {
+        context_switch(&server->context, server->first_context);
+        files_end_run();
+        snapshot_restore();
+        tell(&server->result);
+    }
+    leave();
+}
+
+void in_place_serve(void) {
+    if (process_has_sanitizer)
+        fork_server_decline("a sanitizer");
+    if (!(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE))
+        fork_server_decline("a machine without the FSGSBASE instructions");
+    server = snapshot_exempt(sizeof *server);
+    if (!server)
+        fork_server_decline("too little address space");
+    uint64_t all_signals = UINT64_MAX, program_mask = 0;
+    REAL_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &all_signals, &program_mask, sizeof program_mask);
+    kernel_begin();
+    files_begin();
+    fibers_begin(program_mask);
+    if (!catch_signals() || !trap_begin())
+        fork_server_decline("a kernel without syscall user dispatch");
+    in_place_is_active = true;
+    void *stack = server->stack + STACK_BYTES - sizeof(void *); // Aligned as after a call.
+    context_switch(&server->first_context,
+                   context_make(stack, (const void *)serve, __builtin_thread_pointer()));
+}
