@@ -46,6 +46,7 @@ struct run {
     enum run_outcome outcome;
     enum run_verdict verdict; // By the target's own rules; VERDICT_NONE if the run was cut short.
     enum run_path path;
+    bool was_abandoned; // By a shortcut, before it was made on `path`.
     int status;
     const char *limit;
     uint64_t wall_ns, cpu_ns, peak_memory_bytes;

@@ -283,14 +283,12 @@ static bool attempt_run(struct executor *executor, const struct run_request *req
     enum run_path path = shortcuts_choose(&executor->shortcuts, session, request, &limits);
 
     gint64 began_us = g_get_monotonic_time();
-    if (path == PATH_IN_PLACE && !run_in_place(executor, request, &limits, seen)) {
-        total_runs++;
+    enum run_path chosen = path;
+    if (path == PATH_IN_PLACE && !run_in_place(executor, request, &limits, seen))
         path = PATH_ORDINARY;
-    }
     if (path != PATH_IN_PLACE && !run_forked(executor, request, path, &limits, seen, error))
         return false;
     if (seen->ending == ENDING_ABANDONED) {
-        total_runs++;
         shortcuts_give_up_warm(&executor->shortcuts, session, seen->cause);
         path = PATH_ORDINARY;
         if (!run_forked(executor, request, path, &limits, seen, error))
@@ -300,6 +298,8 @@ static bool attempt_run(struct executor *executor, const struct run_request *req
 
     channel_collect(session->channel, &executor->results, run);
     run->path = path;
+    run->was_abandoned = path != chosen;
+    total_runs += run->was_abandoned;
     run->wall_ns = wall_ns;
     set_outcome(run, seen, session->channel->state.stopped);
     if (path == PATH_IN_PLACE)

@@ -69,6 +69,8 @@ void tally_run(struct tally *tally, json_t *entry, const struct run *run, const 
     if (field)
         count(tally, entry, NULL, field);
     count(tally, entry, "path_runs", paths[run->path]);
+    if (run->was_abandoned)
+        count(tally, entry, "path_runs", "abandoned");
     count(tally, entry, "engine_runs", engine);
     count(tally, entry, "strategy_runs", strategy);
     if (run->is_loose) {

@@ -1,5 +1,6 @@
 #include "runtime/shortcut/in_place/snapshot.h"
 
+#include <emmintrin.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 enum {
     MOST_PAGES = 4096,
     PAGE_SLOTS = 2 * MOST_PAGES,
+    BLOCK_VECTORS = 16,
     MOST_RANGES = 1024,
     MOST_BLANKS = 256,
     MOST_CLEARED_PAGES = 1 << 14,
@@ -172,13 +174,30 @@ bool snapshot_take(void) {
     return true;
 }
 
+// A run changes little of most pages, and a comparison costs a third of a copy.
+static inline __attribute__((always_inline)) void restore_page(__m128i *page,
+                                                               const __m128i *contents) {
+    for (size_t start = 0; start < PAGE_BYTES / sizeof *page; start += BLOCK_VECTORS) {
+        __m128i difference = _mm_setzero_si128();
+#pragma GCC unroll 16
+        for (size_t i = start; i < start + BLOCK_VECTORS; i++)
+            difference |= contents ? page[i] ^ contents[i] : page[i];
+        if (_mm_movemask_epi8(_mm_cmpeq_epi8(difference, _mm_setzero_si128())) == UINT16_MAX)
+            continue;
+        // Volatile, or the compiler makes a string instruction of it, which is slow to start.
+#pragma GCC unroll 16
+        for (size_t i = start; i < start + BLOCK_VECTORS; i++)
+            ((volatile __m128i *)page)[i] = contents ? contents[i] : _mm_setzero_si128();
+    }
+}
+
 void snapshot_restore(void) {
     const struct saved_page *end = snapshot->pages + snapshot->page_count;
     for (const struct saved_page *saved = snapshot->pages; saved < end; saved++) {
         if (saved->contents)
-            memcpy(saved->page, saved->contents, PAGE_BYTES);
+            restore_page(saved->page, saved->contents);
         else
-            memset(saved->page, 0, PAGE_BYTES);
+            restore_page(saved->page, NULL);
     }
 }
 

@@ -12,7 +12,7 @@
 enum {
     SYSCALL_BYTES = 2,
     JUMP_BYTES = 5,
-    LONGEST_LEAD = 48, // From the move of the call's number to the call.
+    LONGEST_LEAD = 48, // From the start of a detour to its call.
     DETOUR_BYTES = 64,
     OPCODE_JUMP = 0xe9,
     OPCODE_MOVE_CONSTANT = 0xb8, // Plus the register.
@@ -56,12 +56,20 @@ static size_t length_of(const uint8_t *code) {
     return mode ? opcode + 2 + (base == 4) + (mode == 1 ? 1 : 4) : 0;
 }
 
-// The move of `number` from which known instructions lead straight to `call`, or NULL. A jump fits
-// it exactly, and so spoils no other way to the call.
+// Only a constant that the call is known to need shows that an instruction starts here.
+static bool loads_argument(const uint8_t *code, uint32_t number) {
+    static const uint8_t load_mask_size[] = {0x41, OPCODE_MOVE_CONSTANT + 2, 8, 0, 0, 0};
+    if (number == SYS_rt_sigprocmask && memcmp(code, load_mask_size, sizeof load_mask_size) == 0)
+        return true;
+    return (*code & 0xf8) == OPCODE_MOVE_CONSTANT && !is_prefix(code[-1]) &&
+           memcmp(code + 1, &number, sizeof number) == 0;
+}
+
+// Such a move, from which known instructions lead straight to `call`; or NULL. A jump fits inside
+// it, and so spoils no other way to the call.
 static uint8_t *find_lead(uint8_t *call, uint32_t number) {
     for (uint8_t *lead = call - JUMP_BYTES; lead >= call - LONGEST_LEAD; lead--) {
-        if ((*lead & 0xf8) != OPCODE_MOVE_CONSTANT || is_prefix(lead[-1]) ||
-            memcmp(lead + 1, &number, sizeof number) != 0)
+        if (!loads_argument(lead, number))
             continue;
         const uint8_t *next = lead;
         while (next < call && length_of(next))
