@@ -1,12 +1,17 @@
 #include "checker/prove/minimise.h"
 
 #include "checker/prove/shrink.h"
+#include "checker/prove/slices.h"
+#include "common/hash.h"
 #include "common/plan_codec.h"
 
 enum {
     MAX_SCHEDULE_TRIALS = 250,
     MAX_INPUT_TRIALS = 150,
+    MAX_TIDYING_TRIALS = 8,
     MAX_HOLD_SPOTS = 8,
+    MAX_RUN_ON_THREADS = 4,
+    FEWEST_BYSTANDERS = 3, // With fewer, dropping decisions does as well.
     SEEDS_PER_BREAKPOINT = 4
 };
 
@@ -16,7 +21,8 @@ struct shrinking {
     uint64_t max_stall_ns;
     struct witness *trial; // What is replayed; between trials it always shows the bug.
     GArray *recorded;      // What its last replay decided, up to the bug; NULL before the first.
-    int trials_left;
+    GHashTable *lost;      // Hashes of the decisions that have failed with the trial's plan.
+    int trials_left, tidying_left;
 };
 
 bool replay_shows(const struct lab *lab, const struct run *run, const struct bug *goal,
@@ -48,11 +54,24 @@ static enum trial try_witness(struct shrinking *shrinking, const struct witness 
     return TRIAL_KEEPS;
 }
 
+// With one forced switch left, a schedule that still has it can only tidy the story.
+static bool is_worth_trying(struct shrinking *shrinking, const GArray *decisions) {
+    return !shrinking->recorded || decisions_forced(shrinking->recorded, UINT32_MAX) > 1 ||
+           !decisions_forced(decisions, UINT32_MAX) || shrinking->tidying_left-- > 0;
+}
+
 static enum trial try_decisions(void *context, GArray *decisions) {
     struct shrinking *shrinking = context;
+    void *key =
+        GSIZE_TO_POINTER(hash_bytes(decisions->data, decisions->len * sizeof(struct decision)));
+    if (g_hash_table_contains(shrinking->lost, key) || !is_worth_trying(shrinking, decisions))
+        return TRIAL_LOSES;
     struct witness witness = *shrinking->trial;
     witness.decisions = decisions;
-    return try_witness(shrinking, &witness);
+    enum trial result = try_witness(shrinking, &witness);
+    if (result == TRIAL_LOSES)
+        g_hash_table_add(shrinking->lost, key);
+    return result;
 }
 
 static void set_faults(struct plan *plan, const GArray *faults) {
@@ -94,6 +113,86 @@ static bool has_fewest_possible(const struct shrinking *shrinking) {
     return forced_left(shrinking) <= (shrinking->goal->proof == PROOF_ADJACENT);
 }
 
+// Adopts the last replay that showed the bug, unless it made more forced switches.
+static void adopt_if_no_worse(struct shrinking *shrinking, GArray *before) {
+    if (decisions_forced(shrinking->recorded, UINT32_MAX) > decisions_forced(before, UINT32_MAX)) {
+        g_array_unref(shrinking->recorded);
+        shrinking->recorded = g_array_copy(before);
+    }
+    adopt_recording(shrinking);
+}
+
+struct cast {
+    struct shrinking *shrinking;
+    GArray *threads; // All that might be left out, in the order of any subset.
+};
+
+static enum trial try_cast(void *context, GArray *kept) {
+    const struct cast *cast = context;
+    g_autoptr(GArray) dropped = g_array_new(false, false, sizeof(uint64_t));
+    for (guint i = 0, found = 0; i < cast->threads->len; i++) {
+        uint64_t thread = g_array_index(cast->threads, uint64_t, i);
+        if (found < kept->len && g_array_index(kept, uint64_t, found) == thread)
+            found++;
+        else
+            g_array_append_val(dropped, thread);
+    }
+    g_autoptr(GArray) decisions = slices_without(cast->shrinking->trial->decisions, 0, dropped);
+    return try_decisions(cast->shrinking, decisions);
+}
+
+// Most of a hundred threads are bystanders, yet each is preempted to keep it from undoing the bug.
+// Those switches go only if the thread does not run at all.
+static void shrink_cast(struct shrinking *shrinking) {
+    g_autoptr(GArray) before = g_array_copy(shrinking->trial->decisions);
+    g_autoptr(GArray) threads = slices_middle_threads(before);
+    if (threads->len < FEWEST_BYSTANDERS || forced_left(shrinking) < FEWEST_BYSTANDERS)
+        return;
+    g_autoptr(GArray) kept = g_array_copy(threads);
+    shrink(kept, try_cast, &(struct cast){shrinking, threads});
+    adopt_if_no_worse(shrinking, before);
+}
+
+// Lets the thread that decision `index` preempts run on until it has to wait, and only then goes on
+// with the other threads' slices. A first replay finds where that is.
+static void try_running_on(struct shrinking *shrinking, guint index) {
+    g_autoptr(GArray) before = g_array_copy(shrinking->trial->decisions);
+    g_autoptr(GArray) thread = g_array_new(false, false, sizeof(uint64_t));
+    g_array_append_val(thread, g_array_index(before, struct decision, index).thread);
+    g_autoptr(GArray) start = g_array_set_size(g_array_copy(before), index);
+    struct witness probe = *shrinking->trial;
+    probe.decisions = start;
+    struct run run;
+    if (!lab_may_run(shrinking->lab) || !lab_replay(shrinking->lab, &probe, 0, &run))
+        return;
+    g_autoptr(GArray) taken = decisions_of_run(&run, index + 1);
+    if (taken->len <= index)
+        return;
+    struct decision wait = g_array_index(taken, struct decision, index);
+    g_autoptr(GArray) decisions = slices_without(before, index + 1, thread);
+    struct decision *moved = &g_array_index(decisions, struct decision, index);
+    if (wait.thread != moved->thread)
+        return;
+    moved->point = wait.point;
+    moved->visit = wait.visit;
+    moved->turn = wait.turn;
+    if (try_decisions(shrinking, decisions) == TRIAL_KEEPS)
+        adopt_if_no_worse(shrinking, before);
+}
+
+// A thread that starts others is often preempted only because they started early.
+static void try_each_running_on(struct shrinking *shrinking) {
+    g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < shrinking->trial->decisions->len && forced_left(shrinking) > 1 &&
+                      g_hash_table_size(tried) < MAX_RUN_ON_THREADS;
+         i++) {
+        struct decision each = g_array_index(shrinking->trial->decisions, struct decision, i);
+        if ((each.flags & DECISION_FORCED) &&
+            g_hash_table_add(tried, GSIZE_TO_POINTER(each.thread)))
+            try_running_on(shrinking, i);
+    }
+}
+
 // At the fewest forced switches, dropping other decisions only tidies the story.
 static bool shrink_decisions(struct shrinking *shrinking) {
     if (has_fewest_possible(shrinking) && shrinking->lab->slow_run_ns)
@@ -103,13 +202,8 @@ static bool shrink_decisions(struct shrinking *shrinking) {
         g_autoptr(GArray) before = g_array_copy(decisions);
         unsigned forced = decisions_forced(before, UINT32_MAX);
         bool is_done = shrink(decisions, try_decisions, shrinking);
-        adopt_recording(shrinking);
+        adopt_if_no_worse(shrinking, before);
         unsigned left = forced_left(shrinking);
-        if (left > forced) {
-            g_array_unref(shrinking->recorded);
-            shrinking->recorded = g_steal_pointer(&before);
-            adopt_recording(shrinking);
-        }
         if (!is_done || left >= forced || left <= 1)
             return is_done || has_fewest_possible(shrinking);
     }
@@ -135,6 +229,7 @@ static bool try_breakpoint(struct shrinking *shrinking, const struct plan_breakp
     if (decisions_forced(decisions, UINT32_MAX) >= forced_left(shrinking))
         return false;
     plan_copy(&trial->plan, &plan);
+    g_hash_table_remove_all(shrinking->lost);
     g_clear_pointer(&shrinking->recorded, g_array_unref);
     shrinking->recorded = g_steal_pointer(&decisions);
     adopt_recording(shrinking);
@@ -209,11 +304,14 @@ static bool shrink_input(struct shrinking *shrinking) {
 
 struct witness *minimise(struct lab *lab, const struct witness *witness, const struct bug *goal,
                          const json_t *finding, uint64_t max_stall_ns, bool *is_minimal) {
+    g_autoptr(GHashTable) lost = g_hash_table_new(NULL, NULL);
     struct shrinking shrinking = {.lab = lab,
                                   .goal = goal,
                                   .max_stall_ns = max_stall_ns,
                                   .trial = witness_copy(witness),
-                                  .trials_left = MAX_SCHEDULE_TRIALS};
+                                  .lost = lost,
+                                  .trials_left = MAX_SCHEDULE_TRIALS,
+                                  .tidying_left = MAX_TIDYING_TRIALS};
     GArray *decisions = shrinking.trial->decisions;
     *is_minimal = false;
     if (goal->proof == PROOF_ADJACENT)
@@ -223,6 +321,8 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
         return NULL;
     }
     adopt_recording(&shrinking);
+    shrink_cast(&shrinking);
+    try_each_running_on(&shrinking);
     *is_minimal = shrink_decisions(&shrinking);
     if (try_holds(&shrinking)) {
         shrinking.trials_left = MAX_SCHEDULE_TRIALS;

@@ -55,6 +55,11 @@ class Reports(Scratch):
         self.assertIn("libc.so", finding["actors"][0]["stack"][0]["module"])
         self.assertIn("#0 ", (folder / "report.txt").read_text())
 
+    def test_bystanders_are_left_out_of_the_witness(self):
+        finding, _ = self.find("crowd.c", "assertion")
+        self.assertEqual(finding["witness"]["forced_switches"], 1)
+        self.assertTrue(finding["witness"]["minimal"])
+
     def test_input_is_shrunk_to_the_byte_that_matters(self):
         (self.work / "seeds").mkdir()
         (self.work / "seeds" / "long").write_text("x" * 100 + "!" + "y" * 100)
