@@ -181,13 +181,14 @@ static inline __attribute__((always_inline)) void restore_page(__m128i *page,
         __m128i difference = _mm_setzero_si128();
 #pragma GCC unroll 16
         for (size_t i = start; i < start + BLOCK_VECTORS; i++)
-            difference |= contents ? page[i] ^ contents[i] : page[i];
+            difference |= page[i] ^ (contents ? _mm_load_si128(contents + i) : _mm_setzero_si128());
         if (_mm_movemask_epi8(_mm_cmpeq_epi8(difference, _mm_setzero_si128())) == UINT16_MAX)
             continue;
-        // Volatile, or the compiler makes a string instruction of it, which is slow to start.
+            // Volatile, or the compiler makes a string instruction of it, which is slow to start.
 #pragma GCC unroll 16
         for (size_t i = start; i < start + BLOCK_VECTORS; i++)
-            ((volatile __m128i *)page)[i] = contents ? contents[i] : _mm_setzero_si128();
+            ((volatile __m128i *)page)[i] =
+                contents ? _mm_load_si128(contents + i) : _mm_setzero_si128();
     }
 }
 
