@@ -1,5 +1,6 @@
 #include "checker/candidates.h"
 
+#include "checker/sweep.h"
 #include "common/plan_codec.h"
 #include "common/trace_reader.h"
 
@@ -11,10 +12,13 @@ enum {
     CANDIDATES_PER_BATCH_MEMBER = 8,
     MOST_FINE_STEPS = 2000,
     INHERITED_BREAKPOINTS = 16,
+    FEWEST_TO_SWEEP = 24,
+    UNSTEADY_PROOFS = 4,
 };
 
 // One for each pair of source lines.
 struct candidate {
+    struct sweep_member member; // First, so that a member is its candidate.
     struct trace_candidate seen;
     GBytes *run; // The plan and input that showed it, packed. NULL once it is proven.
     enum candidate_order best_order;
@@ -22,12 +26,16 @@ struct candidate {
     GList link; // In the queue of its urgency.
     json_t *locations;
     unsigned tries;
+    unsigned proofs;
     bool is_stale; // `seen` has been tried, so a later sighting replaces it.
 };
 
 struct candidates {
     GHashTable *by_id;
     GQueue queues[CANDIDATES_PRESSING + 1];
+    size_t sought_again; // How many in the queues have a proof.
+    bool has_long_runs;
+    bool was_sweep, has_proven; // Of the last attempt.
 };
 
 static void candidate_free(void *pointer) {
@@ -53,6 +61,8 @@ static void enqueue(struct candidates *candidates, struct candidate *candidate) 
         g_queue_unlink(&candidates->queues[candidate->urgency], &candidate->link);
     if (!candidate->run)
         candidate->urgency = CANDIDATES_NONE;
+    else if (candidate->proofs)
+        candidate->urgency = CANDIDATES_TRIED;
     else if (candidate->best_order != ORDER_SYNC && candidate->tries < PRESSING_TRIES)
         candidate->urgency = CANDIDATES_PRESSING;
     else
@@ -66,6 +76,7 @@ static struct candidate *insert(struct candidates *candidates, uint64_t id) {
     struct candidate *candidate = g_new0(struct candidate, 1);
     candidate->seen.id = id;
     candidate->best_order = ORDER_SYNC;
+    candidate->member.seen = &candidate->seen;
     candidate->link.data = candidate;
     candidate->locations = json_array();
     g_hash_table_insert(candidates->by_id, &candidate->seen.id, candidate);
@@ -94,7 +105,7 @@ static bool take_sighting(struct candidates *candidates, const struct trace_cand
     candidate->is_stale = false;
     if (is_new || is_better) {
         candidate->best_order = seen->order;
-        candidate->tries = 0;
+        candidate->tries = candidate->member.sweeps = 0;
         enqueue(candidates, candidate);
     }
     return is_new || is_better;
@@ -118,13 +129,24 @@ static void locate(struct candidates *candidates, const struct trace_record *rec
     }
 }
 
-static void take_proof(struct candidates *candidates, uint64_t id) {
+// A proof from a run that the outside had a hand in may not replay, so it is sought again, though
+// after the candidates that have none.
+static void take_proof(struct candidates *candidates, uint64_t id, bool repeats) {
     struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &id);
     if (!candidate && g_hash_table_size(candidates->by_id) >= MOST_CANDIDATES)
         return;
     if (!candidate)
         candidate = insert(candidates, id);
-    g_clear_pointer(&candidate->run, g_bytes_unref);
+    if (!candidate->run)
+        return;
+    if (candidate->proofs++ == 0) {
+        candidates->has_proven = true;
+        candidates->sought_again++;
+    }
+    if (repeats || candidate->proofs == UNSTEADY_PROOFS) {
+        g_clear_pointer(&candidate->run, g_bytes_unref);
+        candidates->sought_again--;
+    }
     enqueue(candidates, candidate);
 }
 
@@ -137,11 +159,11 @@ static GBytes *pack_coarsely(const struct run_request *request) {
 
 bool candidates_observe(struct candidates *candidates, const struct run_request *request,
                         const struct run *run) {
-    // A proof from a run that the outside had a hand in may not replay, so it is sought again.
     bool repeats = !run->is_loose && !run->outside_waits;
     // Switching at every access of a large program would make long witnesses, slowly.
     bool is_too_fine = (request->plan->flags & PLAN_PROMOTE_ALL) && run->steps > MOST_FINE_STEPS;
     bool has_news = false;
+    candidates->has_long_runs |= run->steps > MOST_FINE_STEPS || !repeats;
     g_autoptr(GBytes) packed = NULL;
     struct trace_record record;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
@@ -150,7 +172,7 @@ bool candidates_observe(struct candidates *candidates, const struct run_request 
             struct trace_candidate seen = *(const struct trace_candidate *)record.body;
             if (is_too_fine && !packed)
                 packed = pack_coarsely(request);
-            if (is_too_fine)
+            if (is_too_fine || !repeats) // The next run will count its steps differently.
                 seen.first.step = 0;
             if (take_sighting(candidates, &seen, request, &packed)) {
                 locate(candidates, &record);
@@ -158,9 +180,8 @@ bool candidates_observe(struct candidates *candidates, const struct run_request 
             }
         } else if (record.type == TRACE_BUG) {
             const struct trace_bug *bug = record.body;
-            struct candidate *known = g_hash_table_lookup(candidates->by_id, &bug->id);
-            if (bug->kind == BUG_RACE && (repeats || !known || ++known->tries > 2 * PRESSING_TRIES))
-                take_proof(candidates, bug->id);
+            if (bug->kind == BUG_RACE)
+                take_proof(candidates, bug->id, repeats);
         }
     }
     return has_news;
@@ -273,14 +294,44 @@ static void add_batch(struct candidates *candidates, enum candidate_urgency urge
     }
 }
 
+static GBytes *resume(const struct candidate *candidate, struct plan *plan) {
+    GBytes *input = plan_unpack(candidate->run, plan, NULL);
+    plan->flags &= ~(uint32_t)(PLAN_TRACK_CALLS | PLAN_LIST_SHARED | PLAN_LIST_FAULTS);
+    return input;
+}
+
+// Where runs are dear and candidates many, every other attempt is a sweep, and so is each after a
+// sweep that proved something.
+static bool is_time_to_sweep(struct candidates *candidates) {
+    candidates->was_sweep = candidates->has_long_runs &&
+                            candidates_unproven(candidates) >= FEWEST_TO_SWEEP &&
+                            (!candidates->was_sweep || candidates->has_proven);
+    candidates->has_proven = false;
+    return candidates->was_sweep;
+}
+
+static GBytes *sweep(struct candidates *candidates, struct rng *rng, struct plan *plan) {
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    for (unsigned urgency = CANDIDATES_TRIED; urgency <= CANDIDATES_PRESSING; urgency++)
+        for (const GList *link = candidates->queues[urgency].head; link; link = link->next)
+            g_ptr_array_add(members, link->data);
+    sweep_rank(members, rng);
+    GBytes *input = resume(members->pdata[0], plan);
+    sweep_plan(members, rng, plan);
+    return input;
+}
+
 bool candidates_next(struct candidates *candidates, struct rng *rng, struct plan *plan,
                      GBytes **input) {
     enum candidate_urgency urgency = candidates_urgency(candidates);
     if (urgency == CANDIDATES_NONE)
         return false;
+    if (is_time_to_sweep(candidates)) {
+        *input = sweep(candidates, rng, plan);
+        return true;
+    }
     struct candidate *candidate = g_queue_peek_head(&candidates->queues[urgency]);
-    *input = plan_unpack(candidate->run, plan, NULL);
-    plan->flags &= ~(uint32_t)(PLAN_TRACK_CALLS | PLAN_LIST_SHARED | PLAN_LIST_FAULTS);
+    *input = resume(candidate, plan);
     if (plan->breakpoint_count > PLAN_MAX_BREAKPOINTS - LARGEST_BATCH - 1 ||
         (candidate->tries >= PRESSING_TRIES && plan->breakpoint_count > INHERITED_BREAKPOINTS))
         plan->breakpoint_count = INHERITED_BREAKPOINTS;
@@ -297,7 +348,7 @@ size_t candidates_unproven(const struct candidates *candidates) {
     size_t count = 0;
     for (unsigned urgency = CANDIDATES_TRIED; urgency <= CANDIDATES_PRESSING; urgency++)
         count += candidates->queues[urgency].length;
-    return count;
+    return count - candidates->sought_again;
 }
 
 static json_t *describe(const struct candidate *candidate) {
@@ -316,7 +367,7 @@ void candidates_list(const struct candidates *candidates, size_t limit, json_t *
             for (const GList *link = candidates->queues[urgency].head; link && limit;
                  link = link->next) {
                 const struct candidate *candidate = link->data;
-                if (candidate->best_order == order) {
+                if (candidate->best_order == order && !candidate->proofs) {
                     json_array_append_new(array, describe(candidate));
                     limit--;
                 }

@@ -63,6 +63,7 @@ enum breakpoint_flag {
     BREAKPOINT_ONE_SIDED = 2,   // A thread that reaches `second` early goes on instead of waiting.
     BREAKPOINT_UNHURRIED = 4,   // Hold past the plan's stall limit, as race validation may.
     BREAKPOINT_LINGERS = 8,     // After the meeting, `second` stays until nothing else can run.
+    BREAKPOINT_RECURS = 16,     // Brief holds of one thread at a time, at ever rarer arrivals.
 };
 
 // A meeting of two threads. Each that reaches a spot is parked until another thread reaches the

@@ -15,11 +15,15 @@ enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000, MOST_JUMPS = 1500 };
 #define OUTSIDE_WAIT_NS (2 * NS_PER_MILLISECOND)
 #define UNHURRIED_OUTSIDE_WAIT_NS (20 * NS_PER_MILLISECOND)
 
+// A recurring hold outlasts work that is done every second, and not a timeout of several.
+#define RECURRING_HOLD_NS (1100 * NS_PER_MILLISECOND)
+
 struct breakpoint {
     struct plan_breakpoint plan;
     uint32_t arrivals[2];
     uint32_t disappointments;
     bool is_spent;
+    uint64_t held_at_step, held_at_ns; // When its last hold began.
 };
 
 static struct breakpoint *breakpoints;
@@ -95,7 +99,16 @@ static bool is_unhurried(const struct breakpoint *breakpoint) {
     return breakpoint && (breakpoint->plan.flags & BREAKPOINT_UNHURRIED);
 }
 
+static bool recurs(const struct breakpoint *breakpoint) {
+    return breakpoint && (breakpoint->plan.flags & BREAKPOINT_RECURS);
+}
+
 static void hold(struct thread *self, struct breakpoint *breakpoint) {
+    if (recurs(breakpoint)) {
+        breakpoint->plan.first.skip = UINT32_MAX;
+        breakpoint->held_at_step = scheduler_steps;
+        breakpoint->held_at_ns = clock_now_ns;
+    }
     uint64_t budget = is_unhurried(breakpoint) ? UNHURRIED_HOLD_STEPS : HOLD_STEPS;
     self->hold =
         (struct thread_hold){.breakpoint = breakpoint, .until_step = scheduler_steps + budget};
@@ -140,9 +153,22 @@ bool breakpoints_arrive(struct thread *self) {
     return holder != NULL;
 }
 
+// Spreads the holds over a run of any length. Returns false if nothing ran during the last one,
+// which is then made up for soon. The step that a held thread takes as it parks does not count.
+static bool space_out(struct breakpoint *breakpoint) {
+    bool has_seen_work = scheduler_steps > breakpoint->held_at_step + 1;
+    uint64_t arrivals = breakpoint->arrivals[0];
+    uint64_t next =
+        arrivals + rng_next(&rng) % (has_seen_work ? 4 * arrivals + 1 : arrivals / 2 + 1);
+    breakpoint->plan.first.skip = next < UINT32_MAX ? (uint32_t)next : UINT32_MAX;
+    return has_seen_work;
+}
+
 static void disappoint(struct thread *thread) {
     struct breakpoint *breakpoint = thread->hold.breakpoint;
     queue_set_state(thread, THREAD_READY);
+    if (recurs(breakpoint) && !space_out(breakpoint))
+        return;
     if (breakpoint && ++breakpoint->disappointments >= breakpoint->plan.patience)
         breakpoint->is_spent = true;
 }
@@ -155,6 +181,14 @@ void breakpoints_release_overdue(void) {
     }
 }
 
+static bool outlasts_jump(struct thread *thread, uint64_t deadline_ns) {
+    const struct breakpoint *breakpoint = thread->hold.breakpoint;
+    if (deadline_ns == WAIT_NEVER || !is_unhurried(breakpoint) ||
+        (recurs(breakpoint) && deadline_ns > breakpoint->held_at_ns + RECURRING_HOLD_NS))
+        return false;
+    return thread->hold.jumps++ < MOST_JUMPS;
+}
+
 // Every hold but an unhurried one must keep within the stall limit. The hold before an exit goes
 // last, since nothing happens after it.
 bool breakpoints_release_for_jump(uint64_t deadline_ns) {
@@ -165,9 +199,7 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
     uint32_t seen = 0;
     for (unsigned i = 0; i < threads_live.count; i++) {
         struct thread *thread = threads_live.items[i];
-        if (thread->state != THREAD_HELD ||
-            (deadline_ns != WAIT_NEVER && is_unhurried(thread->hold.breakpoint) &&
-             thread->hold.jumps++ < MOST_JUMPS))
+        if (thread->state != THREAD_HELD || outlasts_jump(thread, deadline_ns))
             continue;
         if (!thread->hold.breakpoint)
             exiting = thread;
@@ -185,8 +217,8 @@ bool breakpoints_may_await_outside(void) {
         if (thread->state != THREAD_HELD)
             continue;
         bool unhurried = is_unhurried(thread->hold.breakpoint);
-        if (thread->hold.outside_wait_ns >=
-            (unhurried ? UNHURRIED_OUTSIDE_WAIT_NS : OUTSIDE_WAIT_NS))
+        bool is_long = unhurried && !recurs(thread->hold.breakpoint);
+        if (thread->hold.outside_wait_ns >= (is_long ? UNHURRIED_OUTSIDE_WAIT_NS : OUTSIDE_WAIT_NS))
             return false;
         if (!unhurried && !queue_may_stall_until(clock_now_ns + OUTSIDE_WAIT_NS))
             return false;

@@ -1,0 +1,69 @@
+#include "checker/sweep.h"
+
+#include "common/hash.h"
+#include "common/plan_codec.h"
+
+enum {
+    FEWEST_SPOTS = 8, // Holds disturb each other, so some sweeps have few.
+    SPOT_DOUBLINGS = 4,
+    HOLDS_PER_SPOT = 4,
+    SKIP_DOUBLINGS = 6,
+    ORDERED_HANDICAP = 3, // Most candidates that synchronisation ordered are false.
+};
+
+static uint64_t rank_of(const struct sweep_member *member, uint64_t salt) {
+    uint64_t turn =
+        (member->sweeps + 1ULL) * (member->seen->order == ORDER_SYNC ? ORDERED_HANDICAP : 1);
+    return turn << 32 | (uint32_t)hash_roll(salt, member->seen->id);
+}
+
+static int compare_ranks(const void *one, const void *other, void *salt) {
+    uint64_t first = rank_of(*(struct sweep_member *const *)one, *(uint64_t *)salt);
+    uint64_t second = rank_of(*(struct sweep_member *const *)other, *(uint64_t *)salt);
+    return (first > second) - (first < second);
+}
+
+void sweep_rank(GPtrArray *members, struct rng *rng) {
+    uint64_t salt = rng_next(rng);
+    g_ptr_array_sort_with_data(members, compare_ranks, &salt);
+}
+
+// The two accesses take turns: in the context that was seen, and then in any. A free is no spot.
+static struct plan_spot due_spot(const struct sweep_member *member) {
+    const struct trace_candidate *seen = member->seen;
+    bool is_second = member->sweeps % 2 && seen->second.operation != OP_FREE;
+    const struct trace_access *access = is_second ? &seen->second : &seen->first;
+    return (struct plan_spot){.site = access->site,
+                              .context = member->sweeps / 2 % 2 ? 0 : access->context};
+}
+
+static bool has_spot(const struct plan *plan, const struct plan_spot *spot) {
+    for (uint32_t i = 0; i < plan->breakpoint_count; i++) {
+        const struct plan_spot *armed = &plan->breakpoints[i].first;
+        if (armed->site == spot->site && armed->context == spot->context)
+            return true;
+    }
+    return false;
+}
+
+void sweep_plan(const GPtrArray *members, struct rng *rng, struct plan *plan) {
+    unsigned most_spots = (unsigned)FEWEST_SPOTS << rng_below(rng, SPOT_DOUBLINGS);
+    plan->seed = rng_next(rng);
+    plan->flags = (plan->flags | PLAN_CHECK) & ~(uint32_t)(PLAN_PROMOTE_ALL | PLAN_SPURIOUS_WAKES);
+    plan->breakpoint_count = 0;
+    for (guint i = 0; i < members->len; i++) {
+        struct sweep_member *member = members->pdata[i];
+        struct plan_spot spot = due_spot(member);
+        if (!has_spot(plan, &spot)) {
+            if (plan->breakpoint_count == most_spots)
+                continue;
+            spot.skip =
+                member->sweeps < 2 ? 0 : rng_below(rng, 1U << rng_below(rng, SKIP_DOUBLINGS));
+            plan_add_breakpoint(
+                plan, &(struct plan_breakpoint){.first = spot,
+                                                .patience = HOLDS_PER_SPOT,
+                                                .flags = BREAKPOINT_UNHURRIED | BREAKPOINT_RECURS});
+        }
+        member->sweeps++;
+    }
+}

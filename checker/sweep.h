@@ -1,0 +1,23 @@
+// checker/sweep.h: one run that tries many candidates.
+//
+// A thread that is parked at an access proves every race with it that the other threads reach,
+// whichever their sites and contexts. So a sweep names no pairs: it parks threads at one access of
+// each of many candidates, now and then throughout a check run.
+#pragma once
+
+#include <glib.h>
+
+#include "common/plan.h"
+#include "common/rng.h"
+#include "common/trace.h"
+
+struct sweep_member {
+    const struct trace_candidate *seen;
+    unsigned sweeps; // How many it has had.
+};
+
+// Puts the members in the order in which they are due.
+void sweep_rank(GPtrArray *members, struct rng *rng);
+
+// Turns `plan` into a sweep of the first of the ranked members, and counts it for those.
+void sweep_plan(const GPtrArray *members, struct rng *rng, struct plan *plan);
