@@ -13,9 +13,9 @@ enum {
 };
 
 // The fields of a test's entry that add up: counts, and tables of counts by name.
-static const char *const count_fields[] = {
-    "runs",           "passed_runs",     "failed_runs",  "loose_runs",
-    "timed_out_runs", "over_limit_runs", "refused_runs", NULL};
+static const char *const count_fields[] = {"runs",         "passed_runs",         "failed_runs",
+                                           "loose_runs",   "timed_out_runs",      "over_limit_runs",
+                                           "refused_runs", "stalled_failed_runs", NULL};
 static const char *const table_fields[] = {"engine_runs", "strategy_runs", "path_runs",
                                            "loose_calls", NULL};
 

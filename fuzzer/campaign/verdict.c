@@ -67,6 +67,11 @@ bool verdict_review(json_t *tests, bool is_suite, GError **error) {
     if (unreached)
         console_say("warning: the campaign ended before %zu test%s had run", unreached,
                     plural(unreached, "s"));
+    uint64_t stalled = summary_total(tests, "stalled_failed_runs");
+    if (stalled)
+        console_say("notice: %" PRIu64 " run%s failed after a thread was held past --max-stall, "
+                    "which is not a finding",
+                    stalled, plural(stalled, "s"));
     warn_of_runs(tests, "timed_out_runs", "timed out; see --timeout");
     warn_of_runs(tests, "over_limit_runs", "passed a limit; see --max-memory and --max-output");
     warn_of_runs(tests, "refused_runs", "could not be controlled to the end");

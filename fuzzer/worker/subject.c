@@ -255,7 +255,7 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
     planner_answer(planner, &run);
     keep_batching(subject, &run);
 
-    tally_run(&subject->tally, news(subject), &run, engine_name(planner),
+    tally_run(&subject->tally, news(subject), request.plan, &run, engine_name(planner),
               search_origin_name(request.plan));
     run_timeout_observe(&subject->timeout, request.plan, &run);
     health_observe(&subject->health, subject->executor, &run, limit_s);

@@ -61,13 +61,15 @@ static void count(struct tally *tally, json_t *entry, const char *table, const c
     tally->rows[tally->row_count++] = (struct tally_row){table, name, 1};
 }
 
-void tally_run(struct tally *tally, json_t *entry, const struct run *run, const char *engine,
-               const char *strategy) {
+void tally_run(struct tally *tally, json_t *entry, const struct plan *plan, const struct run *run,
+               const char *engine, const char *strategy) {
     static const char *const paths[PATH_COUNT] = {
         [PATH_ORDINARY] = "ordinary", [PATH_WARM] = "warm", [PATH_IN_PLACE] = "fast"};
     const char *field = field_for(run);
     if (field)
         count(tally, entry, NULL, field);
+    if (run->stall_ns > plan->max_stall_ns && g_strcmp0(field, "failed_runs") == 0)
+        count(tally, entry, NULL, "stalled_failed_runs");
     count(tally, entry, "path_runs", paths[run->path]);
     if (run->was_abandoned)
         count(tally, entry, "path_runs", "abandoned");

@@ -20,8 +20,8 @@ struct tally {
 
 // Counts how a search run was planned and made, how it ended, and the calls in it that fell to the
 // watchdog. Some of that may go straight into `entry`.
-void tally_run(struct tally *tally, json_t *entry, const struct run *run, const char *engine,
-               const char *strategy);
+void tally_run(struct tally *tally, json_t *entry, const struct plan *plan, const struct run *run,
+               const char *engine, const char *strategy);
 
 // Adds the counts to `entry`, and empties the tally.
 void tally_flush(struct tally *tally, json_t *entry);

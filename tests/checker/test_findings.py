@@ -68,7 +68,24 @@ class Reports(Scratch):
         self.validate("--exact", folder, status=1)
 
 
+class ManyCandidates(Scratch):
+    def test_one_run_proves_races_that_each_need_a_hold_of_their_own(self):
+        self.build("gauges.c")
+        findings = self.fuzz("--only", "race", runs=1500)["findings"]
+        self.assertEqual(len(findings), 32)
+        self.assertLessEqual(len({finding["first_run"] for finding in findings}), 16)
+        self.validate("--exact", f"out/{findings[-1]['path']}", status=1)
+
+
 class ListedApart(Scratch):
+    def test_a_failure_under_a_long_hold_is_counted_and_is_no_finding(self):
+        self.build("impatient.c")
+        summary = self.fuzz(runs=100)
+        self.assertEqual([finding["kind"] for finding in summary["findings"]], ["race"])
+        self.assertGreater(summary["failed_runs"], 0)
+        self.assertEqual(summary["stalled_failed_runs"], summary["failed_runs"])
+        self.assertIn("held past --max-stall", self.printed)
+
     def test_a_bug_that_needs_a_long_hold_is_timing_dependent(self):
         self.build("deadline.c")
         summary = self.fuzz(runs=100)
