@@ -62,14 +62,14 @@ def afl_rate(command: list[str], folder: Path, runs: int, seed: int) -> float:
 
 
 def conzz_rate(bin_dir: Path, command: list[str], folder: Path, options: list[str], mode: str) -> tuple[float, float]:
-    """Whole runs a second, and the share of the search's that took the fast path."""
+    """Runs a second, less those that were repeated, and the share of the search's that took the fast path."""
     with tempfile.TemporaryDirectory(prefix="conzz-campaign-") as scratch:
         seconds = cpu_seconds([str(bin_dir / "conzz-fuzz"), "-o", f"{scratch}/out", *options, "--",
                                *for_build(command, "conzz")], folder, {"CONZZ_FAST_PATH": mode}, {0, 1})
         summary = json.loads(Path(scratch, "out/summary.json").read_text())
     paths = summary["tests"][0]["path_runs"]
-    abandoned = paths.pop("abandoned", 0)
-    return (summary["runs"] - abandoned) / seconds, paths.get("fast", 0) / sum(paths.values())
+    repeated = paths.pop("repeated", 0)
+    return (summary["runs"] - repeated) / seconds, paths.get("fast", 0) / sum(paths.values())
 
 
 def build_cases(bin_dir: Path, folder: Path) -> Commands:

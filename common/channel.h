@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "common/fork_protocol.h"
 #include "common/plan.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
@@ -46,6 +47,10 @@ struct channel {
     uint32_t decision_count;
     uint32_t has_client;
     struct channel_state state;
+    // A futex, which costs a fast run a tenth less than the socket would. The executor sets it to
+    // the id of the FORK_IN_PLACE server, which clears it once it has given its answer.
+    _Atomic uint32_t in_place_turn;
+    struct fork_message in_place_result;
     struct plan plan;
     _Alignas(4096) uint8_t bitmap[BITMAP_SIZE];
     uint8_t trace[CHANNEL_TRACE_SIZE];

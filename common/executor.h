@@ -46,7 +46,7 @@ struct run {
     enum run_outcome outcome;
     enum run_verdict verdict; // By the target's own rules; VERDICT_NONE if the run was cut short.
     enum run_path path;
-    bool was_abandoned; // By a shortcut, before it was made on `path`.
+    bool is_repeat; // Of a run that a shortcut abandoned, or that is checked against this one.
     int status;
     const char *limit;
     uint64_t wall_ns, cpu_ns, peak_memory_bytes;
@@ -95,7 +95,7 @@ const struct target *executor_target(const struct executor *executor);
 // After a run: a sentence for the user if runs do not have their files wholly to themselves.
 const char *executor_notice(const struct executor *executor); // NULL if they do.
 
-// Counts every run by every executor of this process, and every run that a shortcut abandoned.
+// Counts every run by every executor of this process, and both of a repeated pair.
 uint64_t executor_total_runs(void);
 
 void executor_set_timeout(struct executor *executor, double timeout_s);

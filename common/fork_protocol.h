@@ -4,7 +4,7 @@
 // FORK_ENDED when its first process ends; if others live on, FORK_ALL_ENDED follows later.
 //
 // The other requests carry a socket, on which a new server speaks this same protocol. It is the
-// keeper's child, and ends when that socket is closed.
+// keeper's child, and is of no more use once that socket is closed.
 #pragma once
 
 #include <stdint.h>
@@ -24,7 +24,7 @@ enum {
 enum fork_request {
     FORK_RUN,
     FORK_WARM,     // Its runs begin where the program makes its first thread.
-    FORK_IN_PLACE, // It makes its runs in its own process.
+    FORK_IN_PLACE, // It makes its runs in its own process, and is asked through the channel.
 };
 
 enum fork_event {

@@ -35,12 +35,39 @@ static void clear_trace(struct channel *channel) {
     memset(channel->trace, 0, used);
 }
 
+static void clear_bitmap(struct channel *channel, const struct channel_copy *last) {
+    for (size_t block = 0; block < BITMAP_BLOCKS; block++)
+        if (!last || last->is_used[block])
+            memset(channel->bitmap + block * BITMAP_BLOCK_SIZE, 0, BITMAP_BLOCK_SIZE);
+}
+
+static bool holds_anything(const uint8_t *block) {
+    typedef uint64_t vector __attribute__((vector_size(16), may_alias));
+    vector any = {0};
+#pragma GCC unroll 16
+    for (size_t i = 0; i < BITMAP_BLOCK_SIZE / sizeof any; i++)
+        any |= ((const vector *)block)[i];
+    return any[0] | any[1];
+}
+
+static void copy_bitmap(const struct channel *channel, struct channel_copy *copy) {
+    if (!copy->bitmap)
+        copy->bitmap = g_malloc0(BITMAP_SIZE);
+    for (size_t block = 0; block < BITMAP_BLOCKS; block++) {
+        size_t start = block * BITMAP_BLOCK_SIZE;
+        bool was_used = copy->is_used[block];
+        copy->is_used[block] = holds_anything(channel->bitmap + start);
+        if (was_used || copy->is_used[block])
+            memmove(copy->bitmap + start, channel->bitmap + start, BITMAP_BLOCK_SIZE);
+    }
+}
+
 void channel_prepare(struct channel *channel, const struct run_request *request,
                      const struct channel_settings *settings) {
     if (channel->magic != 0 || channel->state.trace_used != 0)
         clear_trace(channel);
     memset(channel, 0, offsetof(struct channel, plan));
-    memset(channel->bitmap, 0, sizeof channel->bitmap);
+    clear_bitmap(channel, settings->last);
     channel->magic = CHANNEL_MAGIC;
     channel->heap_limit = settings->heap_limit;
     channel->stop_at = settings->stop_at;
@@ -102,12 +129,16 @@ static void add_end(struct run *run, const struct trace_end *end) {
 
 static bool gather(struct run *run) {
     bool is_complete = false;
+    uint32_t children = 0;
     struct trace_record record;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          trace_next(&reader, &record);) {
         switch (record.type) {
         case TRACE_PROCESS:
             run->processes++;
+            break;
+        case TRACE_THREAD:
+            children += ((const struct trace_thread *)record.body)->parent != 0;
             break;
         case TRACE_END:
             add_end(run, record.body);
@@ -129,7 +160,7 @@ static bool gather(struct run *run) {
             break;
         }
     }
-    run->threads = count_threads(run);
+    run->threads = run->processes == 1 ? 1 + children : count_threads(run);
     return is_complete;
 }
 
@@ -141,10 +172,8 @@ bool channel_collect(const struct channel *channel, struct channel_copy *copy, s
         copy->trace_capacity = size + size / 2 + 8;
         copy->trace = g_malloc(copy->trace_capacity);
     }
-    if (!copy->bitmap)
-        copy->bitmap = g_malloc(BITMAP_SIZE);
     memcpy(copy->trace, channel->trace, size);
-    memcpy(copy->bitmap, channel->bitmap, BITMAP_SIZE);
+    copy_bitmap(channel, copy);
     *run = (struct run){.trace = copy->trace, .trace_size = size, .bitmap = copy->bitmap};
     return gather(run);
 }

@@ -151,10 +151,14 @@ static void prepare_channel(struct executor *executor, const struct run_request 
                             enum run_path path, uint64_t stop_at) {
     executor->last_path = path;
     g_clear_pointer(&executor->output, g_bytes_unref);
-    channel_prepare(executor->session->channel, request,
-                    &(struct channel_settings){.heap_limit = executor->limits.heap_bytes,
-                                               .stop_at = stop_at,
-                                               .has_client = executor->target->client != NULL});
+    struct session *session = executor->session;
+    channel_prepare(
+        session->channel, request,
+        &(struct channel_settings){.heap_limit = executor->limits.heap_bytes,
+                                   .stop_at = stop_at,
+                                   .has_client = executor->target->client != NULL,
+                                   .last = session->is_collected ? &executor->results : NULL});
+    session->is_collected = false;
 }
 
 static void set_outcome(struct run *run, const struct supervision *seen, bool is_stopped) {
@@ -270,6 +274,35 @@ static bool run_forked(struct executor *executor, const struct run_request *requ
     return true;
 }
 
+// Takes the ordinary path if `path` abandons the run.
+static bool run_on_path(struct executor *executor, const struct run_request *request,
+                        enum run_path path, struct run *run, struct supervision *seen,
+                        GError **error) {
+    struct session *session = executor->session;
+    struct run_limits limits = limits_of(executor);
+    gint64 began_us = g_get_monotonic_time();
+    if (path == PATH_IN_PLACE && !run_in_place(executor, request, &limits, seen))
+        path = PATH_ORDINARY;
+    if (path != PATH_IN_PLACE && !run_forked(executor, request, path, &limits, seen, error))
+        return false;
+    if (seen->ending == ENDING_ABANDONED) {
+        shortcuts_give_up_warm(&executor->shortcuts, session, seen->cause);
+        return run_on_path(executor, request, PATH_ORDINARY, run, seen, error);
+    }
+    uint64_t wall_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
+
+    channel_collect(session->channel, &executor->results, run);
+    session->is_collected = true;
+    run->path = path;
+    run->wall_ns = wall_ns;
+    set_outcome(run, seen, session->channel->state.stopped);
+    if (path == PATH_IN_PLACE)
+        run->cpu_ns = wall_ns;
+    else
+        shortcuts_note_run(&executor->shortcuts, session, run);
+    return true;
+}
+
 static bool attempt_run(struct executor *executor, const struct run_request *request,
                         struct run *run, struct supervision *seen, GError **error) {
     struct run_limits limits = limits_of(executor);
@@ -281,31 +314,16 @@ static bool attempt_run(struct executor *executor, const struct run_request *req
     if (!session_start_server(session, &executor->program, limits.timeout_s, error))
         return false;
     enum run_path path = shortcuts_choose(&executor->shortcuts, session, request, &limits);
-
-    gint64 began_us = g_get_monotonic_time();
-    enum run_path chosen = path;
-    if (path == PATH_IN_PLACE && !run_in_place(executor, request, &limits, seen))
-        path = PATH_ORDINARY;
-    if (path != PATH_IN_PLACE && !run_forked(executor, request, path, &limits, seen, error))
+    if (!run_on_path(executor, request, path, run, seen, error))
         return false;
-    if (seen->ending == ENDING_ABANDONED) {
-        shortcuts_give_up_warm(&executor->shortcuts, session, seen->cause);
-        path = PATH_ORDINARY;
-        if (!run_forked(executor, request, path, &limits, seen, error))
+    if (!session->is_broken && shortcuts_want_audit(&executor->shortcuts, run)) {
+        struct run taken = *run;
+        if (!run_on_path(executor, request, PATH_ORDINARY, run, seen, error))
             return false;
+        shortcuts_audit(&executor->shortcuts, session, &taken, run);
     }
-    uint64_t wall_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
-
-    channel_collect(session->channel, &executor->results, run);
-    run->path = path;
-    run->was_abandoned = path != chosen;
-    total_runs += run->was_abandoned;
-    run->wall_ns = wall_ns;
-    set_outcome(run, seen, session->channel->state.stopped);
-    if (path == PATH_IN_PLACE)
-        run->cpu_ns = wall_ns;
-    else
-        shortcuts_note_run(&executor->shortcuts, session, run);
+    run->is_repeat = run->path != path;
+    total_runs += run->is_repeat;
     return true;
 }
 

@@ -1,8 +1,9 @@
 #include "common/execution/shortcuts.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <linux/futex.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@ enum {
     // A server costs a few runs to start. Abandoned runs count, so the fast path waits for longer.
     RUNS_BEFORE_SERVER = 8,
     RUNS_BEFORE_IN_PLACE = 64,
+    FIRST_AUDIT = 64,
+    FIRST_AUDIT_OF_BAD_ENDING = 2, // The checker replays the first.
     FREE_MISSES = 3,
     MISSES_PER_HANG = 16,
     HITS_PER_WARM_MISS = 8, // Such a miss cannot take the fast path either.
@@ -54,29 +57,62 @@ static uint64_t cpu_time_ns(pid_t process) {
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
-// Returns false, with `message->cause` set, unless the server says `wanted`. One that takes too
-// long is ended, and with it all the session's servers.
-static bool expect(struct session *session, const struct server *server, enum fork_event wanted,
-                   double timeout_s, uint64_t most_cpu_ns, struct fork_message *message) {
-    gint64 began_us = 0;
-    uint64_t first_cpu_ns = 0;
-    ssize_t size = 0;
-    while ((size = recv(server->socket, message, sizeof *message, 0)) < 0 &&
-           (errno == EAGAIN || errno == EINTR)) {
-        if (!began_us) {
-            began_us = g_get_monotonic_time();
-            first_cpu_ns = cpu_time_ns(server->pid);
-        }
-        if (session_is_interrupted() || cpu_time_ns(server->pid) - first_cpu_ns > most_cpu_ns ||
-            (timeout_s > 0 && (double)(g_get_monotonic_time() - began_us) > timeout_s * 1e6))
-            break;
+struct patience {
+    double timeout_s;
+    uint64_t most_cpu_ns;
+    gint64 began_us; // These two are from the first tick, so that a quick answer costs neither.
+    uint64_t first_cpu_ns;
+};
+
+static bool may_wait_on(struct patience *patience, const struct server *server) {
+    if (!patience->began_us) {
+        patience->began_us = g_get_monotonic_time();
+        patience->first_cpu_ns = cpu_time_ns(server->pid);
     }
-    if (size == sizeof *message && (message->event == wanted || message->event == FORK_ABANDONED))
-        return message->event == wanted;
+    double waited_s = (double)(g_get_monotonic_time() - patience->began_us) / G_USEC_PER_SEC;
+    return !session_is_interrupted() &&
+           cpu_time_ns(server->pid) - patience->first_cpu_ns <= patience->most_cpu_ns &&
+           (patience->timeout_s <= 0 || waited_s <= patience->timeout_s);
+}
+
+// Ends a server that has given no answer, and with it all the session's.
+static bool lose_server(struct session *session, bool has_ended, struct fork_message *message) {
     session_end_target(session);
-    g_strlcpy(message->cause, size < 0 ? "a run that does not end" : "an early end",
+    g_strlcpy(message->cause, has_ended ? "an early end" : "a run that does not end",
               sizeof message->cause);
     return false;
+}
+
+// Returns false, with `message->cause` set, unless the server says `wanted`.
+static bool expect(struct session *session, const struct server *server, enum fork_event wanted,
+                   double timeout_s, struct fork_message *message) {
+    struct patience patience = {.timeout_s = timeout_s, .most_cpu_ns = UINT64_MAX};
+    ssize_t size = 0;
+    do
+        size = recv(server->socket, message, sizeof *message, 0);
+    while (size < 0 && (errno == EAGAIN || errno == EINTR) && may_wait_on(&patience, server));
+    if (size == sizeof *message && (message->event == wanted || message->event == FORK_ABANDONED))
+        return message->event == wanted;
+    return lose_server(session, size >= 0, message);
+}
+
+// Likewise for one run on the fast path.
+static bool ask_in_place(struct session *session, struct patience patience,
+                         struct fork_message *message) {
+    const struct server *server = &session->in_place;
+    _Atomic uint32_t *turn = &session->channel->in_place_turn;
+    *turn = (uint32_t)server->pid;
+    syscall(SYS_futex, turn, FUTEX_WAKE, INT_MAX);
+    for (uint32_t seen; (seen = *turn);) {
+        struct timespec tick = {.tv_nsec = TICK_US * 1000};
+        if (syscall(SYS_futex, turn, FUTEX_WAIT, seen, &tick) == 0 || errno == EAGAIN)
+            continue;
+        bool has_ended = recv(server->socket, message, sizeof *message, MSG_DONTWAIT) == 0;
+        if (has_ended || !may_wait_on(&patience, server))
+            return lose_server(session, has_ended, message);
+    }
+    *message = session->channel->in_place_result;
+    return message->event == FORK_ENDED;
 }
 
 static bool send_request(int to, enum fork_request request, int socket) {
@@ -103,9 +139,9 @@ static bool start_server(struct session *session, int parent, enum fork_request 
     struct fork_message message = {.cause = "an early end"};
     bool is_sent = send_request(parent, request, ends[1]);
     close(ends[1]);
-    if (is_sent && expect(session, &made, FORK_BORN, timeout_s, UINT64_MAX, &message)) {
+    if (is_sent && expect(session, &made, FORK_BORN, timeout_s, &message)) {
         made.pid = message.status;
-        if (expect(session, &made, FORK_READY, timeout_s, UINT64_MAX, &message)) {
+        if (expect(session, &made, FORK_READY, timeout_s, &message)) {
             *server = made;
             return true;
         }
@@ -122,6 +158,7 @@ static void start_warm(struct shortcuts *shortcuts, struct session *session,
     plan.cpus = shortcuts->set_up_cpus = request->plan->cpus;
     channel_prepare(session->channel, &(struct run_request){.plan = &plan},
                     &(struct channel_settings){.heap_limit = limits->heap_bytes});
+    session->is_collected = false;
     if (!session_begin_run(session, request->input, NULL))
         return;
     bool has_started = start_server(session, session->fork_socket, FORK_WARM, limits->timeout_s,
@@ -192,9 +229,10 @@ bool shortcuts_run_in_place(struct shortcuts *shortcuts, struct session *session
                             const struct run_limits *limits, int *status) {
     struct shortcut *shortcut = &shortcuts->in_place;
     struct fork_message message;
-    send(session->in_place.socket, &(char){FORK_RUN}, 1, MSG_NOSIGNAL);
-    if (expect(session, &session->in_place, FORK_ENDED, limits->timeout_s,
-               shortcuts->longest_cpu_ns * STUCK_FACTOR + STUCK_MARGIN_NS, &message)) {
+    struct patience patience = {.timeout_s = limits->timeout_s,
+                                .most_cpu_ns =
+                                    shortcuts->longest_cpu_ns * STUCK_FACTOR + STUCK_MARGIN_NS};
+    if (ask_in_place(session, patience, &message)) {
         shortcut->hits++;
         *status = message.status;
         return true;
@@ -215,4 +253,31 @@ void shortcuts_note_run(struct shortcuts *shortcuts, struct session *session,
     shortcuts->has_seen_threads |= run->threads > 1;
     if (!run->is_loose && run->outcome != RUN_TIMED_OUT)
         shortcuts->longest_cpu_ns = MAX(shortcuts->longest_cpu_ns, run->cpu_ns);
+}
+
+static bool is_due(uint64_t count, uint64_t first) {
+    return count >= first && !(count & (count - 1));
+}
+
+bool shortcuts_want_audit(struct shortcuts *shortcuts, const struct run *run) {
+    if (run->path == PATH_ORDINARY || run->outcome == RUN_INTERRUPTED)
+        return false;
+    bool has_ended_badly = run->outcome != RUN_EXITED || run->status != 0;
+    bool is_routine = is_due(++shortcuts->taken, FIRST_AUDIT);
+    return (has_ended_badly && is_due(++shortcuts->bad_endings, FIRST_AUDIT_OF_BAD_ENDING)) ||
+           is_routine;
+}
+
+void shortcuts_audit(struct shortcuts *shortcuts, struct session *session, const struct run *taken,
+                     const struct run *ordinary) {
+    if (ordinary->outcome == RUN_INTERRUPTED ||
+        (taken->outcome == ordinary->outcome && taken->status == ordinary->status &&
+         taken->schedule_hash == ordinary->schedule_hash))
+        return;
+    const char *cause = "runs that differ from those on the ordinary path";
+    if (taken->path == PATH_WARM || shortcuts->in_place_is_warm)
+        shortcuts_give_up_warm(shortcuts, session, cause);
+    else
+        rule_out(&shortcuts->in_place, &session->in_place, cause);
+    shortcuts->taken = shortcuts->bad_endings = 0;
 }

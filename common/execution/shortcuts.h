@@ -17,6 +17,7 @@ struct shortcuts {
     struct shortcut warm, in_place;
     uint64_t runs, longest_cpu_ns; // Of those that had a process of their own.
     bool has_seen_threads;
+    uint64_t taken, bad_endings; // Of runs that took one, since the last was ruled out.
 
     // What the warm server's set-up was given.
     GBytes *set_up_input;
@@ -37,5 +38,13 @@ bool shortcuts_run_in_place(struct shortcuts *shortcuts, struct session *session
 
 void shortcuts_note_run(struct shortcuts *shortcuts, struct session *session,
                         const struct run *run);
+
+// A program may notice a shortcut in ways that we cannot foresee, such as by its process id, and
+// would then be searched in vain. So ever rarer runs are repeated on the ordinary path, and both
+// are passed to shortcuts_audit().
+bool shortcuts_want_audit(struct shortcuts *shortcuts, const struct run *run);
+void shortcuts_audit(struct shortcuts *shortcuts, struct session *session, const struct run *taken,
+                     const struct run *ordinary);
+
 void shortcuts_give_up_warm(struct shortcuts *shortcuts, struct session *session,
                             const char *cause);

@@ -18,8 +18,8 @@ enum {
     // In a suite, afl-fuzz is worth its start and its memory only for the tests that get most time.
     AFL_AFTER_S = 2,
     MAX_AFL_SESSIONS = 8,
-    BATCH_RUNS = 128,
-    BATCH_RUNS_WITH_INPUTS = 4, // Here its own mutations matter more.
+    BATCH_NS = 4000000,
+    BATCH_WITH_INPUTS_NS = 150000, // Here its own mutations matter more.
 };
 
 struct subject {
@@ -37,8 +37,8 @@ struct subject {
     struct health health;
     bool is_retired, is_unsaved, has_unlisted_runs, has_told_of_files;
     double seconds;
-    unsigned batched; // Runs since AFL++'s last.
-    json_t *news;     // With `tally`, what is new since the last report; NULL if nothing is.
+    uint64_t batch_ns; // Of the runs from AFL++'s last one on.
+    json_t *news;      // With `tally`, what is new since the last report; NULL if nothing is.
     struct tally tally;
 };
 
@@ -229,13 +229,12 @@ static void tell_of_run(struct subject *subject, const struct run *run) {
         uplink_notice(uplink, "warning: %s has had only one thread so far", subject->name);
 }
 
-// A round trip to afl-fuzz costs more than a run on the fast path, so there the search adds a batch
-// of its own runs to each of AFL++'s.
+// A round trip to afl-fuzz can cost more than a run, so the search follows each of AFL++'s runs
+// with a batch of its own.
 static void keep_batching(struct subject *subject, const struct run *run) {
     struct planner *planner = subject->planner;
-    unsigned size = planner->corpus ? BATCH_RUNS_WITH_INPUTS : BATCH_RUNS;
-    subject->batched = planner->is_from_afl ? 0 : subject->batched + 1;
-    if (run->path == PATH_IN_PLACE && subject->batched < size)
+    subject->batch_ns = (planner->is_from_afl ? 0 : subject->batch_ns) + run->wall_ns;
+    if (subject->batch_ns < (planner->corpus ? BATCH_WITH_INPUTS_NS : BATCH_NS))
         planner->is_from_search = false;
 }
 

@@ -71,8 +71,8 @@ void tally_run(struct tally *tally, json_t *entry, const struct plan *plan, cons
     if (run->stall_ns > plan->max_stall_ns && g_strcmp0(field, "failed_runs") == 0)
         count(tally, entry, NULL, "stalled_failed_runs");
     count(tally, entry, "path_runs", paths[run->path]);
-    if (run->was_abandoned)
-        count(tally, entry, "path_runs", "abandoned");
+    if (run->is_repeat)
+        count(tally, entry, "path_runs", "repeated");
     count(tally, entry, "engine_runs", engine);
     count(tally, entry, "strategy_runs", strategy);
     if (run->is_loose) {

@@ -1,9 +1,9 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-foreach(name busy unseen_block)
+foreach(name busy set_up unseen_block)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${name}.c)
-  add_test(NAME runtime.build_${name} COMMAND conzz-cc -O2 -pthread ${source} -o ${name})
+  add_test(NAME runtime.build_${name} COMMAND conzz-cc -O2 -pthread ${source} -lm -o ${name})
   set_tests_properties(runtime.build_${name} PROPERTIES FIXTURES_SETUP runtime_programs)
 endforeach()
 
@@ -24,3 +24,21 @@ add_executable(same_on_every_path same_on_every_path.c)
 target_link_libraries(same_on_every_path PRIVATE conzz_common conzz_source)
 set_target_properties(same_on_every_path PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Each row: a program, its argument, and what keeps it from the warm path and from the fast path.
+foreach(row
+    "busy|plain|taken|taken"
+    "set_up|plain|taken|taken"
+    "set_up|crashes|taken|taken"
+    "set_up|reads-later|taken|taken"
+    "set_up|keeps-file|taken|taken"
+    "set_up|overflows|taken|stack overflow"
+    "set_up|holds-lock|lock|taken"
+    "set_up|keeps-pipe|pipe|system call"
+    "set_up|writes-file|writes files|more than reading")
+  string(REPLACE "|" ";" row "${row}")
+  list(POP_FRONT row program argument warm fast)
+  set(name runtime.paths.${program}.${argument})
+  add_test(NAME ${name} COMMAND same_on_every_path ${warm} ${fast} ./${program} ${argument})
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED runtime_programs)
+endforeach()

@@ -80,7 +80,9 @@ static void make_plan(struct plan *plan, unsigned seed) {
 static bool is_as_expected(struct executor *executor, enum run_path path, unsigned taken,
                            const char *expected) {
     const char *obstacle = executor_obstacle(executor, path);
-    if (strcmp(expected, "taken") == 0 ? taken == PLANS : *obstacle && strstr(obstacle, expected))
+    // A few runs are audited on the ordinary path.
+    if (strcmp(expected, "taken") == 0 ? !*obstacle && taken > PLANS * 3 / 4
+                                       : strstr(obstacle, expected) != NULL)
         return true;
     printf("path %d made %u runs; its obstacle is \"%s\", and not \"%s\"\n", path, taken, obstacle,
            expected);
@@ -121,8 +123,8 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     }
     is_right = is_right && is_as_expected(executors[1], PATH_WARM, taken[1][PATH_WARM], argv[1]) &&
                is_as_expected(executors[2], PATH_IN_PLACE, taken[2][PATH_IN_PLACE], argv[2]);
-    if (is_right && strcmp(argv[2], "taken") == 0)
-        is_right = is_as_expected(executors[3], PATH_IN_PLACE, taken[3][PATH_IN_PLACE], argv[2]);
+    // The fast path gives up on a file that a warm set-up left open, and the warm path takes over.
+    is_right = is_right && (strcmp(argv[2], "taken") != 0 || taken[3][PATH_ORDINARY] < PLANS / 4);
     for (size_t i = G_N_ELEMENTS(ways); i-- > 0;)
         executor_free(executors[i]);
     return is_right ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,11 +1,15 @@
 #include "runtime/shortcut/in_place/in_place.h"
 
 #include <asm/hwcap2.h>
+#include <limits.h>
 #include <sys/auxv.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "common/fork_protocol.h"
 #include "runtime/base/text.h"
 #include "runtime/fork_server.h"
+#include "runtime/interpose/interpose.h"
 #include "runtime/interpose/signal/signal.h"
 #include "runtime/process.h"
 #include "runtime/report/crash.h"
@@ -33,11 +37,6 @@ static _Noreturn void leave(void) {
         REAL_CALL(SYS_exit_group, 0);
 }
 
-static void tell(const struct fork_message *message) {
-    if (REAL_CALL(SYS_write, FORK_SOCKET_FD, message, sizeof *message) != sizeof *message)
-        leave();
-}
-
 static _Noreturn void end_run(enum fork_event event, int status) {
     server->result.event = event;
     server->result.status = status;
@@ -46,7 +45,7 @@ static _Noreturn void end_run(enum fork_event event, int status) {
     __builtin_unreachable();
 }
 
-void in_place_exit(int status) { end_run(FORK_ENDED, status); }
+void in_place_exit(int code) { end_run(FORK_ENDED, W_EXITCODE(code & 0xff, 0)); }
 
 void in_place_abandon(const char *cause) {
     struct text text = text_in(server->result.cause, sizeof server->result.cause);
@@ -105,17 +104,30 @@ static bool catch_signals(void) {
            REAL_CALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &caught, NULL, sizeof caught) == 0;
 }
 
+// A run that is meant for another process means that this one has been replaced.
+static void await_request(uint32_t process) {
+    _Atomic uint32_t *turn = &process_channel->in_place_turn;
+    while (!*turn)
+        REAL_CALL(SYS_futex, turn, FUTEX_WAIT, 0);
+    if (*turn != process)
+        leave();
+}
+
 static _Noreturn void serve(void) {
     if (!snapshot_take())
         leave();
-    tell(&(struct fork_message){.event = FORK_READY});
-    for (char request = 0; REAL_CALL(SYS_read, FORK_SOCKET_FD, &request, 1) == 1;) {
+    uint32_t process = (uint32_t)REAL_CALL(SYS_getpid);
+    struct fork_message ready = {.event = FORK_READY};
+    REAL_CALL(SYS_write, FORK_SOCKET_FD, &ready, sizeof ready);
+    for (;;) {
+        await_request(process);
         context_switch(&server->context, server->first_context);
         files_end_run();
         snapshot_restore();
-        tell(&server->result);
+        process_channel->in_place_result = server->result;
+        process_channel->in_place_turn = 0;
+        REAL_CALL(SYS_futex, &process_channel->in_place_turn, FUTEX_WAKE, INT_MAX);
     }
-    leave();
 }
 
 void in_place_serve(void) {
@@ -133,6 +145,7 @@ void in_place_serve(void) {
     fibers_begin(program_mask);
     if (!catch_signals() || !trap_begin())
         fork_server_decline("a kernel without syscall user dispatch");
+    trap_replace((void *)REAL(_exit), (const void *)in_place_exit); // Its call has no detour.
     in_place_is_active = true;
     void *stack = server->stack + STACK_BYTES - sizeof(void *); // Aligned as after a call.
     context_switch(&server->first_context,

@@ -13,7 +13,7 @@ extern bool in_place_is_active;
 // cannot do it.
 void in_place_serve(void);
 
-_Noreturn void in_place_exit(int status);
+_Noreturn void in_place_exit(int code);
 
 // Gives the run up, to be made again on the ordinary path. `cause` is what the program has or does.
 _Noreturn void in_place_abandon(const char *cause);

@@ -9,7 +9,6 @@
 #include <sys/sysinfo.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 
 #include "runtime/base/arena.h"
 #include "runtime/shortcut/in_place/fibers.h"
@@ -138,7 +137,7 @@ static long serve(const struct trap_frame *call) {
     case SYS_exit:
         fiber_exit();
     case SYS_exit_group:
-        in_place_exit(W_EXITCODE((int)a[0] & 0xff, 0));
+        in_place_exit((int)a[0]);
     case SYS_gettid:
         return fiber_running->tid;
     case SYS_getpid:

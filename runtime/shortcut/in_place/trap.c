@@ -111,20 +111,27 @@ static bool protect_code(const uint8_t *code, size_t size, int more) {
                      PROT_READ | PROT_EXEC | more) == 0;
 }
 
+static bool is_near(const uint8_t *one, const uint8_t *other) {
+    return (uintptr_t)one - (uintptr_t)other + INT32_MAX / 2 < INT32_MAX;
+}
+
+void trap_replace(void *code, const void *replacement) {
+    if (!is_near(code, replacement) || !protect_code(code, JUMP_BYTES, PROT_WRITE))
+        return;
+    put_jump(code, replacement);
+    protect_code(code, JUMP_BYTES, 0);
+}
+
 static void add_detour(uint8_t *call, uint32_t number) {
     uint8_t *lead = find_lead(call, number), *detour = detours_start;
     while (detour < detours_end && *detour != UNUSED_CODE)
         detour += DETOUR_BYTES;
-    bool is_near = (uintptr_t)(detour - call + INT32_MAX / 2) < INT32_MAX;
-    if (!lead || detour == detours_end || !is_near ||
+    if (!lead || detour == detours_end || !is_near(call, detour) ||
         !protect_code(detour, DETOUR_BYTES, PROT_WRITE))
         return;
     write_detour(detour, lead, call);
     protect_code(detour, DETOUR_BYTES, 0);
-    if (!protect_code(lead, JUMP_BYTES, PROT_WRITE))
-        return;
-    put_jump(lead, detour);
-    protect_code(lead, JUMP_BYTES, 0);
+    trap_replace(lead, detour);
 }
 
 bool trap_redirect(ucontext_t *context) {

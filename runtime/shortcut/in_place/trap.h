@@ -23,5 +23,8 @@ extern const char trap_return[];
 // From here on, only real_call() reaches the kernel. Returns false if the kernel cannot do that.
 bool trap_begin(void);
 
+// Overwrites the start of `code` with a jump to `replacement`, if it can.
+void trap_replace(void *code, const void *replacement);
+
 // For SIGSYS: makes the thread go on in the gate. Returns false if the call is not libc's.
 bool trap_redirect(ucontext_t *context);
