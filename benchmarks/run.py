@@ -18,6 +18,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from trouble import Trouble, exit_status
+
 HERE = Path(__file__).resolve().parent
 
 # Each column of the tables: the build that it runs, and how conzz-measure runs it.
@@ -37,10 +39,6 @@ OWN_PROGRAMS: list[tuple[str, str, list[str]]] = [
     ("locks", "locks.c", []),
     *((f"threads-{count}", "threads.c", [str(count)]) for count in (10, 100, 1000)),
 ]
-
-
-class Trouble(Exception):
-    """Its text gives the cause and the next step."""
 
 
 @dataclass
@@ -189,13 +187,8 @@ def main() -> int:
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
-    try:
-        with tempfile.TemporaryDirectory(prefix="conzz-benchmarks-") as scratch:
-            run(args, Path(scratch))
-    except (Trouble, OSError) as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return 2
-    return 0
+    with tempfile.TemporaryDirectory(prefix="conzz-benchmarks-") as scratch:
+        return exit_status(parser, lambda: run(args, Path(scratch)))
 
 
 if __name__ == "__main__":

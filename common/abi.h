@@ -28,7 +28,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ABI_VERSION 1U
+#define ABI_VERSION 2U
 
 #define ABI_FULL_BODY 0x80000000U // In a context: run the body with memory hooks.
 #define ABI_ARMED 0x40000000U     // In a context: the runtime must see every access.
@@ -135,8 +135,11 @@ struct abi_thread {
     int32_t fuel;      // Back edges left in this quantum.
     uint64_t slice;    // Changes with each time slice, which empties the cache.
     struct abi_cache_slot *cache;
-    uint64_t *const *shadow; // With `segment`, see common/shadow_cell.h. NULL without a runtime.
-    uint32_t segment;
+    // A direct-mapped table of the plain accesses that need no second look. Full bodies fill it,
+    // and the runtime empties it by changing `epoch` to another random number.
+    uint64_t *recent;
+    uint64_t epoch;
+    uint32_t recent_mask;      // The offset of its last slot, in bytes.
     uint32_t skips_boundaries; // Set when this run has no use for __conzz_boundary.
 };
 
@@ -170,7 +173,7 @@ void __conzz_assembly(uint32_t position);
 void __conzz_boundary(const void *callee, uint32_t position);
 
 // Before a plain access. The address need not be aligned, and `size` may be 0. The pass calls these
-// through pass/stub/near_hooks.c, which leaves out what shadow memory shows to be nothing new.
+// through pass/stub/near_hooks.c, which leaves out what __conzz_thread.recent already holds.
 void __conzz_read1(const void *address, uint32_t position);
 void __conzz_read2(const void *address, uint32_t position);
 void __conzz_read4(const void *address, uint32_t position);

@@ -119,6 +119,20 @@ void threads_forked(struct thread *self, uint64_t key) {
     announce(self);
 }
 
+static void arm(struct point *point, const struct context *context) {
+    point->has_breakpoint =
+        point->position == context->base ? context->has_breakpoint : breakpoints_name(point->site);
+    point->is_promoted = module_site_marks(point->site) & SITE_PROMOTED;
+}
+
+void thread_rearm(struct thread *thread) {
+    for (uint32_t i = 0; thread->points.slots && i <= thread->points.mask; i++) {
+        struct point *point = thread->points.slots[i].pointer;
+        if (point)
+            arm(point, context_of(point->position));
+    }
+}
+
 struct point *thread_new_point(struct thread *thread, uint32_t position) {
     const struct context *context = context_of(position);
     struct point *point = arena_allocate(sizeof *point);
@@ -126,9 +140,7 @@ struct point *thread_new_point(struct thread *thread, uint32_t position) {
     point->site = position_site_key(position);
     point->context = context->key;
     point->key = hash_roll(point->context, point->site);
-    point->has_breakpoint =
-        position == context->base ? context->has_breakpoint : breakpoints_name(point->site);
-    point->is_promoted = module_site_marks(point->site) & SITE_PROMOTED;
+    arm(point, context);
     table_slot(&thread->points, (uint64_t)position + 1)->pointer = point;
     return point;
 }

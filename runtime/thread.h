@@ -19,6 +19,7 @@
 #define POSITION_MASK 0x3fffffffU
 
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -177,10 +178,13 @@ void thread_bind(struct thread *self);
 // In the child of a fork: `self`, under a new key, is the only thread left.
 void threads_forked(struct thread *self, uint64_t key);
 
+// Applies a new plan to the thread's points, after contexts_rearm().
+void thread_rearm(struct thread *thread);
+
 // The thread's record of a position.
 struct point *thread_new_point(struct thread *thread, uint32_t position);
 
-static inline struct point *thread_point(struct thread *thread, uint32_t position) {
+ALWAYS_INLINE struct point *thread_point(struct thread *thread, uint32_t position) {
     position &= POSITION_MASK;
     struct table_slot *slot = table_find(&thread->points, (uint64_t)position + 1);
     return LIKELY(slot) ? slot->pointer : thread_new_point(thread, position);
@@ -195,7 +199,7 @@ struct thread *runtime_enter_slowly(void);
 
 // Returns the calling thread, which now holds the turn; or NULL when the caller must go straight
 // to libc: the runtime is inert, the thread has ended, or it is inside the runtime already.
-static inline struct thread *runtime_enter(void) {
+ALWAYS_INLINE struct thread *runtime_enter(void) {
     struct thread *self = thread_self;
     if (UNLIKELY(!self))
         return runtime_enter_slowly();

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { CACHE_HITS_PER_MISS = 2000, LIGHT_RUNS_PER_FULL = 4 };
+// Registers and layout favour the light body, since hooks cost the full body more than either.
+enum { CACHE_HITS_PER_MISS = 2000, LIGHT_RUNS_PER_FULL = 200 };
 
 // Code generation must not rely on promises that the hooks break.
 static void drop_false_promises(const struct body *body) {

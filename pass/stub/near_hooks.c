@@ -1,67 +1,61 @@
 // pass/stub/near_hooks.c: the fast paths of a full body's hooks, linked into each binary.
 //
-// Nineteen accesses in twenty repeat what their segment has done before. A direct call settles
-// those here for much less than the indirect call into the runtime would cost by itself. Every way
-// out is a tail call, so that no register is saved.
-#include "common/shadow_cell.h"
+// Most accesses repeat one that their thread has just made. A direct call settles those here, by
+// one look in __conzz_thread.recent, which stays in the processor's cache where shadow memory would
+// not. Every way out is a tail call, so that no register is saved.
+#include "common/abi.h"
+
+#include <stdbool.h>
 
 // Weak, because build tools that learn link lines from the compiler may name the archive again.
 #define NEAR __attribute__((weak, visibility("hidden")))
 #define INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-enum { WORD = 8, LONGEST_FAST_ACCESS = 1024 };
+enum {
+    // A key is the epoch, plus 8 times the address, plus the kind of a sized hook (0 to 7) or the
+    // size and direction of a range, shifted past every address.
+    RANGE_SHIFT = 50,
+    LONGEST_RANGE = 4095,
+    KIND_SPACING = 0x1238, // Each kind's slots start this far after the last one's.
+};
 
-INLINE uint32_t byte_bits(size_t size, unsigned offset) { return ((1U << size) - 1) << offset; }
-
-INLINE const uint64_t *cells_to_check(const void *address, uint32_t position) {
+// Whether the runtime need not hear of an access. If it must, that is the last time in this epoch.
+INLINE bool is_settled(uint32_t position, uintptr_t place, uint64_t key) {
     bool only_checks =
         (int32_t)position < (int32_t)(ABI_FULL_BODY | ABI_ARMED); // Full, and not armed.
-    if (LIKELY(only_checks) && LIKELY(__conzz_thread.shadow != NULL))
-        return shadow_cells_in(__conzz_thread.shadow, (uintptr_t)address);
-    return NULL;
+    // A function that cannot have two bodies calls its hooks in every run, without ABI_FULL_BODY.
+    if (!LIKELY(only_checks))
+        return !(position & ABI_ARMED);
+    uint64_t *slot =
+        (uint64_t *)((char *)__conzz_thread.recent + (place & __conzz_thread.recent_mask));
+    key += __conzz_thread.epoch;
+    if (LIKELY(*slot == key))
+        return true;
+    *slot = key;
+    return false;
 }
 
-INLINE bool has_range(const void *address, uint32_t position, size_t size, bool is_write) {
-    const uint64_t *cells = cells_to_check(address, position);
-    uintptr_t start = (uintptr_t)address;
-    if (cells == NULL || size > LONGEST_FAST_ACCESS ||
-        (start ^ (start + size)) >> SHADOW_CHUNK_SHIFT)
-        return false;
-    uint32_t bytes = (uint8_t)(UINT8_MAX << start % WORD);
-    for (size += start % WORD; size > WORD; size -= WORD, cells += 2, bytes = UINT8_MAX)
-        if (!shadow_has(cells, bytes, is_write))
-            return false;
-    return shadow_has(cells, bytes & byte_bits(size, 0), is_write);
-}
-
-INLINE bool has_within_word(const void *address, uint32_t position, size_t size, bool is_write) {
-    const uint64_t *cells = cells_to_check(address, position);
-    unsigned offset = size == WORD ? 0 : (uintptr_t)address % WORD;
-    return LIKELY(cells != NULL) && LIKELY(shadow_has(cells, byte_bits(size, offset), is_write));
-}
-
-// A function that cannot have two bodies calls its hooks in every run, without ABI_FULL_BODY.
-INLINE bool is_wanted(uint32_t position) { return position & (ABI_FULL_BODY | ABI_ARMED); }
-
-#define SIZED_HOOK(kind, is_write, size)                                                           \
-    NEAR void __conzz_near_##kind##size(const void *address, uint32_t position) {                  \
-        if (!LIKELY((uintptr_t)address % (size) == 0))                                             \
-            __conzz_near_##kind(address, position, size);                                          \
-        else if (!has_within_word(address, position, size, is_write) && is_wanted(position))       \
-            __conzz_##kind##size(address, position);                                               \
+// The elements of an array get neighbouring slots.
+#define SIZED_HOOK(name, size, kind)                                                               \
+    NEAR void __conzz_near_##name##size(const void *address, uint32_t position) {                  \
+        uintptr_t at = (uintptr_t)address;                                                         \
+        if (!is_settled(position, at * (8 / (size)) + (kind)*KIND_SPACING, at * 8 + (kind)))       \
+            __conzz_##name##size(address, position);                                               \
     }
 
-#define HOOKS(kind, is_write)                                                                      \
-    NEAR __attribute__((noinline)) void __conzz_near_##kind(const void *address,                   \
-                                                            uint32_t position, size_t size) {      \
-        if (!LIKELY(has_range(address, position, size, is_write)) && is_wanted(position))          \
-            __conzz_##kind(address, position, size);                                               \
+#define HOOKS(name, is_write)                                                                      \
+    NEAR void __conzz_near_##name(const void *address, uint32_t position, size_t size) {           \
+        uintptr_t at = (uintptr_t)address, shape = size * 2 + (is_write);                          \
+        if (size > LONGEST_RANGE ||                                                                \
+            !is_settled(position, at * 8 + (at >> 9) + shape * KIND_SPACING,                       \
+                        at * 8 + (shape << RANGE_SHIFT) + (1ULL << 63)))                           \
+            __conzz_##name(address, position, size);                                               \
     }                                                                                              \
-    SIZED_HOOK(kind, is_write, 1)                                                                  \
-    SIZED_HOOK(kind, is_write, 2)                                                                  \
-    SIZED_HOOK(kind, is_write, 4)                                                                  \
-    SIZED_HOOK(kind, is_write, 8)
+    SIZED_HOOK(name, 1, (is_write))                                                                \
+    SIZED_HOOK(name, 2, (is_write) + 2)                                                            \
+    SIZED_HOOK(name, 4, (is_write) + 4)                                                            \
+    SIZED_HOOK(name, 8, (is_write) + 6)
 
 HOOKS(read, false)
 HOOKS(write, true)

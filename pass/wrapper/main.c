@@ -42,6 +42,10 @@ static void add_compiler_options(GPtrArray *line, const struct command *command,
     if (!command->has_line_tables) {
         add(line, "-gline-tables-only");
         add(line, "-fdebug-default-version=4"); // Clang 14 can warn about its own DWARF 5 assembly.
+        // Line tables name no variable, and the default way to follow variables is slow even so.
+        add_escaped(
+            line, "-Xclang",
+            (const char *[]){"-mllvm", "-experimental-debug-variable-locations=false", NULL});
     }
     add(line, "-fdebug-info-for-profiling"); // Gives line tables the linkage names.
     // The optimiser must not run again after the hooks are in.

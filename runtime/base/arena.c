@@ -9,6 +9,11 @@
 
 enum { SMALLEST_SHIFT = 4, SIZE_CLASSES = 48, FRESH_PAGES_SIZE = 1 << 16 };
 
+#define HUGE_PAGE_BYTES ((uintptr_t)2 << 20)
+#define SMALL_REGION_BYTES (HUGE_PAGE_BYTES / 8) // Faults on this much cost as much as a huge page.
+
+bool run_is_large;
+
 static struct region arena;
 static void *recycled[SIZE_CLASSES];
 
@@ -35,11 +40,25 @@ void *region_take(struct region *region, size_t size, size_t alignment) {
     return (void *)start;
 }
 
+void region_use_huge_pages(struct region *region, bool may_skip) {
+    if (!run_is_large || region->has_huge_pages || region->used < SMALL_REGION_BYTES)
+        return;
+    region->has_huge_pages = true;
+    if (may_skip)
+        region_take(region, 0, HUGE_PAGE_BYTES);
+    uintptr_t start = (region->base + region->used) & ~(PAGE_BYTES - 1);
+    RAW_SYSCALL(SYS_madvise, start, region->base + region->size - start, MADV_HUGEPAGE);
+}
+
+void region_use_small_pages(void *start, size_t size) {
+    RAW_SYSCALL(SYS_madvise, (uintptr_t)start & ~(PAGE_BYTES - 1), size, MADV_NOHUGEPAGE);
+}
+
 void memory_clear(void *start, size_t size) {
     uintptr_t from = (uintptr_t)start;
     uintptr_t pages = (from + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
     uintptr_t pages_end = (from + size) & ~(PAGE_BYTES - 1);
-    if (size < FRESH_PAGES_SIZE ||
+    if (size < (run_is_large ? HUGE_PAGE_BYTES : FRESH_PAGES_SIZE) ||
         RAW_SYSCALL(SYS_madvise, pages, pages_end - pages, MADV_DONTNEED) != 0) {
         memset(start, 0, size);
         return;
@@ -51,6 +70,7 @@ void memory_clear(void *start, size_t size) {
 void arena_init(void) { arena = region_reserve(1ULL << 35); }
 
 static void *take(size_t size, size_t alignment) {
+    region_use_huge_pages(&arena, true);
     void *block = region_take(&arena, size, alignment);
     if (!block)
         process_refuse("the runtime ran out of address space\n"

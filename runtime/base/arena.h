@@ -14,7 +14,11 @@
 struct region {
     uintptr_t base;
     size_t size, used;
+    bool has_huge_pages;
 };
+
+// Set once the run has done enough work for huge pages to pay. It does not depend on PLAN_CHECK.
+extern bool run_is_large;
 
 // Settles for less, down to nothing, where address space is limited. `hint` may be 0.
 struct region region_reserve_near(uintptr_t hint, size_t size);
@@ -23,6 +27,14 @@ static inline struct region region_reserve(size_t size) { return region_reserve_
 
 // Zeroed memory, or NULL when the region is used up. `alignment` is a power of two.
 void *region_take(struct region *region, size_t size, size_t alignment);
+
+// In a large run, lets what the region hands out from now on lie in huge pages, which cost a small
+// part of the page faults that they replace. They start at once if `may_skip`, and otherwise at the
+// next multiple of their size, so that no address changes.
+void region_use_huge_pages(struct region *region, bool may_skip);
+
+// Takes that back for a stretch that may well stay sparse.
+void region_use_small_pages(void *start, size_t size);
 
 static inline bool region_holds(const struct region *region, uintptr_t address) {
     return address - region->base < region->used;

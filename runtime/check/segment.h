@@ -2,9 +2,14 @@
 //
 // A shadow cell names a segment instead of holding all of that, and an access that its segment has
 // already made needs no further look.
+//
+// In a long run, a thread that takes locks many times within one quantum goes back to the segment
+// that it had with the same lockset. Its accesses then seem older than they are, but only by
+// unlocks: a candidate may be ranked as ordered by a lock, and none is lost. PLAN_TRACK_CALLS runs
+// are exact.
 #pragma once
 
-#include "runtime/thread.h"
+#include "runtime/check/recent.h"
 
 enum {
     SEGMENT_NONE = 0,  // An empty cell's.
@@ -16,6 +21,7 @@ enum {
 // Interned: equal locksets have one address. NULL is the empty one.
 struct lockset {
     unsigned count;
+    uint32_t last_segment; // For plain accesses.
     bool has_exclusive;
     struct held_lock locks[];
 };
@@ -29,16 +35,30 @@ struct segment {
 
 extern struct segment *segments;
 
-// __conzz_thread.segment is the running thread's for plain accesses, or else SEGMENT_LIMIT.
+// For each segment, a hash of its thread, its locks and whether it is atomic; 0 for the two that no
+// thread has. An access needs no check against one of its own kin, and this array is far smaller
+// than the other.
+extern uint32_t *segment_kins;
 
-// The thread's next access begins a new segment.
-static inline void segment_close(struct thread *thread) {
-    thread->history.segment = thread->history.atomic_segment = SEGMENT_NONE;
-    if (thread == thread_self)
-        __conzz_thread.segment = SEGMENT_LIMIT;
+// The thread's segment for plain accesses, or else SEGMENT_LIMIT. Needs no turn.
+static inline uint32_t segment_of(const struct thread *thread) {
+    return thread->history.segment == SEGMENT_NONE ? SEGMENT_LIMIT : thread->history.segment;
 }
 
-// Returns SEGMENT_NONE when the numbers have run out; see segments_restart().
+// The thread's lockset has changed.
+static inline void segment_leave(struct thread *thread) {
+    thread->history.segment = thread->history.atomic_segment = SEGMENT_NONE;
+    recent_forget();
+}
+
+// The thread's next access begins a new segment.
+void segment_close(struct thread *thread);
+
+// The thread begins a time slice or a quantum.
+void segment_begin_quantum(struct thread *self);
+
+// The thread has none of that sort. Returns SEGMENT_NONE when the numbers have run out; see
+// segments_restart().
 uint32_t segment_open(struct thread *self, bool is_atomic);
 
 // Forgets every segment. The caller clears the cells that name them.

@@ -74,7 +74,7 @@ void sync_lock(struct thread *self, const void *lock, bool is_shared) {
     vector_clock_join(&self->history.clock, &released->clock, EDGE_HAPPENS);
     if (!is_shared)
         vector_clock_join(&self->history.clock, &released->by_readers, EDGE_HAPPENS);
-    segment_close(self);
+    segment_leave(self);
 }
 
 static struct held_lock *find_held(const struct thread *thread, const void *lock) {
@@ -117,7 +117,8 @@ void sync_unlock(struct thread *self, const void *lock) {
     struct released *released = released_at(lock);
     vector_clock_join(was_shared ? &released->by_readers : &released->clock, &self->history.clock,
                       EDGE_HAPPENS);
-    tick(self);
+    vector_clock_tick(&self->history.clock, self->number);
+    segment_leave(self);
 }
 
 void sync_unseen(struct thread *self) {
@@ -149,7 +150,8 @@ void sync_around_switch(struct thread *self) {
 
 // A store ends the release sequences of other threads; an update continues them all.
 static void begin_sequence(struct thread *self, struct released *released, bool is_update) {
-    bool is_same_writer = released->writer == self->number || !released->clock.count;
+    bool is_same_writer =
+        released->writer == self->number || vector_clock_is_empty(&released->clock);
     if (!is_update && !is_same_writer && released->writer != MANY_WRITERS && released->address)
         vector_clock_clear(&released->clock);
     released->writer = is_update && !is_same_writer ? MANY_WRITERS : self->number;

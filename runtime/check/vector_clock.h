@@ -3,6 +3,7 @@
 // Invariant: in every entry, forced <= happened <= weak.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct clock_entry {
@@ -13,17 +14,44 @@ struct clock_entry {
     uint32_t culprit_thread;
 };
 
-// Indexed by thread number; entries past `count` are zero.
-struct vector_clock {
-    struct clock_entry *entries;
+// Indexed by thread number; times past `count` are zero.
+struct clock_times {
+    uint32_t *items;
     unsigned count, capacity;
+};
+
+// What weak atomic operations add. It counts only while `time` is past `happened`.
+struct weak_link {
+    uint32_t time, culprit, culprit_thread;
+};
+
+// The relations are kept apart, because a lock moves only `happened`.
+struct vector_clock {
+    struct clock_times forced, happened;
+    struct weak_link *weak;
+    unsigned weak_count, weak_capacity;
 };
 
 enum clock_edge { EDGE_HAPPENS, EDGE_FORCED };
 
+static inline uint32_t clock_time(const struct clock_times *times, uint32_t thread) {
+    return thread < times->count ? times->items[thread] : 0;
+}
+
 static inline struct clock_entry vector_clock_get(const struct vector_clock *clock,
                                                   uint32_t thread) {
-    return thread < clock->count ? clock->entries[thread] : (struct clock_entry){0};
+    uint32_t happened = clock_time(&clock->happened, thread);
+    struct weak_link link =
+        thread < clock->weak_count ? clock->weak[thread] : (struct weak_link){0};
+    return (struct clock_entry){.forced = clock_time(&clock->forced, thread),
+                                .happened = happened,
+                                .weak = link.time > happened ? link.time : happened,
+                                .culprit = link.culprit,
+                                .culprit_thread = link.culprit_thread};
+}
+
+static inline bool vector_clock_is_empty(const struct vector_clock *clock) {
+    return !clock->happened.count && !clock->weak_count;
 }
 
 // Starts a new epoch of `thread` in its own clock.

@@ -57,6 +57,8 @@ static struct access parked_access(struct thread *thread) {
                            .is_atomic = intent->is_atomic};
 }
 
+bool watch_may_cover(uintptr_t address) { return watched_words & word_bits(address, 1); }
+
 bool watch_check(const struct access *access) {
     if (LIKELY(!(watched_words & word_bits(access->address, access->size))))
         return false;

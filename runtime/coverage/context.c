@@ -31,6 +31,12 @@ static void claim_positions(struct context *context) {
 
 void contexts_init(void) { claim_positions(&root); }
 
+void contexts_rearm(void) {
+    for (unsigned granule = 1; granule < granule_count; granule++)
+        if (owners[granule] != owners[granule - 1])
+            owners[granule]->has_breakpoint = breakpoints_name(owners[granule]->key);
+}
+
 struct context *context_of(uint32_t position) {
     uint32_t granule = (position & POSITION_MASK) >> GRANULE_SHIFT;
     return granule < granule_count ? owners[granule] : &root;
@@ -61,7 +67,7 @@ static struct context *find_or_make(const struct abi_function *code, uint32_t ca
     context->caller = caller;
     context->has_breakpoint = breakpoints_name(context->key);
     claim_positions(context);
-    context_count++;
+    context->number = context_count++;
     return context;
 }
 

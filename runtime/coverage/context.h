@@ -9,6 +9,7 @@
 struct context {
     uint64_t key; // A rolling xxHash of call sites; 0 for the root.
     struct function *function;
+    uint32_t number; // Counts the contexts made before it.
     uint32_t base;   // Its first position.
     uint32_t caller; // The position that it was called from.
     bool has_breakpoint;
@@ -20,6 +21,9 @@ struct context {
 };
 
 void contexts_init(void);
+
+// Applies a new plan to the contexts that exist.
+void contexts_rearm(void);
 
 // The context of `code` when called from `caller`. A recursive call gets the context of the
 // function's outer activation.

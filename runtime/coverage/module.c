@@ -71,8 +71,11 @@ unsigned module_site_marks(uint64_t site) {
     return slot ? (unsigned)slot->number : 0;
 }
 
-static void apply_marks(struct function *function) {
+static void arm(struct function *function) {
     const struct abi_function *code = function->code;
+    function->body = plan_has(PLAN_CHECK) ? ABI_FULL_BODY : 0;
+    if (!table_find(&marked_functions, code->key | ~ABI_FUNCTION_HALF))
+        return;
     for (uint32_t i = 0; i < code->site_count; i++) {
         const struct abi_site *site = &function->sites[i];
         if (site->kind != ABI_SITE_READ && site->kind != ABI_SITE_WRITE)
@@ -85,6 +88,11 @@ static void apply_marks(struct function *function) {
         function->marks[i] = (uint8_t)marks;
         function->body = ABI_FULL_BODY | POSITION_ARMED;
     }
+}
+
+void module_rearm(void) {
+    for (struct function *function = entered; function; function = function->next)
+        arm(function);
 }
 
 static void describe(const struct function *function) {
@@ -101,13 +109,10 @@ struct function *module_function(const struct abi_function *code) {
     if (slot->pointer)
         return slot->pointer;
     struct function *function = arena_allocate(sizeof *function);
-    *function = (struct function){.code = code,
-                                  .sites = code->module->sites + code->first_site,
-                                  .body = plan_has(PLAN_CHECK) ? ABI_FULL_BODY : 0,
-                                  .next = entered};
+    *function = (struct function){
+        .code = code, .sites = code->module->sites + code->first_site, .next = entered};
     slot->pointer = entered = function;
-    if (table_find(&marked_functions, code->key | ~ABI_FUNCTION_HALF))
-        apply_marks(function);
+    arm(function);
     if (plan_has(PLAN_DESCRIBE) && trace_has_room())
         describe(function);
     return function;

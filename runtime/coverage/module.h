@@ -41,3 +41,6 @@ bool module_is_instrumented(const void *function);
 
 // Adds the edges that this process took to the bitmap.
 void module_flush_edges(void);
+
+// Applies a new plan to the functions that have been entered.
+void module_rearm(void);

@@ -10,7 +10,12 @@ enum { MOST_PAIRS_LISTED = 1 << 17, MOST_CONTEXTS_LISTED = 1 << 16 };
 static struct context **standing; // Each once, however many threads stand in it.
 static unsigned standing_count, standing_capacity;
 static uint64_t standing_set; // The exclusive or of their keys.
-static struct table listed_pairs, listed_entries;
+static struct table listed_entries;
+
+// By standing context and the numbers of 64 entered ones, a bit for each. Contexts that run
+// together were mostly made together, so this is far smaller than a table of pairs.
+static struct table listed_pairs;
+static unsigned pair_count;
 
 void pairs_stand(struct thread *thread, uint32_t position) {
     struct context *context = context_of(position);
@@ -53,15 +58,21 @@ static void list_entry(const struct thread *self, const struct context *context)
     trace_write(TRACE_CONTEXT, &record, sizeof record);
 }
 
-static void cover(uint64_t entered, uint64_t stood) {
-    uint64_t pair = entered < stood ? mix(entered, stood) : mix(stood, entered);
-    if (listed_pairs.count < MOST_PAIRS_LISTED) {
-        if (!table_add(&listed_pairs, pair))
+static void cover(const struct context *entered, const struct context *stood) {
+    if (pair_count < MOST_PAIRS_LISTED) {
+        uint64_t *row =
+            &table_slot(&listed_pairs, (stood->number + 1ULL) << 32 | entered->number / 64)->number;
+        uint64_t bit = 1ULL << entered->number % 64;
+        if (*row & bit)
             return;
+        *row |= bit;
+        pair_count++;
         if (trace_has_room())
-            trace_write(TRACE_PAIR, &(struct trace_pair){entered, stood},
+            trace_write(TRACE_PAIR, &(struct trace_pair){entered->key, stood->key},
                         sizeof(struct trace_pair));
     }
+    uint64_t pair =
+        entered->key < stood->key ? mix(entered->key, stood->key) : mix(stood->key, entered->key);
     process_channel->bitmap[BITMAP_PAIRS_START + pair % BITMAP_PAIRS_SIZE] = 1;
 }
 
@@ -75,5 +86,5 @@ void pairs_enter(struct thread *self, struct context *context) {
         return;
     context->paired_with = standing_set;
     for (unsigned i = 0; i < standing_count; i++)
-        cover(context->key, standing[i]->key);
+        cover(context, standing[i]);
 }

@@ -18,6 +18,8 @@ enum {
     QUARANTINE_BYTES = 1 << 20,
     QUARANTINE_LEAST_BLOCKS = 4, // However large they are.
     QUARANTINE_SLOTS = 1 << 14,
+    SPARSE_BYTES = 1 << 24, // Few programs use all of a block as large as this.
+    CLASS_SHIFT = 56,
     SMALL_CLASSES = 16,
     SIZE_CLASSES = SMALL_CLASSES + 4 * 40,
 };
@@ -50,7 +52,9 @@ static struct chunk_list reusable[SIZE_CLASSES];
 static size_t bytes_in_use;
 
 static struct {
-    struct chunk *ring[QUARANTINE_SLOTS];
+    // Addresses, with the size class from CLASS_SHIFT up: the header has left the cache by the time
+    // it is wanted, and an overflow may have damaged it.
+    uintptr_t ring[QUARANTINE_SLOTS];
     size_t first, count, bytes;
 } quarantine;
 
@@ -64,7 +68,8 @@ void heap_init(void) {
 bool heap_owns(const void *block) { return region_holds(&heap, (uintptr_t)block); }
 
 static void append(struct chunk_list *list, struct chunk *chunk) {
-    list->items = arena_grow(list->items, sizeof(void *), &list->capacity, list->count + 1);
+    if (UNLIKELY(list->count == list->capacity))
+        list->items = arena_grow(list->items, sizeof(void *), &list->capacity, list->count + 1);
     list->items[list->count++] = chunk;
 }
 
@@ -95,6 +100,19 @@ static uint32_t place_block(struct chunk *chunk, size_t alignment) {
     return offset;
 }
 
+static struct chunk *take_fresh(size_t size) {
+    // Huge pages fill the gaps in blocks, and a check run needs that memory for shadow.
+    if (!plan_has(PLAN_CHECK))
+        region_use_huge_pages(&heap, false);
+    struct chunk *chunk = region_take(&heap, sizeof *chunk + size, 16);
+    if (!chunk)
+        return NULL;
+    if (size >= SPARSE_BYTES)
+        region_use_small_pages(chunk, size);
+    append(&all_chunks, chunk);
+    return chunk;
+}
+
 void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool must_be_zero) {
     uint64_t limit = process_settings.heap_limit;
     if (size >= heap.size || alignment > 1U << 30 || (limit && size > limit))
@@ -106,13 +124,11 @@ void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool mus
         class_for(alignment > 16 ? size + alignment + sizeof(struct chunk) : size);
     struct chunk_list *list = &reusable[size_class];
     bool is_fresh = !list->count;
-    struct chunk *chunk = is_fresh ? region_take(&heap, sizeof *chunk + class_size(size_class), 16)
-                                   : list->items[--list->count];
+    struct chunk *chunk =
+        is_fresh ? take_fresh(class_size(size_class)) : list->items[--list->count];
     if (!chunk)
         return NULL;
-    if (is_fresh)
-        append(&all_chunks, chunk);
-    else
+    if (!is_fresh)
         shadow_reset((uintptr_t)(chunk + 1), class_size(size_class));
     *chunk = (struct chunk){.size = size,
                             .offset = place_block(chunk, alignment),
@@ -235,16 +251,18 @@ static _Noreturn void report_double_free(const struct thread *self, const struct
 }
 
 static void enter_quarantine(struct chunk *chunk) {
-    quarantine.ring[(quarantine.first + quarantine.count++) % QUARANTINE_SLOTS] = chunk;
+    quarantine.ring[(quarantine.first + quarantine.count++) % QUARANTINE_SLOTS] =
+        (uintptr_t)chunk | (uintptr_t)chunk->size_class << CLASS_SHIFT;
     quarantine.bytes += class_size(chunk->size_class);
     while (quarantine.count == QUARANTINE_SLOTS ||
            (quarantine.bytes > QUARANTINE_BYTES && quarantine.count > QUARANTINE_LEAST_BLOCKS)) {
-        struct chunk *oldest = quarantine.ring[quarantine.first++ % QUARANTINE_SLOTS];
+        uintptr_t entry = quarantine.ring[quarantine.first++ % QUARANTINE_SLOTS];
+        struct chunk *oldest = (struct chunk *)(entry % (1ULL << CLASS_SHIFT));
+        unsigned size_class = (unsigned)(entry >> CLASS_SHIFT);
+        __builtin_prefetch(oldest, 1); // It is the next of its class to be used.
         quarantine.count--;
-        if (oldest->size_class >= SIZE_CLASSES)
-            continue; // A neighbour has overflowed into it.
-        quarantine.bytes -= class_size(oldest->size_class);
-        append(&reusable[oldest->size_class], oldest);
+        quarantine.bytes -= class_size(size_class);
+        append(&reusable[size_class], oldest);
     }
 }
 

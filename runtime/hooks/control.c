@@ -1,7 +1,7 @@
 // The hooks of both bodies that concern control flow: modules, function entries and loops.
 #include <dlfcn.h>
 
-#include "runtime/check/shadow.h"
+#include "runtime/check/recent.h"
 #include "runtime/check/sync.h"
 #include "runtime/coverage/pairs.h"
 #include "runtime/hooks/promotion.h"
@@ -14,7 +14,7 @@ static struct abi_cache_slot empty_cache[ABI_CACHE_SLOTS]; // For threads that a
 static THREAD_LOCAL bool is_closing_library;
 
 _Thread_local struct abi_thread __conzz_thread = {
-    .slice = 1, .cache = empty_cache, .shadow = shadow_chunks, .segment = SEGMENT_LIMIT};
+    .slice = 1, .cache = empty_cache, .recent = recent_slots, .epoch = 1ULL << 62};
 
 void __conzz_module_load(const struct abi_module *module) {
     process_activate();

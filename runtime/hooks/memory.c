@@ -24,32 +24,69 @@ static __attribute__((noinline)) void offer_turn(const struct access *access) {
     watch_check(access);
 }
 
-static void on_access(const void *pointer, uint32_t position, size_t size, bool is_write) {
-    uintptr_t address = (uintptr_t)pointer;
-    struct thread *self = size ? runtime_enter() : NULL;
+static struct access plain_access(struct thread *self, uintptr_t address, uint32_t position,
+                                  size_t size, bool is_write) {
+    return (struct access){.thread = self,
+                           .address = address,
+                           .size = size,
+                           .position = position & POSITION_MASK,
+                           .is_write = is_write};
+}
+
+static void note_last(const struct access *access) {
+    access->thread->history.last_position = access->position;
+    access->thread->history.last_address = access->address;
+}
+
+static __attribute__((noinline)) void on_any_access(uintptr_t address, uint32_t position,
+                                                    size_t size, bool is_write) {
+    if (!size || size >= SIZE_MAX / 2)
+        return;
+    if (!(position & POSITION_ARMED) && thread_self &&
+        shadow_has(segment_of(thread_self), address, size, is_write))
+        return;
+    struct thread *self = runtime_enter();
     if (!self)
         return;
-    struct access access = {.thread = self,
-                            .address = address,
-                            .size = size,
-                            .position = position & POSITION_MASK,
-                            .is_write = is_write};
+    struct access access = plain_access(self, address, position, size, is_write);
     if ((position & POSITION_ARMED) && !thread_is_alone() &&
         (promotion_is_general() || is_marked(access.position)))
         offer_turn(&access);
-    self->history.last_position = access.position;
-    self->history.last_address = address;
+    note_last(&access);
     if (plan_has(PLAN_CHECK))
         shadow_access(&access);
     runtime_leave_quietly(self);
 }
 
+static __attribute__((noinline)) void on_new_access(uintptr_t address, uint32_t position,
+                                                    size_t size, bool is_write) {
+    struct thread *self = runtime_enter();
+    if (!self)
+        return;
+    struct access access = plain_access(self, address, position, size, is_write);
+    note_last(&access);
+    shadow_access_word(&access);
+    runtime_leave_quietly(self);
+}
+
+// The common case: within one word, whose cells exist, in a function that the plan does not mark.
+ALWAYS_INLINE void on_short_access(uintptr_t address, uint32_t position, size_t size,
+                                   bool is_write) {
+    recent_note_miss();
+    const struct word_cells *word = shadow_map_find(address);
+    uint32_t bytes = word_bytes(address, size);
+    if (UNLIKELY(!thread_self || !word || bytes > CELL_BYTES || (position & POSITION_ARMED)))
+        on_any_access(address, position, size, is_write);
+    else if (!word_has(word, segment_of(thread_self), bytes, is_write))
+        on_new_access(address, position, size, is_write);
+}
+
 #define SIZED_HOOKS(size)                                                                          \
     void __conzz_read##size(const void *address, uint32_t position) {                              \
-        on_access(address, position, size, false);                                                 \
+        on_short_access((uintptr_t)address, position, size, false);                                \
     }                                                                                              \
     void __conzz_write##size(const void *address, uint32_t position) {                             \
-        on_access(address, position, size, true);                                                  \
+        on_short_access((uintptr_t)address, position, size, true);                                 \
     }
 
 SIZED_HOOKS(1)
@@ -58,9 +95,11 @@ SIZED_HOOKS(4)
 SIZED_HOOKS(8)
 
 void __conzz_read(const void *address, uint32_t position, size_t size) {
-    on_access(address, position, size < SIZE_MAX / 2 ? size : 0, false);
+    recent_note_miss();
+    on_any_access((uintptr_t)address, position, size, false);
 }
 
 void __conzz_write(const void *address, uint32_t position, size_t size) {
-    on_access(address, position, size < SIZE_MAX / 2 ? size : 0, true);
+    recent_note_miss();
+    on_any_access((uintptr_t)address, position, size, true);
 }

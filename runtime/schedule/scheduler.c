@@ -2,6 +2,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/mix.h"
+#include "runtime/check/segment.h"
 #include "runtime/check/sync.h"
 #include "runtime/check/watch.h"
 #include "runtime/coverage/pairs.h"
@@ -28,6 +29,7 @@ enum {
     QUANTUM_NS = 20000,
     SHORT_QUANTA = 64,
     LONG_QUANTUM = 6,
+    LARGE_RUN_QUANTA = 2,
     EVENTS_PER_POINT = 8,
     MOST_EVENTS = 16384,
 };
@@ -47,6 +49,8 @@ static void begin_slice(struct thread *self) {
     self->hooks->cache = context_cache;
     self->hooks->slice = mix(++slices, 0);
     self->hooks->skips_boundaries = !plan_has(PLAN_TRACK_CALLS);
+    recent_forget();
+    segment_begin_quantum(self);
 }
 
 // A thread starts at a position of its own, which stands for its routine.
@@ -232,6 +236,8 @@ void scheduler_end_quantum(struct thread *self, uint32_t position) {
     static uint64_t quanta;
     uint64_t length = quanta++ < SHORT_QUANTA ? 1 : LONG_QUANTUM;
     self->hooks->fuel = (int32_t)(QUANTUM_FUEL * length);
+    segment_begin_quantum(self);
+    run_is_large = quanta >= LARGE_RUN_QUANTA;
     scheduler_steps += QUANTUM_STEPS * length - 1;
     clock_now_ns += QUANTUM_NS * length;
     scheduler_offer(self, polling_observe_quantum(self, point) ? OFFER_YIELD : OFFER_TURN);

@@ -15,7 +15,6 @@
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/system/mapping.h"
 #include "runtime/process.h"
-#include "runtime/schedule/breakpoint.h"
 #include "runtime/schedule/deadlock.h"
 #include "runtime/schedule/outside.h"
 
@@ -107,43 +106,11 @@ static void repeat_effects(void) {
         RAW_SYSCALL(SYS_lseek, __builtin_ctzll(left), offsets[__builtin_ctzll(left)], SEEK_SET);
 }
 
-static void rearm_function(struct function *function) {
-    function->body = plan_has(PLAN_CHECK) ? ABI_FULL_BODY : 0;
-    for (uint32_t i = 0; i < function->code->site_count; i++) {
-        const struct abi_site *site = &function->sites[i];
-        unsigned marks = module_site_marks(function_site_key(function, site));
-        if (!marks || (site->kind != ABI_SITE_READ && site->kind != ABI_SITE_WRITE))
-            continue;
-        if (!function->marks)
-            function->marks = arena_allocate(function->code->site_count);
-        function->marks[i] = (uint8_t)marks;
-        function->body = ABI_FULL_BODY | POSITION_ARMED;
-    }
-}
-
-static void contexts_rearm(void) {
-    struct context *context = NULL;
-    for (uint32_t position = 16; (context = context_of(position))->key; position += 16) {
-        if (position != context->base)
-            continue;
-        context->has_breakpoint = breakpoints_name(context->key);
-        rearm_function(context->function);
-    }
-}
-
-static void rearm_point(struct point *point) {
-    const struct context *context = context_of(point->position);
-    point->has_breakpoint =
-        point->position == context->base ? context->has_breakpoint : breakpoints_name(point->site);
-    point->is_promoted = module_site_marks(point->site) & SITE_PROMOTED;
-}
-
 static void take_new_plan(struct thread *self) {
     process_take_plan();
+    module_rearm();
     contexts_rearm();
-    for (uint32_t i = 0; self->points.slots && i <= self->points.mask; i++)
-        if (self->points.slots[i].key)
-            rearm_point(self->points.slots[i].pointer);
+    thread_rearm(self);
     sync_spawn(NULL, self);
     self->hooks->slice++; // Its cached contexts are the set-up's.
 }

@@ -9,8 +9,9 @@
 enum { FUEL = 9, MAX_CONTEXTS = 4096, CONTEXT_SPAN = 4096, MAX_MODULES = 16 };
 
 static struct abi_cache_slot cache[ABI_CACHE_SLOTS];
-_Thread_local struct abi_thread __conzz_thread
-    __attribute__((tls_model("initial-exec"))) = {.fuel = FUEL, .slice = 77, .cache = cache};
+static uint64_t recent;
+_Thread_local struct abi_thread __conzz_thread __attribute__((tls_model("initial-exec"))) = {
+    .fuel = FUEL, .slice = 77, .cache = cache, .recent = &recent, .epoch = 1ULL << 63};
 
 static const struct abi_function *contexts[MAX_CONTEXTS];
 static uint32_t context_count = 1;
@@ -60,6 +61,7 @@ static void print_variable(const char *address) {
 static void record(const char *hook, uint32_t position, const void *address, size_t size) {
     if (address == NULL && size > 0 && (strcmp(hook, "read") == 0 || strcmp(hook, "write") == 0))
         abort(); // No program here makes such an access.
+    recent = 0;
     fprintf(output, "{\"hook\":\"%s\",\"size\":%zu", hook, size);
     print_site("site", position);
     print_variable(address);
