@@ -20,6 +20,9 @@ include(CheckIPOSupported)
 check_ipo_supported(RESULT has_ipo LANGUAGES C)
 set_target_properties(conzz_runtime PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${has_ipo})
 
+# GCC's generic tuning clears a small struct with `rep stos`, which costs as much as a lock.
+target_compile_options(conzz_runtime PRIVATE -mtune=skylake)
+
 # The weak no-ops take no parameters, unlike the annotations that override them.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/pass/stub/annotations.c PROPERTIES
   COMPILE_OPTIONS -fno-lto)

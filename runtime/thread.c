@@ -133,7 +133,7 @@ void thread_rearm(struct thread *thread) {
     }
 }
 
-struct point *thread_new_point(struct thread *thread, uint32_t position) {
+static struct point *new_point(struct thread *thread, uint32_t position) {
     const struct context *context = context_of(position);
     struct point *point = arena_allocate(sizeof *point);
     point->position = position;
@@ -143,6 +143,12 @@ struct point *thread_new_point(struct thread *thread, uint32_t position) {
     arm(point, context);
     table_slot(&thread->points, (uint64_t)position + 1)->pointer = point;
     return point;
+}
+
+OUT_OF_LINE struct point *thread_find_point(struct thread *thread, uint32_t position) {
+    const struct table_slot *slot = table_find(&thread->points, (uint64_t)position + 1);
+    return thread->near_points[position % NEAR_POINTS] =
+               slot ? slot->pointer : new_point(thread, position);
 }
 
 struct thread *thread_by_handle(pthread_t handle) {
@@ -180,7 +186,7 @@ static struct thread *adopt(void) {
     return self;
 }
 
-struct thread *runtime_enter_slowly(void) {
+OUT_OF_LINE struct thread *runtime_enter_slowly(void) {
     struct thread *self = thread_self;
     if (!self)
         return process_is_active && !was_bound ? adopt() : NULL;

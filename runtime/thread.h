@@ -20,6 +20,8 @@
 
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE __attribute__((noinline)) // Keeps a rare path out of a FLATTENED function.
+#define FLATTENED __attribute__((flatten))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -36,6 +38,8 @@ enum thread_errand {
     ERRAND_SIGNAL = 1, // signals_deliver()
     ERRAND_CANCEL = 2,
 };
+
+enum { NEAR_POINTS = 16 };
 
 enum revocation { TURN_KEPT, TURN_WANTED, TURN_TAKEN };
 
@@ -106,6 +110,7 @@ struct thread {
     uint32_t visit; // Of the intent's point.
     uint16_t turn;  // Choices made during this visit.
     struct table points;
+    struct point *near_points[NEAR_POINTS]; // The last of each remainder of a position, or NULL.
     struct held_lock *locks;
     unsigned lock_count, lock_capacity;
 
@@ -181,13 +186,13 @@ void threads_forked(struct thread *self, uint64_t key);
 // Applies a new plan to the thread's points, after contexts_rearm().
 void thread_rearm(struct thread *thread);
 
-// The thread's record of a position.
-struct point *thread_new_point(struct thread *thread, uint32_t position);
+struct point *thread_find_point(struct thread *thread, uint32_t position);
 
+// The thread's record of a position.
 ALWAYS_INLINE struct point *thread_point(struct thread *thread, uint32_t position) {
+    struct point *near = thread->near_points[position % NEAR_POINTS];
     position &= POSITION_MASK;
-    struct table_slot *slot = table_find(&thread->points, (uint64_t)position + 1);
-    return LIKELY(slot) ? slot->pointer : thread_new_point(thread, position);
+    return LIKELY(near && near->position == position) ? near : thread_find_point(thread, position);
 }
 
 // Each returns NULL if there is no such thread, or it has been joined.

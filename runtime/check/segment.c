@@ -8,8 +8,8 @@
 
 enum {
     // From this many segments on a run is long. Locks that were taken at different places then
-    // count
-    // as one kin, which keeps fewer candidates for one word but saves most words from spilling.
+    // count as one kin, which keeps fewer candidates for one word but saves most words from
+    // spilling.
     LONG_RUN_SEGMENTS = 4096,
     SEGMENTS_BEFORE_REUSE = 32, // Of one thread, with nothing but locks between them.
 };

@@ -62,19 +62,34 @@ void sync_forget(const void *object) {
     }
 }
 
-void sync_lock(struct thread *self, const void *lock, bool is_shared) {
-    if (UNLIKELY(self->lock_count == self->lock_capacity))
-        self->locks = arena_grow(self->locks, sizeof *self->locks, &self->lock_capacity,
-                                 self->lock_count + 1);
-    self->locks[self->lock_count++] = (struct held_lock){
-        .lock = lock, .position = __conzz_thread.position & POSITION_MASK, .is_shared = is_shared};
-    if (!plan_has(PLAN_CHECK))
-        return;
+static OUT_OF_LINE void acquire_lock(struct thread *self, const void *lock, bool is_shared) {
     const struct released *released = released_at(lock);
     vector_clock_join(&self->history.clock, &released->clock, EDGE_HAPPENS);
-    if (!is_shared)
+    if (!is_shared && !vector_clock_is_empty(&released->by_readers))
         vector_clock_join(&self->history.clock, &released->by_readers, EDGE_HAPPENS);
     segment_leave(self);
+}
+
+static OUT_OF_LINE void release_lock(struct thread *self, const void *lock, bool was_shared) {
+    struct released *released = released_at(lock);
+    vector_clock_join(was_shared ? &released->by_readers : &released->clock, &self->history.clock,
+                      EDGE_HAPPENS);
+    vector_clock_tick(&self->history.clock, self->number);
+    segment_leave(self);
+}
+
+static OUT_OF_LINE void grow_locks(struct thread *self) {
+    self->locks =
+        arena_grow(self->locks, sizeof *self->locks, &self->lock_capacity, self->lock_count + 1);
+}
+
+void sync_lock(struct thread *self, const void *lock, bool is_shared) {
+    if (UNLIKELY(self->lock_count == self->lock_capacity))
+        grow_locks(self);
+    self->locks[self->lock_count++] = (struct held_lock){
+        .lock = lock, .position = __conzz_thread.position & POSITION_MASK, .is_shared = is_shared};
+    if (plan_has(PLAN_CHECK))
+        acquire_lock(self, lock, is_shared);
 }
 
 static struct held_lock *find_held(const struct thread *thread, const void *lock) {
@@ -95,7 +110,7 @@ struct thread *sync_holder(const void *lock) {
 }
 
 // Returns whether the lock was held shared. A thread may give up a lock that another one took.
-static bool drop(struct thread *self, const void *lock) {
+static OUT_OF_LINE bool drop(struct thread *self, const void *lock) {
     struct thread *holder = self;
     struct held_lock *held = find_held(self, lock);
     if (UNLIKELY(!held)) {
@@ -111,14 +126,11 @@ static bool drop(struct thread *self, const void *lock) {
 }
 
 void sync_unlock(struct thread *self, const void *lock) {
-    bool was_shared = drop(self, lock);
-    if (!plan_has(PLAN_CHECK))
-        return;
-    struct released *released = released_at(lock);
-    vector_clock_join(was_shared ? &released->by_readers : &released->clock, &self->history.clock,
-                      EDGE_HAPPENS);
-    vector_clock_tick(&self->history.clock, self->number);
-    segment_leave(self);
+    bool is_last = self->lock_count && self->locks[self->lock_count - 1].lock == lock;
+    bool was_shared =
+        LIKELY(is_last) ? self->locks[--self->lock_count].is_shared : drop(self, lock);
+    if (plan_has(PLAN_CHECK))
+        release_lock(self, lock, was_shared);
 }
 
 void sync_unseen(struct thread *self) {

@@ -214,7 +214,7 @@ static void add_freeing(const struct thread *self, const struct chunk *chunk) {
     bug_add_thread(freer, NULL, 0);
 }
 
-void heap_report_use(const struct access *access) {
+OUT_OF_LINE void heap_report_use(const struct access *access) {
     struct chunk *chunk = chunk_around(access->address);
     if (!chunk || chunk->state != CHUNK_FREED)
         return;

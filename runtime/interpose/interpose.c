@@ -15,7 +15,7 @@ static void *look_up(const char *name) {
     return real ? real : dlsym(RTLD_NEXT, name);
 }
 
-void *interpose_find_real(const char *name) {
+OUT_OF_LINE void *interpose_find_real(const char *name) {
     void *real = look_up(name);
     if (real)
         return real;

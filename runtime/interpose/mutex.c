@@ -31,16 +31,47 @@ static struct thread *owner_of(const struct wait *wait) {
     return owner && owner->state == THREAD_ENDED && is_robust(mutex) ? NULL : owner;
 }
 
-static int try_lock(struct thread *self, pthread_mutex_t *mutex) {
-    int result = REAL(pthread_mutex_trylock)(mutex);
-    if (UNLIKELY(is_robust(mutex))) {
-        struct thread *owner = sync_holder(mutex);
-        if (owner && owner->state == THREAD_ENDED) {
-            if (result == EBUSY) // The kernel tells libc in a moment, when the owner has left it.
-                result = REAL(pthread_mutex_lock)(mutex);
-            sync_unlock(owner, mutex);
-        }
+// Returns what an attempt on a robust mutex comes to, whose owner may have ended.
+static OUT_OF_LINE int inherit(pthread_mutex_t *mutex, int result) {
+    struct thread *owner = sync_holder(mutex);
+    if (!owner || owner->state != THREAD_ENDED)
+        return result;
+    if (result == EBUSY) // The kernel tells libc in a moment, when the owner has left it.
+        result = REAL(pthread_mutex_lock)(mutex);
+    sync_unlock(owner, mutex);
+    return result;
+}
+
+// What libc does to a default mutex for which no thread waits in the kernel, without its dispatch.
+static bool swap_plainly(pthread_mutex_t *mutex, int from, int to) {
+    return mutex->__data.__kind == PTHREAD_MUTEX_NORMAL &&
+           __atomic_compare_exchange_n(&mutex->__data.__lock, &from, to, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_RELAXED);
+}
+
+static int take(const struct thread *self, pthread_mutex_t *mutex) {
+    if (LIKELY(swap_plainly(mutex, 0, 1))) {
+        mutex->__data.__owner = self->tid;
+        mutex->__data.__nusers++;
+        return 0;
     }
+    int result = REAL(pthread_mutex_trylock)(mutex);
+    return is_robust(mutex) ? inherit(mutex, result) : result;
+}
+
+static int give_up(pthread_mutex_t *mutex) {
+    if (LIKELY(mutex->__data.__kind == PTHREAD_MUTEX_NORMAL)) {
+        mutex->__data.__owner = 0;
+        mutex->__data.__nusers--;
+        if (LIKELY(swap_plainly(mutex, 1, 0)))
+            return 0;
+        mutex->__data.__nusers++;
+    }
+    return REAL(pthread_mutex_unlock)(mutex);
+}
+
+static int try_lock(struct thread *self, pthread_mutex_t *mutex) {
+    int result = take(self, mutex);
     if (result == 0 || result == EOWNERDEAD) {
         sync_lock(self, mutex, false);
         queue_exclude(mutex);
@@ -62,17 +93,23 @@ static bool is_shared_outside(const pthread_mutex_t *mutex) {
            peers_exist();
 }
 
-static int lock(struct thread *self, pthread_mutex_t *mutex, const char *call, uint64_t deadline_ns,
-                unsigned flags) {
+static struct wait wait_to_lock(struct locking *locking, const char *call, uint64_t deadline_ns,
+                                unsigned flags) {
+    return (struct wait){.call = call,
+                         .operation = OP_LOCK,
+                         .object = locking->mutex,
+                         .attempt = attempt,
+                         .state = locking,
+                         .deadline_ns = deadline_ns,
+                         .flags = flags,
+                         .blocker = owner_of};
+}
+
+static OUT_OF_LINE int lock(struct thread *self, pthread_mutex_t *mutex, const char *call,
+                            uint64_t deadline_ns, unsigned flags) {
     struct locking locking = {.self = self, .mutex = mutex};
-    struct wait wait = {.call = call,
-                        .operation = OP_LOCK,
-                        .object = mutex,
-                        .attempt = attempt,
-                        .state = &locking,
-                        .deadline_ns = deadline_ns,
-                        .flags = flags | (UNLIKELY(is_shared_outside(mutex)) ? WAIT_OUTSIDE : 0U),
-                        .blocker = owner_of};
+    struct wait wait = wait_to_lock(&locking, call, deadline_ns,
+                                    flags | (is_shared_outside(mutex) ? WAIT_OUTSIDE : 0U));
     int error = wait_for(self, &wait);
     return error ? error : locking.result;
 }
@@ -96,7 +133,7 @@ int mutex_retake(struct thread *self, pthread_mutex_t *mutex, const char *call) 
 }
 
 int mutex_release(struct thread *self, pthread_mutex_t *mutex) {
-    int result = REAL(pthread_mutex_unlock)(mutex);
+    int result = give_up(mutex);
     if (result == 0) {
         sync_unlock(self, mutex);
         wait_wake(mutex);
@@ -114,8 +151,15 @@ INTERPOSE(int, pthread_mutex_init, (pthread_mutex_t * mutex, const pthread_mutex
     return REAL(pthread_mutex_init)(mutex, attributes);
 }
 
-INTERPOSE(int, pthread_mutex_lock, (pthread_mutex_t * mutex), (mutex)) {
-    return lock(self, mutex, "pthread_mutex_lock", WAIT_NEVER, 0);
+FLATTENED INTERPOSE(int, pthread_mutex_lock, (pthread_mutex_t * mutex), (mutex)) {
+    const char *call = "pthread_mutex_lock";
+    if (UNLIKELY(mutex->__data.__lock || (mutex->__data.__kind & ~KIND_TYPE)))
+        return lock(self, mutex, call, WAIT_NEVER, 0);
+    struct locking locking = {.self = self, .mutex = mutex};
+    struct wait wait = wait_to_lock(&locking, call, WAIT_NEVER, 0);
+    bool is_taken = wait_begin(self, &wait, false) && try_lock(self, mutex) == 0;
+    int error = wait_end(self, &wait, is_taken);
+    return error ? error : locking.result;
 }
 
 INTERPOSE(int, pthread_mutex_timedlock, (pthread_mutex_t * mutex, const struct timespec *at),
@@ -137,7 +181,7 @@ INTERPOSE(int, pthread_mutex_trylock, (pthread_mutex_t * mutex), (mutex)) {
     return result;
 }
 
-INTERPOSE(int, pthread_mutex_unlock, (pthread_mutex_t * mutex), (mutex)) {
+FLATTENED INTERPOSE(int, pthread_mutex_unlock, (pthread_mutex_t * mutex), (mutex)) {
     wait_point(self, "pthread_mutex_unlock", OP_UNLOCK, mutex);
     return mutex_release(self, mutex);
 }

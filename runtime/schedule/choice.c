@@ -94,10 +94,13 @@ static struct thread *wake_spuriously(const struct thread *self) {
     return chosen;
 }
 
+// Switches cost real time, so a long run makes them ever more rarely.
+static bool is_spared(void) {
+    return scheduler_decisions > FREE_DECISIONS && !rng_one_in(&rng, scheduler_decisions / 128);
+}
+
 static struct thread *ask_policy(struct thread *self) {
-    // Switches cost real time, so a long run makes them ever more rarely.
-    if (scheduler_decisions > FREE_DECISIONS && has_work(self) &&
-        !rng_one_in(&rng, scheduler_decisions / 128))
+    if (has_work(self) && is_spared())
         return self;
     const struct thread_list *options = &queue_ready;
     if (polling_count) {
@@ -110,6 +113,18 @@ static struct thread *ask_policy(struct thread *self) {
     if (options->count == 1)
         return options->items[0];
     return policy->pick(has_work(self) ? self : NULL, options->items, options->count);
+}
+
+bool choice_is_plain(const struct thread *self) {
+    return self->state == THREAD_READY && !polling_count &&
+           !(favours[0].choices | favours[1].choices) &&
+           !plan_has(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES);
+}
+
+struct thread *choice_by_policy(struct thread *self) {
+    return policy == &policy_run_on || is_spared()
+               ? self
+               : policy->pick(self, queue_ready.items, queue_ready.count);
 }
 
 bool choice_is_open(void) {

@@ -23,6 +23,12 @@ void choice_begin(void);
 // False if the running thread is sure to be chosen, which spares a lone thread the asking.
 bool choice_is_open(void);
 
+// Whether `self` can run, and nothing but the policy has a say in a choice at OFFER_TURN.
+bool choice_is_plain(const struct thread *self);
+
+// Makes such a choice, where several threads can run.
+struct thread *choice_by_policy(struct thread *self);
+
 // Returns a runnable thread, after waiting for one if need be. `self` may be in any state.
 struct choice choice_make(struct thread *self, enum offer offer);
 

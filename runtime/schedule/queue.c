@@ -44,7 +44,7 @@ static void leave_state(struct thread *thread) {
     }
 }
 
-void queue_set_state(struct thread *thread, enum thread_state state) {
+OUT_OF_LINE void queue_set_state(struct thread *thread, enum thread_state state) {
     leave_state(thread);
     thread->state = state;
     switch (state) {

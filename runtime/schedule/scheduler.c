@@ -166,16 +166,19 @@ static struct thread *decide(struct thread *self, enum offer offer) {
     return choice.next;
 }
 
-static void reschedule(struct thread *self, enum offer offer) {
-    struct thread *next = decide(self, offer);
-    if (next == self)
-        return;
+static void switch_to(struct thread *self, struct thread *next) {
     sync_around_switch(self);
     note_parked(self);
     pass_turn(next);
     await_turn(self);
     note_resumed(self);
     sync_around_switch(self);
+}
+
+static void reschedule(struct thread *self, enum offer offer) {
+    struct thread *next = decide(self, offer);
+    if (next != self)
+        switch_to(self, next);
 }
 
 static enum offer do_chores(enum offer offer) {
@@ -193,33 +196,41 @@ static enum offer do_chores(enum offer offer) {
     return threads_live.count > 1 ? OFFER_FAIR : offer;
 }
 
-static enum offer take_step(struct thread *self, enum offer offer) {
+static void count_step(struct thread *self) {
     self->steps++;
     scheduler_steps++;
     clock_now_ns += TICK_NS;
-    schedule_hash = (schedule_hash ^ self->intent.point->key ^ self->key) * 0x9e3779b97f4a7c15ULL;
-    schedule_hash ^= schedule_hash >> 29;
+    uint64_t hash = (schedule_hash ^ self->intent.point->key ^ self->key) * 0x9e3779b97f4a7c15ULL;
+    schedule_hash = hash ^ hash >> 29;
+}
+
+// Whether the next step brings chores.
+static bool are_chores_due(void) {
+    uint64_t then_ns = clock_now_ns + TICK_NS;
+    return scheduler_steps + 1 >= next_chore_step || then_ns >= queue_next_deadline_ns ||
+           then_ns >= timers_next_ns ||
+           atomic_load_explicit(&outside_alerted, memory_order_relaxed);
+}
+
+static enum offer take_step(struct thread *self, enum offer offer) {
+    bool has_chores = are_chores_due();
+    count_step(self);
     if (offer == OFFER_YIELD && self->state == THREAD_READY)
         polling_mark(self);
     if (policy->arrive && offer >= OFFER_TURN)
         policy->arrive(self);
-    if (UNLIKELY(scheduler_steps >= next_chore_step || clock_now_ns >= queue_next_deadline_ns ||
-                 clock_now_ns >= timers_next_ns ||
-                 atomic_load_explicit(&outside_alerted, memory_order_relaxed)))
-        return do_chores(offer);
-    return offer;
+    return has_chores ? do_chores(offer) : offer;
 }
 
-bool scheduler_offer(struct thread *self, enum offer offer) {
-    struct point *point = self->intent.point;
-    self->visit = point->visits++;
+static OUT_OF_LINE bool offer_in_full(struct thread *self, enum offer offer) {
     self->turn = 0;
-    bool must_choose = UNLIKELY(point->has_breakpoint) && !is_replay() && breakpoints_arrive(self);
+    bool must_choose =
+        self->intent.point->has_breakpoint && !is_replay() && breakpoints_arrive(self);
     bool is_step = offer != OFFER_QUIET;
     if (is_step)
         offer = take_step(self, offer);
 
-    if (UNLIKELY(is_replay()))
+    if (is_replay())
         must_choose = replay_has_decision(self);
     else if (offer == OFFER_TURN)
         must_choose |= choice_is_open();
@@ -228,6 +239,36 @@ bool scheduler_offer(struct thread *self, enum offer offer) {
     else
         self->turn++;
     return is_step;
+}
+
+static OUT_OF_LINE void give_way(struct thread *self, struct thread *next) {
+    self->turn = 0;
+    record(self, (struct choice){.next = next}, OFFER_TURN);
+    self->turn++;
+    switch_to(self, next);
+}
+
+// At most points only the policy has a say, and this does no more than offer_in_full() would.
+bool scheduler_offer(struct thread *self, enum offer offer) {
+    struct point *point = self->intent.point;
+    self->visit = point->visits++;
+    if (UNLIKELY((offer != OFFER_TURN && offer != OFFER_NONE) || point->has_breakpoint ||
+                 is_replay() || are_chores_due() ||
+                 (offer == OFFER_TURN && (queue_clock_has_jumped || !choice_is_plain(self)))))
+        return offer_in_full(self, offer);
+    count_step(self);
+    self->turn = 1;
+    if (offer == OFFER_NONE)
+        return true;
+    if (policy->arrive)
+        policy->arrive(self);
+    if (queue_ready.count > 1) {
+        self->last_ran_step = scheduler_steps;
+        struct thread *next = choice_by_policy(self);
+        if (UNLIKELY(next != self))
+            give_way(self, next);
+    }
+    return true;
 }
 
 void scheduler_end_quantum(struct thread *self, uint32_t position) {
@@ -243,7 +284,7 @@ void scheduler_end_quantum(struct thread *self, uint32_t position) {
     scheduler_offer(self, polling_observe_quantum(self, point) ? OFFER_YIELD : OFFER_TURN);
 }
 
-static void list_event(const struct thread *self) {
+static OUT_OF_LINE void list_event(const struct thread *self) {
     const struct intent *intent = &self->intent;
     struct trace_event event = {.thread = self->key,
                                 .site = intent->point->site,
@@ -266,8 +307,8 @@ void scheduler_perform(struct thread *self) {
     if (policy->perform)
         policy->perform(self);
     uint32_t visit = self->visit;
-    if ((visit < EVENTS_PER_POINT || (visit & (visit - 1)) == 0) && events_listed < MOST_EVENTS &&
-        threads_all.count > 1)
+    if (UNLIKELY(visit < EVENTS_PER_POINT || (visit & (visit - 1)) == 0) &&
+        events_listed < MOST_EVENTS && threads_all.count > 1)
         list_event(self);
 }
 

@@ -88,7 +88,7 @@ static bool must_wait_as_recorded(const struct thread *self, const struct wait *
            replay_has_decision(self);
 }
 
-static int await_success(struct thread *self, struct wait *wait) {
+static OUT_OF_LINE int await_success(struct thread *self, struct wait *wait) {
     for (;;) {
         int error = run_errands(self, wait);
         if (error)
@@ -113,7 +113,7 @@ static int await_success(struct thread *self, struct wait *wait) {
     }
 }
 
-int wait_for(struct thread *self, struct wait *wait) {
+bool wait_begin(struct thread *self, struct wait *wait, bool will_block) {
     wait->woke_spuriously = wait->timed_out = false;
     self->wait = wait;
     if (wait->flags & WAIT_NO_POINT) {
@@ -124,12 +124,20 @@ int wait_for(struct thread *self, struct wait *wait) {
     } else {
         intend(self, wait->call, wait->operation, wait->object);
         // A thread that is about to block gives up the turn anyway.
-        bool will_block = wait->blocker && wait->blocker(wait);
         scheduler_offer(self, will_block ? OFFER_NONE : OFFER_TURN);
         heap_check_object(self, wait->object);
     }
-    int error = await_success(self, wait);
+    return !self->errands && !self->cancel_requested && !(wait->flags & WAIT_OUTSIDE);
+}
+
+int wait_end(struct thread *self, struct wait *wait, bool is_done) {
+    int error = LIKELY(is_done) ? 0 : await_success(self, wait);
     self->wait = NULL;
     scheduler_perform(self);
     return error;
+}
+
+int wait_for(struct thread *self, struct wait *wait) {
+    wait_begin(self, wait, !(wait->flags & WAIT_NO_POINT) && wait->blocker && wait->blocker(wait));
+    return wait_end(self, wait, false);
 }

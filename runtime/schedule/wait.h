@@ -53,6 +53,11 @@ struct wait {
 // ETIMEDOUT, EINTR, ECANCELED or EAGAIN as the flags say. errno is as the last attempt left it.
 int wait_for(struct thread *self, struct wait *wait);
 
+// The same in two halves, for a hot call whose first attempt is likely to succeed and may be
+// repeated. After wait_begin() returns true the caller makes that attempt, and tells wait_end().
+bool wait_begin(struct thread *self, struct wait *wait, bool will_block);
+int wait_end(struct thread *self, struct wait *wait, bool is_done);
+
 // A scheduling point before an operation that does not block.
 void wait_point(struct thread *self, const char *call, enum operation operation,
                 const void *object);
