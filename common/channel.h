@@ -11,7 +11,7 @@
 #include "common/plan.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f63000002ULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f63000003ULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -52,7 +52,7 @@ struct channel {
     _Atomic uint32_t in_place_turn;
     struct fork_message in_place_result;
     struct plan plan;
-    _Alignas(4096) uint8_t bitmap[BITMAP_SIZE];
+    _Alignas(4096) _Atomic uint64_t coverage[BITMAP_SIZE / 64]; // The bitmap, a bit for each byte.
     uint8_t trace[CHANNEL_TRACE_SIZE];
     uint8_t output[CHANNEL_OUTPUT_SIZE]; // The stdout and stderr of a run on the fast path.
     struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY.

@@ -12,6 +12,7 @@ target_compile_options(conzz_runtime PRIVATE -fexceptions -fno-plt -U_FORTIFY_SO
 # Binding everything at load time keeps that work out of each forked run.
 target_link_options(conzz_runtime PRIVATE
   LINKER:-soname,libconzz.so.1 LINKER:-z,now LINKER:--no-undefined LINKER:--as-needed)
+target_link_options(conzz_runtime PRIVATE LINKER:--sort-section=name) # For SPARSE in base/arena.h.
 set_target_properties(conzz_runtime PROPERTIES
   OUTPUT_NAME conzz-runtime NO_SONAME ON C_VISIBILITY_PRESET hidden)
 

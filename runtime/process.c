@@ -29,7 +29,7 @@ extern const char *__tsan_default_suppressions(void) __attribute__((weak));
 
 struct channel *process_channel;
 struct process_settings process_settings;
-char process_path[PATH_MAX];
+char process_path[PATH_MAX] SPARSE;
 bool process_is_active;
 bool process_has_sanitizer;
 
@@ -54,6 +54,7 @@ void process_start(void) {
     stacks_init();
     shadow_init();
     contexts_init();
+    scheduler_init();
     enum fork_request purpose = FORK_RUN;
     process_channel = fork_server_attach(&purpose);
     if (purpose != FORK_RUN && !process_has_instrumented_module())

@@ -8,6 +8,7 @@
 #include "common/plan_codec.h"
 #include "common/trace_reader.h"
 
+enum { BLOCK_WORDS = 8 };
 enum { KEPT_TRACE_BYTES = 8 << 20 }; // More than this goes back to the system between runs.
 
 struct channel *channel_create(int *file) {
@@ -35,30 +36,25 @@ static void clear_trace(struct channel *channel) {
     memset(channel->trace, 0, used);
 }
 
-static void clear_bitmap(struct channel *channel, const struct channel_copy *last) {
-    for (size_t block = 0; block < BITMAP_BLOCKS; block++)
-        if (!last || last->is_used[block])
-            memset(channel->bitmap + block * BITMAP_BLOCK_SIZE, 0, BITMAP_BLOCK_SIZE);
-}
-
-static bool holds_anything(const uint8_t *block) {
-    typedef uint64_t vector __attribute__((vector_size(16), may_alias));
-    vector any = {0};
-#pragma GCC unroll 16
-    for (size_t i = 0; i < BITMAP_BLOCK_SIZE / sizeof any; i++)
-        any |= ((const vector *)block)[i];
-    return any[0] | any[1];
-}
-
+// Runs cover much the same, so only the entries that differ from the last run's are written.
 static void copy_bitmap(const struct channel *channel, struct channel_copy *copy) {
-    if (!copy->bitmap)
+    if (!copy->bitmap) {
         copy->bitmap = g_malloc0(BITMAP_SIZE);
-    for (size_t block = 0; block < BITMAP_BLOCKS; block++) {
-        size_t start = block * BITMAP_BLOCK_SIZE;
-        bool was_used = copy->is_used[block];
-        copy->is_used[block] = holds_anything(channel->bitmap + start);
-        if (was_used || copy->is_used[block])
-            memmove(copy->bitmap + start, channel->bitmap + start, BITMAP_BLOCK_SIZE);
+        copy->coverage = g_malloc0(sizeof channel->coverage);
+    }
+    uint64_t *known = copy->coverage;
+    uint8_t *bitmap = copy->bitmap;
+    for (size_t block = 0; block < G_N_ELEMENTS(channel->coverage); block += BLOCK_WORDS) {
+        uint64_t words[BLOCK_WORDS], difference = 0;
+        memcpy(words, (const void *)&channel->coverage[block], sizeof words);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < BLOCK_WORDS; i++)
+            difference |= words[i] ^ known[block + i];
+        for (size_t i = 0; difference && i < BLOCK_WORDS; i++) {
+            for (uint64_t left = words[i] ^ known[block + i]; left; left &= left - 1)
+                bitmap[(block + i) * 64 + (unsigned)__builtin_ctzll(left)] ^= 1;
+            known[block + i] = words[i];
+        }
     }
 }
 
@@ -67,7 +63,7 @@ void channel_prepare(struct channel *channel, const struct run_request *request,
     if (channel->magic != 0 || channel->state.trace_used != 0)
         clear_trace(channel);
     memset(channel, 0, offsetof(struct channel, plan));
-    clear_bitmap(channel, settings->last);
+    memset((void *)channel->coverage, 0, sizeof channel->coverage);
     channel->magic = CHANNEL_MAGIC;
     channel->heap_limit = settings->heap_limit;
     channel->stop_at = settings->stop_at;
@@ -181,4 +177,5 @@ bool channel_collect(const struct channel *channel, struct channel_copy *copy, s
 void channel_copy_clear(struct channel_copy *copy) {
     g_clear_pointer(&copy->trace, g_free);
     g_clear_pointer(&copy->bitmap, g_free);
+    g_clear_pointer(&copy->coverage, g_free);
 }

@@ -6,21 +6,16 @@
 
 #include "common/executor.h"
 
-enum { BITMAP_BLOCK_SIZE = 256, BITMAP_BLOCKS = BITMAP_SIZE / BITMAP_BLOCK_SIZE };
-
 // A run's results, out of the target's reach.
 struct channel_copy {
     uint8_t *trace, *bitmap;
     size_t trace_capacity;
-    // Which blocks of the bitmap hold anything. A small test sets a few bytes, and would spend a
-    // tenth of its time on copying and clearing the rest.
-    bool is_used[BITMAP_BLOCKS];
+    uint64_t *coverage; // What `bitmap` spells out.
 };
 
 struct channel_settings {
     uint64_t heap_limit, stop_at;
     bool has_client;
-    const struct channel_copy *last; // If nothing has run since it was collected; else NULL.
 };
 
 // Makes a channel that cannot be resized, and sets `*file` to its descriptor. NULL sets errno.

@@ -152,13 +152,10 @@ static void prepare_channel(struct executor *executor, const struct run_request 
     executor->last_path = path;
     g_clear_pointer(&executor->output, g_bytes_unref);
     struct session *session = executor->session;
-    channel_prepare(
-        session->channel, request,
-        &(struct channel_settings){.heap_limit = executor->limits.heap_bytes,
-                                   .stop_at = stop_at,
-                                   .has_client = executor->target->client != NULL,
-                                   .last = session->is_collected ? &executor->results : NULL});
-    session->is_collected = false;
+    channel_prepare(session->channel, request,
+                    &(struct channel_settings){.heap_limit = executor->limits.heap_bytes,
+                                               .stop_at = stop_at,
+                                               .has_client = executor->target->client != NULL});
 }
 
 static void set_outcome(struct run *run, const struct supervision *seen, bool is_stopped) {
@@ -292,7 +289,6 @@ static bool run_on_path(struct executor *executor, const struct run_request *req
     uint64_t wall_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
 
     channel_collect(session->channel, &executor->results, run);
-    session->is_collected = true;
     run->path = path;
     run->wall_ns = wall_ns;
     set_outcome(run, seen, session->channel->state.stopped);

@@ -25,7 +25,6 @@ struct session {
     struct server warm, in_place;
     bool is_broken; // The keeper is gone, so the session can only be closed.
     struct channel *channel;
-    bool is_collected; // Nothing has run since the channel was copied out.
     int input, input_reader, output;
 
     GBytes *standing_input; // What the last run left in place, or NULL.

@@ -158,7 +158,6 @@ static void start_warm(struct shortcuts *shortcuts, struct session *session,
     plan.cpus = shortcuts->set_up_cpus = request->plan->cpus;
     channel_prepare(session->channel, &(struct run_request){.plan = &plan},
                     &(struct channel_settings){.heap_limit = limits->heap_bytes});
-    session->is_collected = false;
     if (!session_begin_run(session, request->input, NULL))
         return;
     bool has_started = start_server(session, session->fork_socket, FORK_WARM, limits->timeout_s,

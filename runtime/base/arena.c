@@ -67,7 +67,7 @@ void memory_clear(void *start, size_t size) {
     memset((void *)pages_end, 0, from + size - pages_end);
 }
 
-void arena_init(void) { arena = region_reserve(1ULL << 35); }
+void arena_init(void) { arena = region_reserve(1ULL << 39); }
 
 static void *take(size_t size, size_t alignment) {
     region_use_huge_pages(&arena, true);
@@ -80,6 +80,15 @@ static void *take(size_t size, size_t alignment) {
 
 void *arena_reserve(size_t size) { return take(size, PAGE_BYTES); }
 
+void *arena_keep(size_t size) {
+    char *block = take(size, 16);
+    if (size <= PAGE_BYTES) {
+        memory_touch(block);
+        memory_touch(block + size - 1);
+    }
+    return block;
+}
+
 static unsigned size_class(size_t size) {
     return size <= (1U << SMALLEST_SHIFT) ? SMALLEST_SHIFT
                                           : 64U - (unsigned)__builtin_clzl(size - 1);
@@ -89,7 +98,7 @@ void *arena_allocate(size_t size) {
     unsigned shift = size_class(size);
     void **block = recycled[shift];
     if (!block)
-        return take((size_t)1 << shift, 16);
+        return arena_keep((size_t)1 << shift);
     recycled[shift] = *block;
     *block = NULL;
     return block;

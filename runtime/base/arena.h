@@ -9,6 +9,10 @@
 
 #define PAGE_BYTES ((uintptr_t)4096)
 
+// For a large static array. The linker puts these last, so that the small variables share the few
+// pages that a run has to copy or restore.
+#define SPARSE __attribute__((section(".bss.sparse")))
+
 // Address space that is handed out from its start. All regions are reserved before the first run,
 // so that what a run observes never moves the program's own mappings.
 struct region {
@@ -40,6 +44,9 @@ static inline bool region_holds(const struct region *region, uintptr_t address) 
     return address - region->base < region->used;
 }
 
+// Writes to memory that holds zero. A fresh page that is first read and then written faults twice.
+static inline void memory_touch(void *zero) { *(volatile char *)zero = 0; }
+
 // Zeroes memory of a region, giving large stretches back to the kernel.
 void memory_clear(void *start, size_t size);
 
@@ -49,7 +56,10 @@ void arena_init(void);
 // Zeroed address space that costs nothing until it is touched. Ends the run if there is none.
 void *arena_reserve(size_t size);
 
-// Zeroed and aligned to 16.
+// Zeroed, aligned to 16, and never taken back.
+void *arena_keep(size_t size);
+
+// Likewise, but arena_recycle() may take it back.
 void *arena_allocate(size_t size);
 
 // Takes back a block of the size that it was allocated with.

@@ -3,6 +3,7 @@
 #include "common/hash.h"
 #include "runtime/base/mix.h"
 #include "runtime/coverage/context.h"
+#include "runtime/coverage/mark.h"
 #include "runtime/interpose/annotations.h"
 #include "runtime/process.h"
 #include "runtime/report/bug.h"
@@ -97,7 +98,7 @@ static void cover_alias(const struct access *earlier, const struct access *later
     if (!earlier->is_write || later->is_write)
         return;
     uint64_t pair = mix(position_site_key(earlier->position), position_site_key(later->position));
-    process_channel->bitmap[BITMAP_ALIASES_START + pair % BITMAP_ALIASES_SIZE] = 1;
+    coverage_mark(BITMAP_ALIASES_START + pair % BITMAP_ALIASES_SIZE);
 }
 
 void race_consider(const struct access *earlier, const struct segment *earlier_segment,

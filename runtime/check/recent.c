@@ -1,5 +1,7 @@
 #include "runtime/check/recent.h"
 
-uint64_t recent_slots[RECENT_SLOTS];
+#include "runtime/base/arena.h"
+
+uint64_t recent_slots[RECENT_SLOTS] SPARSE;
 uint64_t recent_last_epoch;
 unsigned recent_narrow_misses;

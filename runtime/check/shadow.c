@@ -20,7 +20,6 @@ static struct spill_set *spill_sets;
 
 void shadow_init(void) {
     scan_init();
-    shadow_map_init();
     spill_sets = arena_reserve(SPILL_SETS * sizeof *spill_sets);
 }
 

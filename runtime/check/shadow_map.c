@@ -2,46 +2,57 @@
 
 #include <string.h>
 
-#include "runtime/process.h"
 #include "runtime/thread.h"
+
+enum { FIRST_SLOTS = 32, SLOTS_PER_LEAF = 4 };
 
 #define PAGE_CELL_BYTES (PAGE_BYTES / WORD_BYTES * sizeof(struct word_cells))
 
-struct shadow_branch *shadow_roots[SHADOW_ROOTS];
+static uintptr_t one_empty_slot[3];
+struct shadow_index *shadow_index = (struct shadow_index *)one_empty_slot;
 
-static struct region pool;
+static size_t leaf_count;
 static void **spare_pages; // Each begins with a link to the next, and holds stale cells.
 
-void shadow_map_init(void) { pool = region_reserve(1ULL << 39); }
-
-static void *take(size_t size) {
-    region_use_huge_pages(&pool, true);
-    void *block = region_take(&pool, size, PAGE_BYTES);
-    if (!block)
-        process_refuse("there is no address space left for shadow memory\n"
-                       "  raise the limit of `ulimit -v`, or fuzz a smaller test");
-    return block;
+static void grow_index(void) {
+    const struct shadow_index *old = shadow_index;
+    size_t count = old->mask ? 2 * (old->mask + 1) : FIRST_SLOTS;
+    struct shadow_index *index = arena_keep(sizeof *index + count * sizeof *index->slots);
+    index->mask = count - 1;
+    for (const struct shadow_slot *slot = old->slots; slot <= old->slots + old->mask; slot++)
+        if (slot->last_byte)
+            *shadow_map_probe(index, slot->last_byte) = *slot;
+    __atomic_store_n(&shadow_index, index, __ATOMIC_RELEASE);
 }
 
-static struct word_cells *take_page(void) {
-    void **page = spare_pages;
-    if (!page)
-        return take(PAGE_CELL_BYTES);
-    spare_pages = *page;
-    return memset(page, 0, PAGE_CELL_BYTES);
+static OUT_OF_LINE struct shadow_leaf *add_leaf(uintptr_t address) {
+    if (++leaf_count * SLOTS_PER_LEAF > shadow_index->mask)
+        grow_index();
+    struct shadow_slot *slot = shadow_map_probe(shadow_index, address);
+    slot->last_byte = address | (SHADOW_LEAF_BYTES - 1);
+    return slot->leaf = arena_keep(sizeof *slot->leaf);
+}
+
+static OUT_OF_LINE struct word_cells *take_page(size_t first_word) {
+    void **spare = spare_pages;
+    if (spare) {
+        spare_pages = *spare;
+        return memset(spare, 0, PAGE_CELL_BYTES);
+    }
+    struct word_cells *page = arena_keep(PAGE_CELL_BYTES);
+    memory_touch(page + first_word);
+    return page;
 }
 
 struct word_cells *shadow_map_make(uintptr_t address) {
-    struct shadow_branch **branch = &shadow_roots[address / SHADOW_BRANCH_BYTES % SHADOW_ROOTS];
-    if (UNLIKELY(!*branch))
-        *branch = take(sizeof **branch);
-    struct shadow_leaf **leaf = &(*branch)->leaves[address / SHADOW_LEAF_BYTES % SHADOW_FAN];
-    if (UNLIKELY(!*leaf))
-        *leaf = take(sizeof **leaf);
-    struct word_cells **page = &(*leaf)->pages[address / PAGE_BYTES % SHADOW_FAN];
+    struct shadow_leaf *leaf = shadow_map_probe(shadow_index, address)->leaf;
+    if (UNLIKELY(!leaf))
+        leaf = add_leaf(address);
+    struct word_cells **page = &leaf->pages[address / PAGE_BYTES % SHADOW_LEAF_PAGES];
+    size_t word = address % PAGE_BYTES / WORD_BYTES;
     if (UNLIKELY(!*page))
-        *page = take_page();
-    return *page + address % PAGE_BYTES / WORD_BYTES;
+        *page = take_page(word);
+    return *page + word;
 }
 
 static void clear_in_page(struct word_cells **page, uintptr_t start, uintptr_t end) {
@@ -56,18 +67,31 @@ static void clear_in_page(struct word_cells **page, uintptr_t start, uintptr_t e
     spare_pages = spare;
 }
 
-void shadow_map_clear(uintptr_t start, uintptr_t end) {
+static void clear_in_leaf(const struct shadow_slot *slot, uintptr_t start, uintptr_t end) {
+    if (!slot->leaf)
+        return;
+    uintptr_t first_byte = slot->last_byte - (SHADOW_LEAF_BYTES - 1);
+    start = start > first_byte ? start : first_byte;
+    end = end <= slot->last_byte ? end : slot->last_byte + 1;
     while (start < end) {
-        const struct shadow_branch *branch =
-            shadow_roots[start / SHADOW_BRANCH_BYTES % SHADOW_ROOTS];
-        struct shadow_leaf *leaf =
-            branch ? branch->leaves[start / SHADOW_LEAF_BYTES % SHADOW_FAN] : NULL;
-        uintptr_t span = leaf ? PAGE_BYTES : branch ? SHADOW_LEAF_BYTES : SHADOW_BRANCH_BYTES;
-        uintptr_t left = span - start % span;
+        uintptr_t left = PAGE_BYTES - start % PAGE_BYTES;
         uintptr_t stop = left < end - start ? start + left : end;
-        struct word_cells **page = leaf ? &leaf->pages[start / PAGE_BYTES % SHADOW_FAN] : NULL;
-        if (page && *page)
+        struct word_cells **page = &slot->leaf->pages[start / PAGE_BYTES % SHADOW_LEAF_PAGES];
+        if (*page)
             clear_in_page(page, start, stop);
         start = stop;
     }
+}
+
+void shadow_map_clear(uintptr_t start, uintptr_t end) {
+    if (start >= end)
+        return;
+    uintptr_t first = start / SHADOW_LEAF_BYTES, last = (end - 1) / SHADOW_LEAF_BYTES;
+    if (last - first > shadow_index->mask) {
+        for (uintptr_t at = 0; at <= shadow_index->mask; at++)
+            clear_in_leaf(&shadow_index->slots[at], start, end);
+        return;
+    }
+    for (uintptr_t leaf = first; leaf <= last; leaf++)
+        clear_in_leaf(shadow_map_probe(shadow_index, leaf * SHADOW_LEAF_BYTES), start, end);
 }

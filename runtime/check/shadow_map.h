@@ -1,7 +1,8 @@
 // runtime/check/shadow_map.h: where each word's cells are.
 //
 // Cells are made a page of the program's memory at a time, and packed in the order of first use. So
-// they need no fixed address, and huge pages hold them with no waste.
+// they need no fixed address, a small run touches few pages, and huge pages hold them with no
+// waste.
 #pragma once
 
 #include <stddef.h>
@@ -9,41 +10,48 @@
 #include "runtime/base/arena.h"
 #include "runtime/check/shadow_cell.h"
 
-enum {
-    WORD_BYTES = 8,
-    SHADOW_FAN = 512,       // Entries in a branch and in a leaf.
-    SHADOW_ROOTS = 1 << 17, // One for each GiB of the 47-bit address space.
-};
+enum { WORD_BYTES = 8, SHADOW_LEAF_PAGES = 64 };
 
-#define SHADOW_LEAF_BYTES (SHADOW_FAN * PAGE_BYTES)
-#define SHADOW_BRANCH_BYTES (SHADOW_FAN * SHADOW_LEAF_BYTES)
+#define SHADOW_LEAF_BYTES (SHADOW_LEAF_PAGES * PAGE_BYTES)
 
 struct shadow_leaf {
-    struct word_cells *pages[SHADOW_FAN];
+    struct word_cells *pages[SHADOW_LEAF_PAGES];
 };
 
-struct shadow_branch {
-    struct shadow_leaf *leaves[SHADOW_FAN];
+// A hash table of leaves. Unlike a struct table it leaves its old slots alone when it grows,
+// because a thread without the turn may be reading them.
+struct shadow_index {
+    uintptr_t mask;
+    struct shadow_slot {
+        uintptr_t last_byte; // That the leaf covers; 0 in an empty slot.
+        struct shadow_leaf *leaf;
+    } slots[];
 };
 
-extern struct shadow_branch *shadow_roots[SHADOW_ROOTS];
+extern struct shadow_index *shadow_index;
 
 // A bit for each byte of a short access. It exceeds CELL_BYTES if the access leaves its word.
 static inline uint32_t word_bytes(uintptr_t address, size_t size) {
     return ((1U << size) - 1) << address % WORD_BYTES;
 }
 
+// The slot of the leaf that covers `address`, or the empty one where it belongs.
+static inline struct shadow_slot *shadow_map_probe(struct shadow_index *index, uintptr_t address) {
+    uintptr_t last_byte = address | (SHADOW_LEAF_BYTES - 1);
+    for (uintptr_t at = last_byte / SHADOW_LEAF_BYTES * 0x61c88647 >> 16;; at++) {
+        struct shadow_slot *slot = &index->slots[at & index->mask];
+        if (__builtin_expect(slot->last_byte == last_byte, 1) || !slot->last_byte)
+            return slot;
+    }
+}
+
 // The cells of the word at `address`, which those of the rest of its page follow. NULL if the page
 // has none. Needs no turn.
 static inline struct word_cells *shadow_map_find(uintptr_t address) {
-    const struct shadow_branch *branch = shadow_roots[address / SHADOW_BRANCH_BYTES % SHADOW_ROOTS];
-    const struct shadow_leaf *leaf =
-        branch ? branch->leaves[address / SHADOW_LEAF_BYTES % SHADOW_FAN] : NULL;
-    struct word_cells *page = leaf ? leaf->pages[address / PAGE_BYTES % SHADOW_FAN] : NULL;
+    const struct shadow_leaf *leaf = shadow_map_probe(shadow_index, address)->leaf;
+    struct word_cells *page = leaf ? leaf->pages[address / PAGE_BYTES % SHADOW_LEAF_PAGES] : NULL;
     return page ? page + address % PAGE_BYTES / WORD_BYTES : NULL;
 }
-
-void shadow_map_init(void);
 
 // As shadow_map_find(), but gives empty cells to a page that has none.
 struct word_cells *shadow_map_make(uintptr_t address);

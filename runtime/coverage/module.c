@@ -1,6 +1,7 @@
 #include "runtime/coverage/module.h"
 
 #include "runtime/base/arena.h"
+#include "runtime/coverage/mark.h"
 #include "runtime/process.h"
 #include "runtime/report/trace_writer.h"
 
@@ -30,13 +31,12 @@ void module_add(const struct abi_module *module) {
 
 static void flush_edges(const struct function *function) {
     const struct abi_function *code = function->code;
-    uint8_t *region = process_channel->bitmap + BITMAP_EDGES_START;
     const uint8_t *edges = code->module->edges;
     uint32_t start = (uint32_t)(code->key % BITMAP_EDGES_SIZE);
-    region[start] = 1;
+    coverage_mark(BITMAP_EDGES_START + start);
     for (uint32_t i = 0; i < code->edge_count; i++)
         if (edges[code->first_edge + i])
-            region[(start + 1 + i) % BITMAP_EDGES_SIZE] = 1;
+            coverage_mark(BITMAP_EDGES_START + (start + 1 + i) % BITMAP_EDGES_SIZE);
 }
 
 void module_flush_edges(void) {

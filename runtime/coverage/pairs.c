@@ -2,6 +2,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/mix.h"
+#include "runtime/coverage/mark.h"
 #include "runtime/process.h"
 #include "runtime/report/trace_writer.h"
 
@@ -73,7 +74,7 @@ static void cover(const struct context *entered, const struct context *stood) {
     }
     uint64_t pair =
         entered->key < stood->key ? mix(entered->key, stood->key) : mix(stood->key, entered->key);
-    process_channel->bitmap[BITMAP_PAIRS_START + pair % BITMAP_PAIRS_SIZE] = 1;
+    coverage_mark(BITMAP_PAIRS_START + pair % BITMAP_PAIRS_SIZE);
 }
 
 void pairs_enter(struct thread *self, struct context *context) {

@@ -51,12 +51,10 @@ static struct chunk_list all_chunks; // In order of address.
 static struct chunk_list reusable[SIZE_CLASSES];
 static size_t bytes_in_use;
 
-static struct {
-    // Addresses, with the size class from CLASS_SHIFT up: the header has left the cache by the time
-    // it is wanted, and an overflow may have damaged it.
-    uintptr_t ring[QUARANTINE_SLOTS];
-    size_t first, count, bytes;
-} quarantine;
+// Addresses, with the size class from CLASS_SHIFT up: the header has left the cache by the time it
+// is wanted, and an overflow may have damaged it.
+static uintptr_t quarantine_ring[QUARANTINE_SLOTS] SPARSE;
+static struct { size_t first, count, bytes; } quarantine;
 
 // Without PIE, libc's heap has 32-bit addresses, and old programs that truncate them still work.
 void heap_init(void) {
@@ -251,12 +249,12 @@ static _Noreturn void report_double_free(const struct thread *self, const struct
 }
 
 static void enter_quarantine(struct chunk *chunk) {
-    quarantine.ring[(quarantine.first + quarantine.count++) % QUARANTINE_SLOTS] =
+    quarantine_ring[(quarantine.first + quarantine.count++) % QUARANTINE_SLOTS] =
         (uintptr_t)chunk | (uintptr_t)chunk->size_class << CLASS_SHIFT;
     quarantine.bytes += class_size(chunk->size_class);
     while (quarantine.count == QUARANTINE_SLOTS ||
            (quarantine.bytes > QUARANTINE_BYTES && quarantine.count > QUARANTINE_LEAST_BLOCKS)) {
-        uintptr_t entry = quarantine.ring[quarantine.first++ % QUARANTINE_SLOTS];
+        uintptr_t entry = quarantine_ring[quarantine.first++ % QUARANTINE_SLOTS];
         struct chunk *oldest = (struct chunk *)(entry % (1ULL << CLASS_SHIFT));
         unsigned size_class = (unsigned)(entry >> CLASS_SHIFT);
         __builtin_prefetch(oldest, 1); // It is the next of its class to be used.

@@ -1,6 +1,7 @@
 // The hooks of both bodies that concern control flow: modules, function entries and loops.
 #include <dlfcn.h>
 
+#include "runtime/base/arena.h"
 #include "runtime/check/recent.h"
 #include "runtime/check/sync.h"
 #include "runtime/coverage/pairs.h"
@@ -10,7 +11,10 @@
 #include "runtime/schedule/polling.h"
 #include "runtime/schedule/scheduler.h"
 
-static struct abi_cache_slot empty_cache[ABI_CACHE_SLOTS]; // For threads that are not scheduled.
+enum { MISSES_BEFORE_CACHING = 256 };
+
+static struct abi_cache_slot
+    empty_cache[ABI_CACHE_SLOTS] SPARSE; // For threads that are not scheduled.
 static THREAD_LOCAL bool is_closing_library;
 
 _Thread_local struct abi_thread __conzz_thread = {
@@ -43,7 +47,13 @@ EXPORT int dlclose(void *library) {
     return result;
 }
 
+// A small run leaves the cache empty, since its pages would cost more than they save.
 static void cache_context(const struct abi_function *function, uint32_t caller, uint32_t context) {
+    static unsigned misses;
+    if (misses < MISSES_BEFORE_CACHING) {
+        misses++;
+        return;
+    }
     uint64_t mixed = (uint64_t)caller * ABI_CACHE_MULTIPLIER + (uintptr_t)function;
     struct abi_cache_slot *slot =
         &__conzz_thread.cache[(mixed & ABI_CACHE_OFFSET_MASK) / sizeof *slot];

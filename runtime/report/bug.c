@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 
 #include "common/hash.h"
+#include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/coverage/context.h"
 #include "runtime/heap/heap.h"
@@ -15,7 +16,7 @@
 
 enum { MOST_FRAMES = 64, MOST_STEP_FRAMES = 16, MOST_STEPS = 4096, MOST_LOCKS_SHOWN = 16 };
 
-static _Alignas(8) uint8_t buffer[1 << 20];
+static _Alignas(8) uint8_t buffer[1 << 20] SPARSE;
 static struct trace_draft draft = {.bytes = buffer, .capacity = sizeof buffer};
 static struct table described; // Threads and objects of the bug being written.
 

@@ -41,7 +41,7 @@ struct thread *volatile scheduler_holder;
 static uint64_t schedule_hash, slices;
 static uint64_t next_chore_step = CHORE_STEPS, next_fair_step = FAIR_STEPS;
 static uint32_t events_listed;
-static struct abi_cache_slot context_cache[ABI_CACHE_SLOTS];
+static struct abi_cache_slot context_cache[ABI_CACHE_SLOTS] SPARSE;
 
 static bool is_replay(void) { return process_settings.policy == POLICY_REPLAY; }
 
@@ -58,6 +58,12 @@ static void intend_start(struct thread *thread) {
     struct point *start = arena_allocate(sizeof *start);
     start->site = start->key = thread->kind | 1;
     thread->intent = (struct intent){.point = start, .operation = OP_START, .object = thread->key};
+}
+
+// Reading the cache maps its pages, which a fork then does more cheaply than each run's faults.
+void scheduler_init(void) {
+    for (size_t i = 0; i < ABI_CACHE_SLOTS; i += PAGE_BYTES / sizeof *context_cache / 2)
+        (void)*(volatile uint64_t *)&context_cache[i].tag;
 }
 
 void scheduler_begin(struct thread *first) {

@@ -15,6 +15,9 @@ extern uint64_t scheduler_steps;
 extern uint32_t scheduler_decisions;
 extern struct thread *volatile scheduler_holder; // Holds the turn, or has just been given it.
 
+// Called once, before the fork server starts.
+void scheduler_init(void);
+
 void scheduler_begin(struct thread *first);
 void scheduler_forked(struct thread *self);
 

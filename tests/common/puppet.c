@@ -42,7 +42,7 @@ static void report(void) {
                sizeof(struct trace_thread), "");
     struct trace_end end = {.steps = channel->plan.seed, .decisions_used = channel->decision_count};
     record(TRACE_END, &end, sizeof end, "");
-    channel->bitmap[channel->plan.seed % BITMAP_SIZE]++;
+    channel->coverage[channel->plan.seed % BITMAP_SIZE / 64] ^= 1ULL << channel->plan.seed % 64;
 }
 
 static void stop_at_bug(void) {

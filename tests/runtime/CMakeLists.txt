@@ -15,11 +15,13 @@ set_target_properties(runtime_test_schedules PROPERTIES
 add_test(NAME runtime.schedules COMMAND runtime_test_schedules)
 set_tests_properties(runtime.schedules PROPERTIES FIXTURES_REQUIRED runtime_programs)
 
-add_executable(runtime_test_scan test_scan.c ${PROJECT_SOURCE_DIR}/runtime/check/scan.c)
-target_link_libraries(runtime_test_scan PRIVATE conzz_source PkgConfig::CMOCKA)
-set_target_properties(runtime_test_scan PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_test(NAME runtime.scan COMMAND runtime_test_scan)
+foreach(part scan shadow_map)
+  add_executable(runtime_test_${part} test_${part}.c ${PROJECT_SOURCE_DIR}/runtime/check/${part}.c)
+  target_link_libraries(runtime_test_${part} PRIVATE conzz_source PkgConfig::CMOCKA)
+  set_target_properties(runtime_test_${part} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME runtime.${part} COMMAND runtime_test_${part})
+endforeach()
 
 add_test(NAME runtime.steering
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_steering.py)

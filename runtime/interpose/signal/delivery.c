@@ -17,7 +17,7 @@ static struct arrival {
     bool is_for_thread;
     struct thread *receiver;
     siginfo_t info;
-} inbox[INBOX_SIZE];
+} inbox[INBOX_SIZE] SPARSE;
 static _Atomic unsigned inbox_added, inbox_taken;
 
 static THREAD_LOCAL volatile bool is_unblocking;

@@ -1,5 +1,6 @@
 #include "runtime/shortcut/in_place/fibers.h"
 
+#include "runtime/base/arena.h"
 #include "runtime/shortcut/in_place/in_place.h"
 #include "runtime/shortcut/in_place/real_call.h"
 
@@ -17,7 +18,7 @@ struct fiber *fiber_running;
 
 static struct fiber *next;
 static int count;
-static struct fiber fibers[MOST_FIBERS]; // Their ids count up from the process's.
+static struct fiber fibers[MOST_FIBERS] SPARSE; // Their ids count up from the process's.
 
 void *context_make(void *stack, const void *code, void *thread_pointer) {
     struct context_frame *frame = (struct context_frame *)stack - 1;
