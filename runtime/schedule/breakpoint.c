@@ -12,6 +12,9 @@
 
 enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000, MOST_JUMPS = 1500 };
 
+// A program with a periodic timer never runs out of jumps, and a plan may have a hundred holds.
+enum { MOST_JUMPS_IN_RUN = 5 * MOST_JUMPS };
+
 #define OUTSIDE_WAIT_NS (2 * NS_PER_MILLISECOND)
 #define UNHURRIED_OUTSIDE_WAIT_NS (20 * NS_PER_MILLISECOND)
 
@@ -27,7 +30,7 @@ struct breakpoint {
 };
 
 static struct breakpoint *breakpoints;
-static unsigned breakpoint_count;
+static unsigned breakpoint_count, jumps_outlasted;
 static struct table named;
 static struct rng rng;
 
@@ -43,6 +46,7 @@ void breakpoints_arm(const struct plan_breakpoint *planned, unsigned count) {
     rng.state = ~process_settings.seed;
     breakpoints = arena_allocate(count * sizeof *breakpoints);
     breakpoint_count = count;
+    jumps_outlasted = 0;
     for (unsigned i = 0; i < count; i++) {
         breakpoints[i].plan = planned[i];
         for (unsigned side = 0; side < 2; side++) {
@@ -186,7 +190,8 @@ static bool outlasts_jump(struct thread *thread, uint64_t deadline_ns) {
     if (deadline_ns == WAIT_NEVER || !is_unhurried(breakpoint) ||
         (recurs(breakpoint) && deadline_ns > breakpoint->held_at_ns + RECURRING_HOLD_NS))
         return false;
-    return thread->hold.jumps++ < MOST_JUMPS;
+    return thread->hold.jumps++ < MOST_JUMPS &&
+           (recurs(breakpoint) || jumps_outlasted++ < MOST_JUMPS_IN_RUN);
 }
 
 // Every hold but an unhurried one must keep within the stall limit. The hold before an exit goes

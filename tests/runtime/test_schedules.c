@@ -158,6 +158,22 @@ static void any_subset_of_decisions_is_a_schedule(G_GNUC_UNUSED void **state) {
     executor_free(executor);
 }
 
+static void long_holds_share_one_budget_of_clock_jumps(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/ticker");
+    struct plan plan;
+    struct run run;
+    make_plan(&plan, POLICY_POS, 1, 0);
+    struct record first = record_run(executor, &plan, NULL);
+    plan_add_breakpoint(&plan, &(struct plan_breakpoint){.first.site = first.lock_site,
+                                                         .patience = 100,
+                                                         .flags = BREAKPOINT_UNHURRIED});
+    assert_true(executor_run(executor, &(struct run_request){.plan = &plan}, &run, NULL));
+    assert_int_equal(run.verdict, VERDICT_PASSED);
+    assert_in_range(run.stall_ns / 1000000000, 1000, 10000);
+    record_clear(&first);
+    executor_free(executor);
+}
+
 static void the_watchdog_ends_an_unseen_block(G_GNUC_UNUSED void **state) {
     struct executor *executor = start(PROGRAMS "/unseen_block");
     struct plan plan;
@@ -174,6 +190,7 @@ int main(void) {
         cmocka_unit_test(every_plan_repeats),
         cmocka_unit_test(a_replay_follows_every_decision_around_a_held_lock),
         cmocka_unit_test(any_subset_of_decisions_is_a_schedule),
+        cmocka_unit_test(long_holds_share_one_budget_of_clock_jumps),
         cmocka_unit_test(the_watchdog_ends_an_unseen_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
