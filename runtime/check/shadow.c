@@ -9,6 +9,8 @@
 
 enum {
     SPILL_SETS = 1 << 14,
+    WIDE_BYTES = 4,
+    MOST_NARROW_SPILLS = 1 << 14,
     LONGEST_MARKED_FREE = 1 << 16, // Marking all of a huge block would cost more than it finds.
 };
 
@@ -17,6 +19,7 @@ enum {
 uint64_t shadow_access_count;
 
 static struct spill_set *spill_sets;
+static uint32_t narrow_spills[WIDE_BYTES]; // By the size of the access.
 
 void shadow_init(void) {
     scan_init();
@@ -99,15 +102,25 @@ ALWAYS_INLINE bool store_in_place(uint64_t *cells, uint64_t fresh) {
     return true;
 }
 
+// Arrays of bytes or shorts would spill all the time, so their sites come to share a cell. That may
+// misplace one side of a candidate, but never a proof: see race.h. The small fields of a struct
+// spill seldom, so the first spills of each size are worth their cost.
+ALWAYS_INLINE bool may_share_cell(const struct access *access) {
+    if (access->size >= WIDE_BYTES || plan_has(PLAN_TRACK_CALLS))
+        return false;
+    if (narrow_spills[access->size] == MOST_NARROW_SPILLS || thread_is_alone())
+        return true;
+    narrow_spills[access->size]++;
+    return false;
+}
+
 // Returns true if a cell had to be spilled.
 ALWAYS_INLINE bool store(const struct visit *visit, uint64_t *cells, bool has_set) {
     uint64_t fresh = visit->cell | (~visit->bytes & CELL_BYTES);
     if (store_in_place(cells, fresh))
         return false;
-    // Byte arrays would spill all the time, so their sites share a cell. That may misplace one
-    // side of a candidate, but never a proof: see race.h.
-    for (unsigned i = 0; i < 2 && visit->access->size < 4 && !plan_has(PLAN_TRACK_CALLS); i++) {
-        if ((uint32_t)(cells[i] ^ fresh) <= CELL_BYTES) {
+    for (unsigned i = 0; i < 2; i++) {
+        if ((uint32_t)(cells[i] ^ fresh) <= CELL_BYTES && may_share_cell(visit->access)) {
             cells[i] &= fresh | ~(uint64_t)CELL_BYTES;
             return false;
         }

@@ -7,6 +7,22 @@ import unittest
 from support import Scratch, marked_lines
 
 
+class Proving(Scratch):
+    def test_a_long_run_proves_many_races_at_once(self):
+        self.build("gauges.c")
+        first_runs = [finding["first_run"] for finding in self.fuzz()["findings"]]
+        self.assertEqual(len(first_runs), 32)
+        self.assertLess(len(set(first_runs)), 12)
+
+    def test_small_fields_of_one_word_are_told_apart(self):
+        self.build("narrow_fields.c")
+        summary = self.fuzz(runs=100)
+        self.assertEqual([sorted(place["line"] for place in finding["locations"])
+                          for finding in summary["findings"]],
+                         [marked_lines("narrow_fields.c", "RACE")])
+        self.assertEqual(summary["unproven_candidates"], 0)
+
+
 class Reports(Scratch):
     def test_race_names_the_field_and_its_effect(self):
         finding, folder = self.find("ledger.c", "race")
