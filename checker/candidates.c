@@ -36,6 +36,7 @@ struct candidates {
     size_t sought_again; // How many in the queues have a proof.
     bool has_long_runs;
     bool was_sweep, has_proven; // Of the last attempt.
+    bool was_close;             // Of the last sweep.
 };
 
 static void candidate_free(void *pointer) {
@@ -310,8 +311,26 @@ static bool is_time_to_sweep(struct candidates *candidates) {
     return candidates->was_sweep;
 }
 
+static void list_owed_closely(const struct candidates *candidates, GPtrArray *members) {
+    for (const GList *link = candidates->queues[CANDIDATES_TRIED].head; link; link = link->next) {
+        struct candidate *candidate = link->data;
+        if (!candidate->proofs && sweep_is_owed_closely(&candidate->member))
+            g_ptr_array_add(members, candidate);
+    }
+}
+
+// Every other sweep is a close one, while any is owed.
 static GBytes *sweep(struct candidates *candidates, struct rng *rng, struct plan *plan) {
     g_autoptr(GPtrArray) members = g_ptr_array_new();
+    if (!candidates->was_close)
+        list_owed_closely(candidates, members);
+    candidates->was_close = members->len > 0;
+    if (candidates->was_close) {
+        sweep_rank_closely(members);
+        GBytes *input = resume(members->pdata[0], plan);
+        sweep_plan_closely(members, rng, plan);
+        return input;
+    }
     for (unsigned urgency = CANDIDATES_TRIED; urgency <= CANDIDATES_PRESSING; urgency++)
         for (const GList *link = candidates->queues[urgency].head; link; link = link->next)
             g_ptr_array_add(members, link->data);
@@ -367,7 +386,8 @@ void candidates_list(const struct candidates *candidates, size_t limit, json_t *
             for (const GList *link = candidates->queues[urgency].head; link && limit;
                  link = link->next) {
                 const struct candidate *candidate = link->data;
-                if (candidate->best_order == order && !candidate->proofs) {
+                if (candidate->best_order == order && !candidate->proofs &&
+                    json_array_size(candidate->locations)) {
                     json_array_append_new(array, describe(candidate));
                     limit--;
                 }

@@ -9,6 +9,9 @@ enum {
     HOLDS_PER_SPOT = 4,
     SKIP_DOUBLINGS = 6,
     ORDERED_HANDICAP = 3, // Most candidates that synchronisation ordered are false.
+    MOST_CLOSE_SWEEPS = 24,
+    CLOSE_MEMBERS = 2,
+    CLOSE_COPIES = 6, // Of each spot. Each copy spaces out its own holds.
 };
 
 static uint64_t rank_of(const struct sweep_member *member, uint64_t salt) {
@@ -29,12 +32,10 @@ void sweep_rank(GPtrArray *members, struct rng *rng) {
 }
 
 // The two accesses take turns: in the context that was seen, and then in any. A free is no spot.
-static struct plan_spot due_spot(const struct sweep_member *member) {
-    const struct trace_candidate *seen = member->seen;
-    bool is_second = member->sweeps % 2 && seen->second.operation != OP_FREE;
+static struct plan_spot due_spot(const struct trace_candidate *seen, unsigned turn) {
+    bool is_second = turn % 2 && seen->second.operation != OP_FREE;
     const struct trace_access *access = is_second ? &seen->second : &seen->first;
-    return (struct plan_spot){.site = access->site,
-                              .context = member->sweeps / 2 % 2 ? 0 : access->context};
+    return (struct plan_spot){.site = access->site, .context = turn / 2 % 2 ? 0 : access->context};
 }
 
 static bool has_spot(const struct plan *plan, const struct plan_spot *spot) {
@@ -46,24 +47,56 @@ static bool has_spot(const struct plan *plan, const struct plan_spot *spot) {
     return false;
 }
 
-void sweep_plan(const GPtrArray *members, struct rng *rng, struct plan *plan) {
-    unsigned most_spots = (unsigned)FEWEST_SPOTS << rng_below(rng, SPOT_DOUBLINGS);
+static void begin_sweep(struct rng *rng, struct plan *plan) {
     plan->seed = rng_next(rng);
     plan->flags = (plan->flags | PLAN_CHECK) & ~(uint32_t)(PLAN_PROMOTE_ALL | PLAN_SPURIOUS_WAKES);
     plan->breakpoint_count = 0;
+}
+
+static uint32_t random_skip(struct rng *rng) {
+    return rng_below(rng, 1U << rng_below(rng, SKIP_DOUBLINGS));
+}
+
+static void add_holds(struct plan *plan, struct plan_spot spot, uint32_t skip) {
+    spot.skip = skip;
+    plan_add_breakpoint(
+        plan, &(struct plan_breakpoint){.first = spot,
+                                        .patience = HOLDS_PER_SPOT,
+                                        .flags = BREAKPOINT_UNHURRIED | BREAKPOINT_RECURS});
+}
+
+void sweep_plan(const GPtrArray *members, struct rng *rng, struct plan *plan) {
+    unsigned most_spots = (unsigned)FEWEST_SPOTS << rng_below(rng, SPOT_DOUBLINGS);
+    begin_sweep(rng, plan);
     for (guint i = 0; i < members->len; i++) {
         struct sweep_member *member = members->pdata[i];
-        struct plan_spot spot = due_spot(member);
+        struct plan_spot spot = due_spot(member->seen, member->sweeps);
         if (!has_spot(plan, &spot)) {
             if (plan->breakpoint_count == most_spots)
                 continue;
-            spot.skip =
-                member->sweeps < 2 ? 0 : rng_below(rng, 1U << rng_below(rng, SKIP_DOUBLINGS));
-            plan_add_breakpoint(
-                plan, &(struct plan_breakpoint){.first = spot,
-                                                .patience = HOLDS_PER_SPOT,
-                                                .flags = BREAKPOINT_UNHURRIED | BREAKPOINT_RECURS});
+            add_holds(plan, spot, member->sweeps < 2 ? 0 : random_skip(rng));
         }
         member->sweeps++;
+    }
+}
+
+bool sweep_is_owed_closely(const struct sweep_member *member) {
+    return member->seen->order == ORDER_NONE && member->close_sweeps < MOST_CLOSE_SWEEPS;
+}
+
+static int compare_close_sweeps(const void *one, const void *other) {
+    return (int)(*(struct sweep_member *const *)one)->close_sweeps -
+           (int)(*(struct sweep_member *const *)other)->close_sweeps;
+}
+
+void sweep_rank_closely(GPtrArray *members) { g_ptr_array_sort(members, compare_close_sweeps); }
+
+void sweep_plan_closely(const GPtrArray *members, struct rng *rng, struct plan *plan) {
+    begin_sweep(rng, plan);
+    for (guint i = 0; i < MIN(members->len, (guint)CLOSE_MEMBERS); i++) {
+        struct sweep_member *member = members->pdata[i];
+        struct plan_spot spot = due_spot(member->seen, member->close_sweeps++);
+        for (unsigned copy = 0; copy < CLOSE_COPIES; copy++)
+            add_holds(plan, spot, random_skip(rng) << copy / 2);
     }
 }

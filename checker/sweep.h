@@ -13,7 +13,7 @@
 
 struct sweep_member {
     const struct trace_candidate *seen;
-    unsigned sweeps; // How many it has had.
+    unsigned sweeps, close_sweeps; // How many it has had.
 };
 
 // Puts the members in the order in which they are due.
@@ -21,3 +21,11 @@ void sweep_rank(GPtrArray *members, struct rng *rng);
 
 // Turns `plan` into a sweep of the first of the ranked members, and counts it for those.
 void sweep_plan(const GPtrArray *members, struct rng *rng, struct plan *plan);
+
+// A candidate that nothing was seen to order is nearly always a race. If its own tries fail, only
+// a few of its many visits can meet, so it is worth some sweeps that hold at little else.
+bool sweep_is_owed_closely(const struct sweep_member *member);
+
+// As sweep_rank() and sweep_plan(), for members that are owed a close sweep.
+void sweep_rank_closely(GPtrArray *members);
+void sweep_plan_closely(const GPtrArray *members, struct rng *rng, struct plan *plan);
