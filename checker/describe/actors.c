@@ -103,7 +103,8 @@ static void name_expression(const struct scene *scene, json_t *actor) {
                    (actor_has_role(actor, ROLE_ACCESS) || actor_has_role(actor, ROLE_SWITCHED));
     bool is_event_loop = strstr(field_text(actor, "operation"), "poll");
     g_autofree char *expression =
-        source_expression(line, field_number(frame, "column"), !is_read && !is_event_loop);
+        source_expression(line, field_number(frame, "column"), field_number(actor, "size"),
+                          !is_read && !is_event_loop);
     field_set_text(actor, "expression", expression);
 }
 

@@ -114,8 +114,9 @@ static char *first_argument(const char *bracket) {
     return next == ',' || next == ')' ? copy_span(start, end) : NULL;
 }
 
-// The compiler points at the last name of a member access, and at the name of a callee.
-static char *at_name(const char *line, const char *name, bool of_argument) {
+// The compiler points at the last name of a member access, at the name of a callee, and at the
+// start of a subscript. So a read at the `p` of `p->a[i]` is of `p` or of the element.
+static char *at_name(const char *line, const char *name, uint64_t size, bool of_argument) {
     const char *end = skip_word(name);
     while (g_str_has_prefix(end, "::"))
         end = skip_word(end + 2);
@@ -128,7 +129,11 @@ static char *at_name(const char *line, const char *name, bool of_argument) {
     }
     while (*end == '[')
         end = skip_brackets(end);
-    return copy_span(start, end);
+    const char *whole_end = unary_end(name);
+    bool may_be_pointer = *end != '.' && size == sizeof(void *);
+    bool is_element =
+        start == name && whole_end > end && whole_end[-1] == ']' && size && !may_be_pointer;
+    return copy_span(start, is_element ? whole_end : end);
 }
 
 // It points at the operator of an assignment, an increment or a dereference.
@@ -147,7 +152,7 @@ static char *at_operator(const char *line, const char *symbol) {
     return copy_span(start, end);
 }
 
-char *source_expression(const char *line, uint64_t column, bool of_argument) {
+char *source_expression(const char *line, uint64_t column, uint64_t size, bool of_argument) {
     if (!line || column == 0 || column > strlen(line))
         return NULL;
     const char *at = line + column - 1;
@@ -157,5 +162,5 @@ char *source_expression(const char *line, uint64_t column, bool of_argument) {
         return NULL; // The file has changed since it was compiled.
     if (g_str_has_prefix(at, "delete "))
         return copy_span(skip_spaces(skip_word(at)), unary_end(skip_spaces(skip_word(at))));
-    return at_name(line, at, of_argument);
+    return at_name(line, at, size, of_argument);
 }

@@ -15,4 +15,5 @@ const char *sources_line(struct sources *sources, const char *file, uint64_t lin
 
 // The variable, member or element that the compiler's `column` points at, such as "q->head", or
 // NULL. At a call that is the method's object or, with `of_argument`, the first argument.
-char *source_expression(const char *line, uint64_t column, bool of_argument);
+// `size` is that of the access, or 0 if there is none.
+char *source_expression(const char *line, uint64_t column, uint64_t size, bool of_argument);
