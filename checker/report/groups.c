@@ -4,7 +4,8 @@
 
 struct member {
     json_t *finding;
-    size_t leader; // Index of an earlier member of its group, or its own.
+    size_t leader;    // Index of an earlier member of its group, or its own.
+    bool has_company; // Another finding is on its variable.
 };
 
 static int compare_members(const void *left, const void *right) {
@@ -38,6 +39,24 @@ static void join_by(GHashTable *firsts, struct member *members, size_t index, ch
     members[MAX(one, other)].leader = MIN(one, other);
 }
 
+// One line can touch two busy variables, as in `item->time = now`, and would make one group of
+// both. So lines join only the findings that are alone on their variable.
+static void join_members(struct member *members, size_t count) {
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < count; i++) {
+        members[i].leader = i;
+        join_by(firsts, members, i, finding_storage(members[i].finding));
+        if (members[i].leader != i)
+            members[i].has_company = members[members[i].leader].has_company = true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        FOR_EACH (location, json_object_get(members[i].finding, "locations")) {
+            if (!members[i].has_company && field_number(location, "line"))
+                join_by(firsts, members, i, finding_place(NULL, location));
+        }
+    }
+}
+
 static void set_title(json_t *group, const json_t *leader, bool shares_storage) {
     size_t count = json_array_size(json_object_get(group, "findings"));
     g_autofree char *storage = finding_storage(leader);
@@ -54,21 +73,12 @@ void groups_arrange(json_t *findings, json_t *groups) {
     size_t count = json_array_size(findings);
     if (count == 0)
         return;
-    g_autofree struct member *members = g_new(struct member, count);
+    g_autofree struct member *members = g_new0(struct member, count);
     FOR_EACH (finding, findings) {
         members[finding_index].finding = json_incref(finding);
     }
     qsort(members, count, sizeof *members, compare_members);
-
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < count; i++) {
-        members[i].leader = i;
-        join_by(firsts, members, i, finding_storage(members[i].finding));
-        FOR_EACH (location, json_object_get(members[i].finding, "locations")) {
-            if (field_number(location, "line"))
-                join_by(firsts, members, i, finding_place(NULL, location));
-        }
-    }
+    join_members(members, count);
 
     json_array_clear(findings);
     for (size_t leader = 0; leader < count; leader++) {

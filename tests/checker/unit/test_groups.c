@@ -29,8 +29,19 @@ static void findings_gather_by_variable_or_line_and_the_worst_lead(void **state)
     }
 }
 
+static void a_line_does_not_join_two_variables_with_findings_of_their_own(void **state) {
+    (void)state;
+    g_autoptr(json_t) groups = json_array();
+    g_autoptr(json_t) findings =
+        json_pack("[oooo]", race("a", "now", 1, 2, "output"), race("b", "now", 1, 3, "output"),
+                  race("c", "item", 3, 4, "output"), race("d", "item", 4, 5, "output"));
+    groups_arrange(findings, groups);
+    assert_int_equal(json_array_size(groups), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(findings_gather_by_variable_or_line_and_the_worst_lead)};
+        cmocka_unit_test(findings_gather_by_variable_or_line_and_the_worst_lead),
+        cmocka_unit_test(a_line_does_not_join_two_variables_with_findings_of_their_own)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
