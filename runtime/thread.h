@@ -217,6 +217,16 @@ ALWAYS_INLINE struct thread *runtime_enter(void) {
     return self;
 }
 
+// Enters the runtime from outside it, unless that would mean waiting for the turn.
+ALWAYS_INLINE bool runtime_enter_at_once(struct thread *self) {
+    self->in_runtime = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (LIKELY(atomic_load_explicit(&self->revocation, memory_order_relaxed) == TURN_KEPT))
+        return true;
+    self->in_runtime = false;
+    return false;
+}
+
 // Leaves errands for later: the operation that a hook announced must follow it at once.
 static inline void runtime_leave_quietly(struct thread *self) {
     atomic_signal_fence(memory_order_seq_cst);

@@ -255,10 +255,9 @@ void shadow_access(const struct access *access) {
         segment_close(access->thread);
 }
 
-void shadow_access_word(const struct access *access) {
-    struct word_cells *word = shadow_map_find(access->address);
+void shadow_access_word(const struct access *access, struct word_cells *word) {
     uint32_t segment = access->thread->history.segment;
-    if (UNLIKELY(!word || segment == SEGMENT_NONE || watch_may_cover(access->address) ||
+    if (UNLIKELY(segment == SEGMENT_NONE || watch_may_cover(access->address) ||
                  plan_has(PLAN_LIST_SHARED))) {
         shadow_access(access);
         return;

@@ -21,7 +21,7 @@ bool shadow_has(uint32_t segment, uintptr_t address, size_t size, bool is_write)
 void shadow_access(const struct access *access);
 
 // The same, but faster, for a plain access within one word that its segment has not made.
-void shadow_access_word(const struct access *access);
+void shadow_access_word(const struct access *access, struct word_cells *word);
 
 // Checks the freeing of a block, and marks it so that a later access is a use after free.
 void shadow_free(const struct access *block);

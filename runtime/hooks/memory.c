@@ -59,13 +59,17 @@ static __attribute__((noinline)) void on_any_access(uintptr_t address, uint32_t 
 }
 
 static __attribute__((noinline)) void on_new_access(uintptr_t address, uint32_t position,
-                                                    size_t size, bool is_write) {
-    struct thread *self = runtime_enter();
-    if (!self)
+                                                    size_t size, bool is_write,
+                                                    struct word_cells *word) {
+    // A thread that has lost the turn must look for its cells again.
+    struct thread *self = thread_self;
+    if (UNLIKELY(self->in_runtime || !runtime_enter_at_once(self))) {
+        on_any_access(address, position, size, is_write);
         return;
+    }
     struct access access = plain_access(self, address, position, size, is_write);
     note_last(&access);
-    shadow_access_word(&access);
+    shadow_access_word(&access, word);
     runtime_leave_quietly(self);
 }
 
@@ -73,12 +77,13 @@ static __attribute__((noinline)) void on_new_access(uintptr_t address, uint32_t 
 ALWAYS_INLINE void on_short_access(uintptr_t address, uint32_t position, size_t size,
                                    bool is_write) {
     recent_note_miss();
-    const struct word_cells *word = shadow_map_find(address);
+    __builtin_prefetch((const void *)address); // So that its cache miss overlaps the cells'.
+    struct word_cells *word = shadow_map_find(address);
     uint32_t bytes = word_bytes(address, size);
     if (UNLIKELY(!thread_self || !word || bytes > CELL_BYTES || (position & POSITION_ARMED)))
         on_any_access(address, position, size, is_write);
     else if (!word_has(word, segment_of(thread_self), bytes, is_write))
-        on_new_access(address, position, size, is_write);
+        on_new_access(address, position, size, is_write, word);
 }
 
 #define SIZED_HOOKS(size)                                                                          \

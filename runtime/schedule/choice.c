@@ -39,7 +39,7 @@ static bool has_work(const struct thread *thread) {
     return thread->state == THREAD_READY && !thread->polling.is_polling;
 }
 
-static struct thread *favourite(void) {
+static OUT_OF_LINE struct thread *favourite(void) {
     for (struct favour *favour = favours; favour < favours + 2; favour++) {
         if (!favour->choices || !has_work(favour->thread))
             continue;
@@ -94,13 +94,10 @@ static struct thread *wake_spuriously(const struct thread *self) {
     return chosen;
 }
 
-// Switches cost real time, so a long run makes them ever more rarely.
-static bool is_spared(void) {
-    return scheduler_decisions > FREE_DECISIONS && !rng_one_in(&rng, scheduler_decisions / 128);
-}
-
-static struct thread *ask_policy(struct thread *self) {
-    if (has_work(self) && is_spared())
+static OUT_OF_LINE struct thread *ask_policy(struct thread *self) {
+    // Switches cost real time, so a long run makes them ever more rarely.
+    if (scheduler_decisions > FREE_DECISIONS && has_work(self) &&
+        !rng_one_in(&rng, scheduler_decisions / 128))
         return self;
     const struct thread_list *options = &queue_ready;
     if (polling_count) {
@@ -116,15 +113,14 @@ static struct thread *ask_policy(struct thread *self) {
 }
 
 bool choice_is_plain(const struct thread *self) {
-    return self->state == THREAD_READY && !polling_count &&
-           !(favours[0].choices | favours[1].choices) &&
-           !plan_has(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES);
+    return has_work(self) && !plan_has(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES);
 }
 
-struct thread *choice_by_policy(struct thread *self) {
-    return policy == &policy_run_on || is_spared()
-               ? self
-               : policy->pick(self, queue_ready.items, queue_ready.count);
+struct thread *choice_make_plain(struct thread *self) {
+    struct thread *next = UNLIKELY(favours[0].choices | favours[1].choices) ? favourite() : NULL;
+    if (next)
+        return next;
+    return queue_ready.count == 1 || policy == &policy_run_on ? self : ask_policy(self);
 }
 
 bool choice_is_open(void) {

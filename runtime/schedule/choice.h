@@ -23,11 +23,11 @@ void choice_begin(void);
 // False if the running thread is sure to be chosen, which spares a lone thread the asking.
 bool choice_is_open(void);
 
-// Whether `self` can run, and nothing but the policy has a say in a choice at OFFER_TURN.
+// Whether `self` has work, and a choice at OFFER_TURN cannot wake a thread or move the clock.
 bool choice_is_plain(const struct thread *self);
 
-// Makes such a choice, where several threads can run.
-struct thread *choice_by_policy(struct thread *self);
+// As choice_make(), for such a choice.
+struct thread *choice_make_plain(struct thread *self);
 
 // Returns a runnable thread, after waiting for one if need be. `self` may be in any state.
 struct choice choice_make(struct thread *self, enum offer offer);

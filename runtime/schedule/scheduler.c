@@ -254,7 +254,7 @@ static OUT_OF_LINE void give_way(struct thread *self, struct thread *next) {
     switch_to(self, next);
 }
 
-// At most points only the policy has a say, and this does no more than offer_in_full() would.
+// Most points are uneventful, and need only this part of offer_in_full().
 bool scheduler_offer(struct thread *self, enum offer offer) {
     struct point *point = self->intent.point;
     self->visit = point->visits++;
@@ -268,12 +268,10 @@ bool scheduler_offer(struct thread *self, enum offer offer) {
         return true;
     if (policy->arrive)
         policy->arrive(self);
-    if (queue_ready.count > 1) {
-        self->last_ran_step = scheduler_steps;
-        struct thread *next = choice_by_policy(self);
-        if (UNLIKELY(next != self))
-            give_way(self, next);
-    }
+    self->last_ran_step = scheduler_steps;
+    struct thread *next = choice_make_plain(self);
+    if (UNLIKELY(next != self))
+        give_way(self, next);
     return true;
 }
 
