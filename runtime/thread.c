@@ -147,7 +147,7 @@ static struct point *new_point(struct thread *thread, uint32_t position) {
 
 OUT_OF_LINE struct point *thread_find_point(struct thread *thread, uint32_t position) {
     const struct table_slot *slot = table_find(&thread->points, (uint64_t)position + 1);
-    return thread->near_points[position % NEAR_POINTS] =
+    return *thread_near_point(thread, position) =
                slot ? slot->pointer : new_point(thread, position);
 }
 

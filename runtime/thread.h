@@ -39,7 +39,7 @@ enum thread_errand {
     ERRAND_CANCEL = 2,
 };
 
-enum { NEAR_POINTS = 16 };
+enum { NEAR_POINTS = 32 };
 
 enum revocation { TURN_KEPT, TURN_WANTED, TURN_TAKEN };
 
@@ -110,7 +110,7 @@ struct thread {
     uint32_t visit; // Of the intent's point.
     uint16_t turn;  // Choices made during this visit.
     struct table points;
-    struct point *near_points[NEAR_POINTS]; // The last of each remainder of a position, or NULL.
+    struct point *near_points[NEAR_POINTS]; // A direct-mapped cache of `points`.
     struct held_lock *locks;
     unsigned lock_count, lock_capacity;
 
@@ -188,9 +188,14 @@ void thread_rearm(struct thread *thread);
 
 struct point *thread_find_point(struct thread *thread, uint32_t position);
 
+// One site has positions 16 apart in its contexts.
+ALWAYS_INLINE struct point **thread_near_point(struct thread *thread, uint32_t position) {
+    return &thread->near_points[(position + (position >> 4)) % NEAR_POINTS];
+}
+
 // The thread's record of a position.
 ALWAYS_INLINE struct point *thread_point(struct thread *thread, uint32_t position) {
-    struct point *near = thread->near_points[position % NEAR_POINTS];
+    struct point *near = *thread_near_point(thread, position);
     position &= POSITION_MASK;
     return LIKELY(near && near->position == position) ? near : thread_find_point(thread, position);
 }

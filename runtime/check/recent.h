@@ -1,7 +1,8 @@
 // runtime/check/recent.h: the runtime's side of __conzz_thread.recent (common/abi.h).
 //
-// Invariant: it holds only accesses that the thread has made since it last took the turn, ended a
-// segment, or freed or was given memory. Repeating one of those can tell the checks nothing.
+// Invariant: it matches only accesses that the thread has made in its present segment, since it
+// last took the turn, or freed or was given memory. Repeating one of those tells the checks
+// nothing.
 #pragma once
 
 #include "runtime/thread.h"
@@ -13,12 +14,23 @@ enum {
 
 // Shared by all threads: their epochs differ.
 extern uint64_t recent_slots[RECENT_SLOTS];
-extern uint64_t recent_last_epoch;
+extern uint64_t recent_last_epoch, recent_base_epoch;
 extern unsigned recent_narrow_misses;
+
+// The caller is in no segment, and so nothing matches.
+static inline void recent_suspend(void) {
+    __conzz_thread.epoch = recent_last_epoch += 0x9e3779b97f4a7c15ULL;
+}
+
+// The caller is in `segment`, perhaps not for the first time.
+static inline void recent_resume(uint32_t segment) {
+    __conzz_thread.epoch = recent_base_epoch + segment * 0xd6e8feb86659fd93ULL;
+}
 
 // Empties the caller's table.
 static inline void recent_forget(void) {
-    __conzz_thread.epoch = recent_last_epoch += 0x9e3779b97f4a7c15ULL;
+    recent_suspend();
+    recent_base_epoch = recent_last_epoch;
 }
 
 // Needs no turn.

@@ -74,8 +74,10 @@ static bool may_reuse(uint32_t number) {
 uint32_t segment_open(struct thread *self, bool is_atomic) {
     struct lockset *lockset = intern_lockset(self);
     uint32_t *last = lockset ? &lockset->last_segment : &last_unlocked_segment;
-    if (!is_atomic && may_reuse(*last))
+    if (!is_atomic && may_reuse(*last)) {
+        recent_resume(*last);
         return self->history.segment = *last;
+    }
     if (segment_count == SEGMENT_LIMIT)
         return SEGMENT_NONE;
     uint32_t number = segment_count++;
@@ -96,6 +98,7 @@ uint32_t segment_open(struct thread *self, bool is_atomic) {
 void segments_restart(void) {
     segment_count = SEGMENT_FIRST;
     last_unlocked_segment = SEGMENT_NONE;
+    recent_forget();
     table_clear(&locksets); // They name segments.
     for (unsigned i = 0; i < threads_live.count; i++)
         segment_close(threads_live.items[i]);

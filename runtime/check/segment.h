@@ -48,7 +48,7 @@ static inline uint32_t segment_of(const struct thread *thread) {
 // The thread's lockset has changed.
 static inline void segment_leave(struct thread *thread) {
     thread->history.segment = thread->history.atomic_segment = SEGMENT_NONE;
-    recent_forget();
+    recent_suspend();
 }
 
 // The thread's next access begins a new segment.
