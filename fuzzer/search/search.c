@@ -16,8 +16,12 @@ enum {
     STRATEGY_COUNT = G_N_ELEMENTS(strategies),
     PROBE_RUNS = 3,
     OPENING_RUNS = 24,
-    CHECK_SAMPLE_ODDS = 24,
-    RUNS_PER_RECHECK = 4,
+    // Runs for each recheck. The gap widens while costly checks show no new candidate; at its
+    // widest they still have about a fifth of the time.
+    LEAST_RECHECK_GAP = 4,
+    MOST_RECHECK_GAP = 32,
+    COSTLY_ACCESSES = 1 << 21,
+    GAPS_PER_SAMPLE = 6, // Any run is a check run with these odds.
     MOST_RECHECKS = 32,
 };
 
@@ -37,8 +41,10 @@ struct search {
     struct observation observation;
     struct member members[STRATEGY_COUNT];
     bool is_mix;
-    struct faults *faults; // NULL without --faults.
-    GQueue rechecks;       // Packed explore runs that covered something new.
+    struct faults *faults;  // NULL without --faults.
+    GQueue rechecks;        // Packed explore runs that covered something new.
+    unsigned code_rechecks; // Those at its head that took a new edge.
+    unsigned recheck_gap;
     uint64_t plans, last_recheck;
     uint64_t strategy_seed; // Of the last plan that a strategy made, to know its run.
 };
@@ -59,6 +65,7 @@ struct search *search_new(const struct search_options *options) {
     knowledge_init(&search->knowledge, options);
     observation_init(&search->observation);
     search->is_mix = !options->strategy;
+    search->recheck_gap = LEAST_RECHECK_GAP;
     for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
         struct member *member = &search->members[i];
         member->is_used = search->is_mix || strcmp(options->strategy, strategies[i]->name) == 0;
@@ -124,8 +131,10 @@ static bool is_time_to_validate(struct search *search) {
 }
 
 static bool take_recheck(struct search *search, struct proposal *proposal) {
-    if (!search->rechecks.length || search->plans - search->last_recheck < RUNS_PER_RECHECK)
+    unsigned gap = search->code_rechecks ? LEAST_RECHECK_GAP : search->recheck_gap;
+    if (!search->rechecks.length || search->plans - search->last_recheck < gap)
         return false;
+    search->code_rechecks -= search->code_rechecks > 0;
     search->last_recheck = search->plans;
     g_autoptr(GBytes) packed = g_queue_pop_head(&search->rechecks);
     proposal_resume(proposal, packed);
@@ -142,7 +151,7 @@ static void propose(struct search *search, struct proposal *proposal) {
     search->strategy_seed = plan->seed;
     if (search->faults)
         faults_decorate(search->faults, &knowledge->rng, plan);
-    if (knowledge->runs < 2 || rng_one_in(&knowledge->rng, CHECK_SAMPLE_ODDS))
+    if (knowledge->runs < 2 || rng_one_in(&knowledge->rng, GAPS_PER_SAMPLE * search->recheck_gap))
         plan->flags |= PLAN_CHECK;
     // Validation may hold a thread past the stall limit, but what is found after it must not.
     for (uint32_t i = 0; i < plan->breakpoint_count; i++)
@@ -175,10 +184,20 @@ static void queue_recheck(struct search *search, bool has_new_code) {
         g_bytes_unref(g_queue_pop_tail(&search->rechecks));
     }
     GBytes *packed = observation_pack(&search->observation);
-    if (has_new_code)
-        g_queue_push_head(&search->rechecks, packed);
-    else
+    if (!has_new_code) {
         g_queue_push_tail(&search->rechecks, packed);
+        return;
+    }
+    bool has_new_edges = search->observation.new_edges > 0;
+    g_queue_push_nth(&search->rechecks, packed, has_new_edges ? 0 : (gint)search->code_rechecks);
+    search->code_rechecks = MIN(search->code_rechecks + has_new_edges, search->rechecks.length);
+}
+
+static void pace_rechecks(struct search *search, bool has_new_candidate) {
+    if (has_new_candidate || search->observation.accesses < COSTLY_ACCESSES)
+        search->recheck_gap = LEAST_RECHECK_GAP;
+    else
+        search->recheck_gap = MIN(2 * search->recheck_gap, MOST_RECHECK_GAP);
 }
 
 bool search_observe(struct search *search, const struct run_request *request,
@@ -193,7 +212,9 @@ bool search_observe(struct search *search, const struct run_request *request,
     bool has_new_code = observation->new_edges || observation->new_actions;
     bool has_gained = has_new_candidate || has_new_code || observation->new_pairs.count ||
                       observation->new_successions || observation->new_aliases;
-    if (has_gained && !(plan->flags & PLAN_CHECK))
+    if (plan->flags & PLAN_CHECK)
+        pace_rechecks(search, has_new_candidate);
+    else if (has_gained)
         queue_recheck(search, has_new_code);
     if (search->faults)
         faults_observe(search->faults, observation);

@@ -73,17 +73,40 @@ static __attribute__((noinline)) void on_new_access(uintptr_t address, uint32_t 
     runtime_leave_quietly(self);
 }
 
-// The common case: within one word, whose cells exist, in a function that the plan does not mark.
-ALWAYS_INLINE void on_short_access(uintptr_t address, uint32_t position, size_t size,
-                                   bool is_write) {
+// The common case: within one word, whose cells exist, at a site that the plan does not mark.
+ALWAYS_INLINE void check_short_access(uintptr_t address, uint32_t position, size_t size,
+                                      bool is_write) {
     recent_note_miss();
     __builtin_prefetch((const void *)address); // So that its cache miss overlaps the cells'.
     struct word_cells *word = shadow_map_find(address);
     uint32_t bytes = word_bytes(address, size);
-    if (UNLIKELY(!thread_self || !word || bytes > CELL_BYTES || (position & POSITION_ARMED)))
+    if (UNLIKELY(!thread_self || !word || bytes > CELL_BYTES))
         on_any_access(address, position, size, is_write);
     else if (!word_has(word, segment_of(thread_self), bytes, is_write))
         on_new_access(address, position, size, is_write, word);
+}
+
+// One marked site brings all of its function's accesses here, and the others should cost little.
+static __attribute__((noinline)) void on_armed_access(uintptr_t address, uint32_t position,
+                                                      size_t size, bool is_write) {
+    struct thread *self = thread_self;
+    bool is_unmarked = false;
+    if (LIKELY(self && !self->in_runtime && runtime_enter_at_once(self))) {
+        is_unmarked = !promotion_is_general() && !is_marked(position & POSITION_MASK);
+        runtime_leave_quietly(self);
+    }
+    if (!is_unmarked)
+        on_any_access(address, position, size, is_write);
+    else if (plan_has(PLAN_CHECK))
+        check_short_access(address, position & ~POSITION_ARMED, size, is_write);
+}
+
+ALWAYS_INLINE void on_short_access(uintptr_t address, uint32_t position, size_t size,
+                                   bool is_write) {
+    if (UNLIKELY(position & POSITION_ARMED))
+        on_armed_access(address, position, size, is_write);
+    else
+        check_short_access(address, position, size, is_write);
 }
 
 #define SIZED_HOOKS(size)                                                                          \
