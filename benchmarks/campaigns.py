@@ -17,9 +17,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
-from run import HERE, Commands, print_table, ratios, read_list, with_spread
+from run import HERE, Commands, print_table, ratios, read_list, use_one_core, with_spread
 from trouble import Trouble, exit_status
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -28,6 +29,17 @@ AFL_SETTINGS = ("NO_UI", "QUIET", "NO_AFFINITY", "SKIP_CPUFREQ", "I_DONT_CARE_AB
 # On the fast path, a campaign of this many times the runs takes about as long.
 FAST_RUNS_FACTOR = 16
 LONGEST_FAST_CAMPAIGN = "20s"
+
+
+@dataclass
+class Campaign:
+    rate: float  # Runs a CPU second, less those that were repeated.
+    fast_share: float  # Of the search's runs.
+
+
+def adopt_orphans() -> None:
+    """So that cpu_seconds() can count what they use."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def cpu_seconds(command: list[str], folder: Path, settings: dict[str, str], statuses: set[int]) -> float:
@@ -61,15 +73,14 @@ def afl_rate(command: list[str], folder: Path, runs: int, seed: int) -> float:
         return next(int(line.split(":")[1]) for line in lines if line.startswith("execs_done")) / seconds
 
 
-def conzz_rate(bin_dir: Path, command: list[str], folder: Path, options: list[str], mode: str) -> tuple[float, float]:
-    """Runs a second, less those that were repeated, and the share of the search's that took the fast path."""
+def conzz_campaign(bin_dir: Path, command: list[str], folder: Path, options: list[str], mode: str) -> Campaign:
     with tempfile.TemporaryDirectory(prefix="conzz-campaign-") as scratch:
         seconds = cpu_seconds([str(bin_dir / "conzz-fuzz"), "-o", f"{scratch}/out", *options, "--",
                                *for_build(command, "conzz")], folder, {"CONZZ_FAST_PATH": mode}, {0, 1})
         summary = json.loads(Path(scratch, "out/summary.json").read_text())
     paths = summary["tests"][0]["path_runs"]
     repeated = paths.pop("repeated", 0)
-    return (summary["runs"] - repeated) / seconds, paths.get("fast", 0) / sum(paths.values())
+    return Campaign((summary["runs"] - repeated) / seconds, paths.get("fast", 0) / sum(paths.values()))
 
 
 def build_cases(bin_dir: Path, folder: Path) -> Commands:
@@ -99,16 +110,17 @@ def measure_program(args: argparse.Namespace, command: list[str], folder: Path) 
     for seed in range(1, args.rounds + 1):
         columns[0].append(afl_rate(command, folder, runs, seed))
         for column, (options, mode) in zip(columns[1:], ways):
-            rate, share = conzz_rate(args.bin, command, folder, ["--seed", str(seed), *options], mode)
-            column.append(rate)
+            campaign = conzz_campaign(args.bin, command, folder, ["--seed", str(seed), *options], mode)
+            column.append(campaign.rate)
+            share = campaign.fast_share
     return columns, share
 
 
 def run(args: argparse.Namespace, scratch: Path) -> None:
     if not (args.bin / "conzz-fuzz").exists():
         raise Trouble(f"{args.bin} holds no conzz-fuzz\n  build conzz, or name its build's bin folder with --bin")
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    adopt_orphans()
+    use_one_core()
     folder = args.list.resolve().parent if args.list else scratch
     commands = read_list(args.list) if args.list else build_cases(args.bin, scratch)
     names = ["default"] if args.list else ["ordinary", "default"]

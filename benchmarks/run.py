@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints what a run costs natively, under ThreadSanitizer, and as conzz's explore and check runs.
 
-Without LIST, builds and measures the programs in benchmarks/programs, and the build itself.
+Without LIST, builds and measures a call-heavy and a lock-heavy program, and the build itself.
 
 LIST names programs that are already built, one a line: a name, then a command in which {build}
 stands for `native`, `tsan` and `conzz` in turn. Commands run in the list's folder. For example:
@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,11 +35,7 @@ RATIOS = [("explore", "native"), ("check", "ThreadSanitizer")]
 # ThreadSanitizer is charged for finding races, but not for printing them.
 TSAN_OPTIONS = "report_bugs=0:atexit_sleep_ms=0"
 
-OWN_PROGRAMS: list[tuple[str, str, list[str]]] = [
-    ("calls", "calls.cpp", []),
-    ("locks", "locks.c", []),
-    *((f"threads-{count}", "threads.c", [str(count)]) for count in (10, 100, 1000)),
-]
+OWN_PROGRAMS = {"calls": "calls.cpp", "locks": "locks.c"}
 
 
 @dataclass
@@ -83,11 +80,12 @@ def measure(bin_dir: Path, mode: str, seed: int, command: list[str], folder: Pat
     return Sample(cpu_ns / 1e6, memory_bytes / 2**20, points)
 
 
-def measure_program(bin_dir: Path, command: list[str], folder: Path, rounds: int) -> Samples:
+def measure_program(bin_dir: Path, command: list[str], folder: Path, rounds: int, columns: Iterable[str]) -> Samples:
     """Columns take turns, so that a change in the machine's load falls on all of them."""
-    samples: Samples = {column: [] for column in COLUMNS}
+    samples: Samples = {column: [] for column in columns}
     for seed in range(1, rounds + 1):
-        for column, (build, mode) in COLUMNS.items():
+        for column in samples:
+            build, mode = COLUMNS[column]
             words = [word.replace("{build}", build) for word in command]
             samples[column].append(measure(bin_dir, mode, seed, words, folder))
     return samples
@@ -103,13 +101,19 @@ def compile_command(bin_dir: Path, clang: str, build: str, source: str) -> list[
     return [*compiler, "-O2", "-g", "-pthread", str(HERE / "programs" / source)]
 
 
-def build_own_programs(bin_dir: Path, clang: str, folder: Path) -> Commands:
-    for source in sorted({source for _, source, _ in OWN_PROGRAMS}):
+def build_programs(bin_dir: Path, clang: str, sources: Iterable[str], folder: Path) -> None:
+    """Each as SOURCE.BUILD."""
+    os.environ["CONZZ_CLANG"] = clang
+    for source in sources:
         for build in ("native", "tsan", "conzz"):
             command = [*compile_command(bin_dir, clang, build, source), "-o", f"{source}.{build}"]
             if subprocess.run(command, cwd=folder, check=False).returncode != 0:
                 raise Trouble(f"cannot build {source}\n  install clang's sanitizer runtimes (libclang-rt-dev)")
-    return {name: [f"./{source}.{{build}}", *arguments] for name, source, arguments in OWN_PROGRAMS}
+
+
+def use_one_core() -> None:
+    """Then no column pays for threads that contend for a cache line."""
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def with_spread(values: list[float], digits: int) -> str:
@@ -161,12 +165,14 @@ def print_build_cost(bin_dir: Path, clang: str, folder: Path, rounds: int) -> No
 def run(args: argparse.Namespace, scratch: Path) -> None:
     if not (args.bin / "conzz-measure").exists():
         raise Trouble(f"{args.bin} holds no conzz-measure\n  build conzz, or name its build's bin folder with --bin")
-    os.environ["CONZZ_CLANG"] = args.clang
-    folder = args.list.resolve().parent if args.list else scratch
-    commands = read_list(args.list) if args.list else build_own_programs(args.bin, args.clang, scratch)
-    # On one core, no column pays for threads that contend for a cache line.
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    results = {name: measure_program(args.bin, command, folder, args.rounds) for name, command in commands.items()}
+    if args.list:
+        folder, commands = args.list.resolve().parent, read_list(args.list)
+    else:
+        build_programs(args.bin, args.clang, OWN_PROGRAMS.values(), scratch)
+        folder, commands = scratch, {name: [f"./{source}.{{build}}"] for name, source in OWN_PROGRAMS.items()}
+    use_one_core()
+    results = {name: measure_program(args.bin, command, folder, args.rounds, COLUMNS)
+               for name, command in commands.items()}
     print_costs("CPU ms", "cpu_ms", results)
     print_costs("peak MiB", "memory_mib", results)
     print_table([["in an explore run", "scheduling points"],

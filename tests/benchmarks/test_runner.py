@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 BIN = Path(os.environ["CONZZ_BIN"])
-RUNNER = Path(__file__).resolve().parents[2] / "benchmarks/run.py"
+BENCHMARKS = Path(__file__).resolve().parents[2] / "benchmarks"
 
 # Touches as many MiB as its argument says, and fails without one.
 SOURCE = """
@@ -33,10 +33,25 @@ class RunnerTest(unittest.TestCase):
         for build in ("native", "tsan"):
             (cls.folder / f"a {build}").symlink_to("a conzz")
 
-    def run_list(self, text):
+    def run_list(self, text, script="run.py", *options):
         (self.folder / "list").write_text(text)
-        return subprocess.run([sys.executable, RUNNER, "--bin", BIN, "--rounds", "2", self.folder / "list"],
-                              text=True, capture_output=True, timeout=120)
+        return subprocess.run([sys.executable, "-B", BENCHMARKS / script, "--bin", BIN, "--rounds", "2", *options,
+                               self.folder / "list"], text=True, capture_output=True, timeout=120)
+
+    def test_campaigns_are_counted_beside_afl(self):
+        for build, compiler in (("afl", "afl-clang-fast"), ("conzz", BIN / "conzz-cc")):
+            subprocess.run([compiler, "-pthread", BENCHMARKS / "programs/set_up.c", "-o", self.folder / build],
+                           check=True, capture_output=True)
+        result = self.run_list("small ./{build}", "campaigns.py", "--rounds", "1", "--runs", "400")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        name, afl, conzz, ratio, fast = map(str.strip, result.stdout.splitlines()[2].strip("|").split("|"))
+        self.assertEqual(name, "small")
+        self.assertAlmostEqual(float(ratio), float(conzz) / float(afl), delta=0.02)
+        self.assertGreater(int(fast.rstrip("%")), 50)
+
+        result = self.run_list("small ./missing-{build}", "campaigns.py")
+        self.assertEqual((result.returncode, result.stdout), (2, ""))
+        self.assertIn("missing-afl", result.stderr)
 
     def test_figures_belong_to_their_programs(self):
         result = self.run_list("\ufeff# A comment.\r\n\r\nsmall './a {build}' 1\r\nlarge './a {build}' 40\r\n")
