@@ -1,6 +1,6 @@
 // SURW (Zhao et al., ASPLOS 2025). The next interesting operation goes to a thread chosen with
 // odds in proportion to how many it has left, which makes all their orders equally likely. The
-// other threads run at random, but stop before an interesting operation of their own.
+// other threads run by random priorities, but stop before an interesting operation of their own.
 //
 // Interesting operations are those on the object `focus`, or all accesses and locks if it is 0.
 #include "runtime/process.h"
@@ -9,6 +9,7 @@
 static struct plan_share *shares; // What each thread has left, by the profile.
 static unsigned share_count;
 static uint64_t intended;
+static uint64_t creator; // Of the newest thread.
 
 static void choose_intended(void) {
     uint64_t total = 0;
@@ -40,13 +41,19 @@ static uint64_t left_for(const struct thread *thread) {
     return 0;
 }
 
+static void arrive(struct thread *thread) {
+    if (!thread->priority || rng_one_in(&policy_rng, process_settings.depth))
+        thread->priority = rng_next(&policy_rng);
+}
+
 static struct thread *pick(__attribute__((unused)) struct thread *self, struct thread *const *ready,
                            unsigned count) {
+    // A creator stands in for the threads that it has yet to make.
+    uint64_t due = intended && !thread_by_key(intended) ? creator : intended;
     struct thread *chosen = NULL;
-    uint32_t seen = 0;
     for (unsigned i = 0; i < count; i++)
-        if ((ready[i]->key == intended || !is_interesting(&ready[i]->intent)) &&
-            rng_one_in(&policy_rng, ++seen))
+        if ((ready[i]->key == due || !is_interesting(&ready[i]->intent)) &&
+            (!chosen || ready[i]->priority > chosen->priority))
             chosen = ready[i];
     if (chosen)
         return chosen;
@@ -62,6 +69,8 @@ static struct thread *pick(__attribute__((unused)) struct thread *self, struct t
 }
 
 static void perform(struct thread *self) {
+    if (self->intent.operation == OP_CREATE)
+        creator = self->key;
     bool ends_intended = self->intent.operation == OP_EXIT && self->key == intended;
     if (ends_intended || (is_interesting(&self->intent) && !thread_is_alone())) {
         for (unsigned i = 0; i < share_count; i++)
@@ -71,4 +80,5 @@ static void perform(struct thread *self) {
     }
 }
 
-const struct policy policy_surw = {.begin = begin, .pick = pick, .perform = perform};
+const struct policy policy_surw = {
+    .begin = begin, .arrive = arrive, .pick = pick, .perform = perform};
