@@ -193,6 +193,21 @@ static void try_each_running_on(struct shrinking *shrinking) {
     }
 }
 
+// A forced switch to another thread and the one straight back can go only together.
+static void drop_round_trips(struct shrinking *shrinking, GArray *decisions) {
+    for (guint i = 0; i + 1 < decisions->len && decisions_forced(decisions, UINT32_MAX) > 1;) {
+        const struct decision *away = &g_array_index(decisions, struct decision, i);
+        bool is_round_trip = away[0].next == away[1].thread && away[1].next == away[0].thread &&
+                             (away[0].flags & away[1].flags & DECISION_FORCED);
+        g_autoptr(GArray) rest =
+            is_round_trip ? g_array_remove_range(g_array_copy(decisions), i, 2) : NULL;
+        if (rest && try_decisions(shrinking, rest) == TRIAL_KEEPS)
+            g_array_remove_range(decisions, i, 2);
+        else
+            i++;
+    }
+}
+
 // At the fewest forced switches, dropping other decisions only tidies the story.
 static bool shrink_decisions(struct shrinking *shrinking) {
     if (has_fewest_possible(shrinking) && shrinking->lab->slow_run_ns)
@@ -202,6 +217,7 @@ static bool shrink_decisions(struct shrinking *shrinking) {
         g_autoptr(GArray) before = g_array_copy(decisions);
         unsigned forced = decisions_forced(before, UINT32_MAX);
         bool is_done = shrink(decisions, try_decisions, shrinking);
+        drop_round_trips(shrinking, decisions);
         adopt_if_no_worse(shrinking, before);
         unsigned left = forced_left(shrinking);
         if (!is_done || left >= forced || left <= 1)
