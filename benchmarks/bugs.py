@@ -117,7 +117,8 @@ def run_trial(args: argparse.Namespace, program: Program, strategy: str, seed: i
 
 
 def measure(args: argparse.Namespace, program: Program, strategy: str) -> list[Find]:
-    trials = [run_trial(args, program, strategy, seed) for seed in range(1, args.seeds + 1)]
+    seeds = range(args.first_seed, args.first_seed + args.seeds)
+    trials = [run_trial(args, program, strategy, seed) for seed in seeds]
     print(f"{program.name}, {strategy}:", *(find.first_run if find else "-" for find in trials), file=sys.stderr)
     return [find for find in trials if find]
 
@@ -175,6 +176,8 @@ def main() -> int:
     parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default=HERE.parent / "build/bin",
                         help="where conzz was built (default: build/bin)")
     parser.add_argument("--seeds", type=int, default=20, help="trials for each cell (default: 20)")
+    parser.add_argument("--first-seed", type=int, default=1, metavar="S",
+                        help="the first trial's seed; tune on other seeds than are reported (default: 1)")
     parser.add_argument("--runs", type=int, default=500_000, help="the most runs in a trial (default: 500000)")
     parser.add_argument("--time", default="300s", help="the longest trial (default: 300s)")
     parser.add_argument("--strategy", action="append", metavar="NAME",
