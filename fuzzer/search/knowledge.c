@@ -10,8 +10,6 @@ enum {
     SMALL_STEPS = 3000,
     SMALL_ACCESSES = 30000,
     PROMOTED_IN_LARGE_RUN = 24,
-    RANK_ORDERED = 1,
-    RANK_RACY = 2,
 };
 
 void knowledge_init(struct knowledge *knowledge, const struct search_options *options) {
@@ -74,8 +72,8 @@ bool knowledge_add_succession(struct knowledge *knowledge, uint64_t key) {
 }
 
 void knowledge_add_site(struct knowledge *knowledge, uint64_t site, bool is_racy) {
-    size_t rank = is_racy ? RANK_RACY : RANK_ORDERED;
-    if (key_map_get(&knowledge->site_ranks, site).number >= rank ||
+    enum site_rank rank = is_racy ? RANK_RACY : RANK_ORDERED;
+    if (knowledge_site_rank(knowledge, site) >= rank ||
         knowledge->site_ranks.set.count >= MOST_KEYS)
         return;
     key_map_at(&knowledge->site_ranks, site)->number = rank;
@@ -100,8 +98,7 @@ static void learn_repeated_accesses(struct knowledge *knowledge,
     }
     for (unsigned i = 0; i < observation->events.count; i++) {
         const struct trace_event *event = observation->events.items[i];
-        bool is_access = event->operation == OP_READ || event->operation == OP_WRITE;
-        if (is_access && key_set_has(&racy_addresses, event->object))
+        if (event_is_access(event) && key_set_has(&racy_addresses, event->object))
             knowledge_add_site(knowledge, event->site, true);
     }
 }
@@ -171,7 +168,7 @@ static void promote_some(struct knowledge *knowledge, const GArray *sites, uint3
     for (uint32_t i = 0; i < MIN(room, sites->len); i++) {
         uint32_t index = start + i < sites->len ? start + i : start + i - sites->len;
         uint64_t site = g_array_index(sites, uint64_t, index);
-        if (listed && key_map_get(&knowledge->site_ranks, site).number == RANK_RACY)
+        if (listed && knowledge_site_rank(knowledge, site) == RANK_RACY)
             plan_promote(plan, site);
         else
             plan->promoted[plan->promoted_count++] = site;
@@ -203,7 +200,7 @@ void knowledge_begin_plan(struct knowledge *knowledge, enum plan_policy policy, 
     if (rng_one_in(rng, 8))
         plan->flags |= PLAN_SPURIOUS_WAKES;
     // Until a run has shown which accesses are shared, any may be.
-    if (knowledge->runs < 2 || (knowledge_is_small(knowledge) && rng_one_in(rng, 16)))
+    if (!knowledge->runs || (knowledge_is_small(knowledge) && rng_one_in(rng, 16)))
         plan->flags |= PLAN_PROMOTE_ALL;
     promote(knowledge, plan);
 }

@@ -5,6 +5,10 @@
 #include "fuzzer/search/observation.h"
 #include "fuzzer/search/search.h"
 
+// What is known of a site: that its accesses were shared with no common lock, and what ordered
+// them.
+enum site_rank { RANK_NONE, RANK_ORDERED, RANK_RACY };
+
 struct knowledge {
     struct search_options options;
     struct rng rng;
@@ -43,6 +47,10 @@ bool knowledge_add_pair(struct knowledge *knowledge, uint64_t key);
 void knowledge_thin_pairs(struct knowledge *knowledge, unsigned at_least);
 bool knowledge_add_succession(struct knowledge *knowledge, uint64_t key);
 void knowledge_add_site(struct knowledge *knowledge, uint64_t site, bool is_racy);
+
+static inline enum site_rank knowledge_site_rank(const struct knowledge *knowledge, uint64_t site) {
+    return (enum site_rank)key_map_get(&knowledge->site_ranks, site).number;
+}
 
 // Whether a check run costs little more than an explore run. It is judged by counts,
 // not by time, so that a campaign repeats.

@@ -86,6 +86,10 @@ static inline uint64_t succession_key(uint64_t action_before, uint64_t action_af
     return hash_roll(action_before, action_after);
 }
 
+static inline bool event_is_access(const struct trace_event *event) {
+    return event->operation == OP_READ || event->operation == OP_WRITE;
+}
+
 // An access or a lock: what PERIOD calls a key point, and SURW an event of interest.
 static inline bool event_is_key_point(const struct trace_event *event) {
     return event->operation >= OP_READ && event->operation <= OP_LOCK_SHARED;

@@ -28,12 +28,13 @@ enum {
 // How much a strategy's recent gains, and having leads, add to its share of the runs.
 #define GAIN_MEMORY 0.9
 #define GAIN_BONUS 4.0
-#define LEAD_BONUS 12.0
+#define LEAD_BONUS 11.0
 
 struct member {
     bool is_used;
     void *state;
-    double gain; // The share of its recent runs that covered something new.
+    double gain;   // The share of its recent runs that covered something new.
+    double credit; // The runs that its weights have earned it, less those that it has had.
 };
 
 struct search {
@@ -97,25 +98,43 @@ static unsigned row_of(const struct strategy *strategy) {
     return row;
 }
 
-static unsigned choose_strategy(struct search *search) {
-    // Nothing is known yet, and two opposite orders find the most shallow bugs.
-    if (search->is_mix && search->knowledge.runs < 2)
-        return row_of(&strategy_sites);
-    unsigned chosen = 0;
+static double weight_of(const struct search *search, unsigned row) {
+    const struct strategy *strategy = strategies[row];
+    const struct member *member = &search->members[row];
+    if (strategy->is_slow_to_pay && search->knowledge.runs < OPENING_RUNS)
+        return 0;
+    double promise = strategy->promise ? strategy->promise(member->state) : 0;
+    return strategy->share * (1 + GAIN_BONUS * member->gain) * (1 + LEAD_BONUS * promise);
+}
+
+// Strategies take turns in proportion to their weights. A draw at random would now and then leave
+// the one that finds the bug without a run for long.
+static unsigned choose_in_mix(struct search *search) {
+    // With nothing to enumerate yet, it starts every thread and then walks at random.
+    if (!search->knowledge.runs)
+        return row_of(&strategy_period);
+    double weights[STRATEGY_COUNT];
     double total = 0;
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
-        const struct member *member = &search->members[i];
-        if (!member->is_used || (search->is_mix && strategies[i]->is_slow_to_pay &&
-                                 search->knowledge.runs < OPENING_RUNS))
-            continue;
-        double weight = strategies[i]->share * (1 + GAIN_BONUS * member->gain);
-        if (strategies[i]->has_leads && strategies[i]->has_leads(member->state))
-            weight *= LEAD_BONUS;
-        total += weight;
-        if (rng_fraction(&search->knowledge.rng) * total < weight)
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
+        total += weights[i] = weight_of(search, i);
+    struct member *members = search->members;
+    unsigned chosen = row_of(&strategy_pos); // Its weight is never 0.
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
+        members[i].credit += weights[i] / total;
+    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
+        if (weights[i] > 0 && members[i].credit > members[chosen].credit)
             chosen = i;
-    }
+    members[chosen].credit--;
     return chosen;
+}
+
+static unsigned choose_strategy(struct search *search) {
+    if (search->is_mix)
+        return choose_in_mix(search);
+    unsigned row = 0;
+    while (row + 1 < STRATEGY_COUNT && !search->members[row].is_used)
+        row++;
+    return row;
 }
 
 // Even when races are not reported, validating them puts racing accesses side by side, which

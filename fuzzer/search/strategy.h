@@ -25,9 +25,16 @@ struct strategy {
 
     void (*propose)(void *state, struct knowledge *knowledge, struct proposal *proposal);
 
-    // Optional: whether it has specific plans waiting, as opposed to random ones.
-    bool (*has_leads)(const void *state);
+    // Optional: how far it has specific plans waiting that beat random ones, from 0 to 1.
+    double (*promise)(const void *state);
 };
+
+// The promise of a list whose best plans come first, once `tries` of them have been run.
+static inline double promise_after(uint64_t tries) {
+    const double tries_to_halve = 16;
+    double worn = (double)tries / tries_to_halve;
+    return 1 / (1 + worn * worn);
+}
 
 // Makes the proposal a copy of a packed run, with none of the flags that only observe.
 void proposal_resume(struct proposal *proposal, GBytes *packed);

@@ -3,7 +3,7 @@
 #include "common/rng.h"
 #include "common/trace.h"
 
-enum { OBJECT = 0x1000 };
+enum { OBJECT = 0x1000, LOCK = 0x2000 };
 
 struct progress {
     unsigned done[MODEL_MOST_THREADS];
@@ -57,6 +57,7 @@ void model_run(struct model *model, struct search *search) {
         struct trace_event event = {.thread = thread + 1,
                                     .site = site,
                                     .object = OBJECT,
+                                    .held = model->is_locked ? LOCK : 0,
                                     .step = step,
                                     .operation = OP_WRITE};
         append(trace, TRACE_EVENT, &event, sizeof event);

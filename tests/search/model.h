@@ -9,6 +9,7 @@ enum { MODEL_MOST_THREADS = 4, MODEL_MOST_EVENTS = 64 };
 struct model {
     unsigned threads, writes; // Threads have the keys 1, 2 and so on.
     bool are_twins;
+    bool is_locked;                    // Every write is made under one lock.
     char order[MODEL_MOST_EVENTS + 1]; // Of the last run: a letter for each write, from 'A'.
     struct plan plan;                  // Of the last run.
 };

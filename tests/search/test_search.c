@@ -89,6 +89,29 @@ TEST(states_reaches_every_state_where_a_random_walk_does_not) {
     assert_true(count_states("random", 20000) < 25 * 25 - 1);
 }
 
+// One bit for each thread that `reverse` has cut into another's work; bit 0 stands for any thread.
+static unsigned intruders(struct model model) {
+    g_autoptr(Search) search = new_search("reverse", 0, 1);
+    unsigned threads = 0;
+    for (unsigned run = 0; run < 100; run++) {
+        model_run(&model, search);
+        for (unsigned i = 0; i < model.plan.breakpoint_count; i++)
+            if (model.plan.breakpoints[i].flags & BREAKPOINT_LINGERS)
+                threads |= 1U << model.plan.breakpoints[i].first.thread;
+    }
+    return threads;
+}
+
+TEST(reverse_names_an_intruder_only_among_twins) {
+    assert_int_equal(intruders((struct model){.threads = 2, .writes = 3}), 1);
+    assert_int_equal(intruders((struct model){.threads = 2, .writes = 3, .are_twins = true}),
+                     1 << 1 | 1 << 2);
+}
+
+TEST(reverse_leaves_accesses_under_a_common_lock_alone) {
+    assert_int_equal(intruders((struct model){.threads = 2, .writes = 3, .is_locked = true}), 0);
+}
+
 TEST(one_seed_gives_one_campaign) {
     struct model one = {.threads = 3, .writes = 4};
     struct model other = one;
@@ -99,6 +122,18 @@ TEST(one_seed_gives_one_campaign) {
         model_run(&other, second);
         assert_int_equal(one.plan.origin, other.plan.origin);
         assert_string_equal(one.order, other.order);
+    }
+}
+
+TEST(no_strategy_of_the_mix_waits_long_for_its_turn) {
+    struct model model = {.threads = 3, .writes = 4};
+    g_autoptr(Search) search = new_search(NULL, 0, 1);
+    unsigned last_turn = 0;
+    for (unsigned run = 0; run < 400; run++) {
+        model_run(&model, search);
+        if (strcmp(search_origin_name(&model.plan), "surw") == 0)
+            last_turn = run;
+        assert_in_range(run - last_turn, 0, 16);
     }
 }
 
@@ -153,7 +188,10 @@ int main(void) {
         cmocka_unit_test(workers_share_the_periods_out),
         cmocka_unit_test(periods_reach_every_order_and_say_so_only_then),
         cmocka_unit_test(states_reaches_every_state_where_a_random_walk_does_not),
+        cmocka_unit_test(reverse_names_an_intruder_only_among_twins),
+        cmocka_unit_test(reverse_leaves_accesses_under_a_common_lock_alone),
         cmocka_unit_test(one_seed_gives_one_campaign),
+        cmocka_unit_test(no_strategy_of_the_mix_waits_long_for_its_turn),
         cmocka_unit_test(a_saved_state_merges_whole_and_only_once),
         cmocka_unit_test(a_cut_changed_or_later_state_is_refused_and_adds_nothing),
     };

@@ -24,4 +24,4 @@ const struct strategy strategy_random = {
     .name = "random", .is_slow_to_pay = true, .share = 0.5, .propose = propose_random};
 const struct strategy strategy_pct = {
     .name = "pct", .is_slow_to_pay = true, .share = 0.5, .propose = propose_pct};
-const struct strategy strategy_pos = {.name = "pos", .share = 2, .propose = propose_pos};
+const struct strategy strategy_pos = {.name = "pos", .share = 1, .propose = propose_pos};

@@ -40,6 +40,7 @@ struct enumeration {
     unsigned current; // Job.
     bool has_begun;   // The current job, in this round.
     bool is_complete; // No job or thread has been left out.
+    bool is_small;    // The program.
     uint64_t serial;
 };
 
@@ -101,9 +102,10 @@ static void take_prefix(const struct plan *plan, struct job *job) {
     }
 }
 
-static void observe(void *pointer, G_GNUC_UNUSED struct knowledge *knowledge,
-                    struct observation *observation, bool is_own) {
+static void observe(void *pointer, struct knowledge *knowledge, struct observation *observation,
+                    bool is_own) {
     struct enumeration *state = pointer;
+    state->is_small = knowledge_is_small(knowledge);
     const struct plan *plan = observation->request->plan;
     // A run that stops at every access has more key points than the schedules will.
     if ((plan->flags & PLAN_PROMOTE_ALL) || (!is_own && state->jobs->len))
@@ -215,10 +217,16 @@ static void propose(void *pointer, struct knowledge *knowledge, struct proposal 
         proposal->input = g_bytes_ref(job->input);
 }
 
+// The schedules of a large program are too many for its first few to be better than any others.
+static double promise(const void *pointer) {
+    const struct enumeration *state = pointer;
+    return state->is_small && state->bound <= MOST_PERIODS ? promise_after(state->serial) : 0;
+}
+
 const struct strategy strategy_period = {.name = "period",
-                                         .is_slow_to_pay = true,
                                          .share = 0.4,
                                          .create = create,
                                          .destroy = destroy,
                                          .observe = observe,
-                                         .propose = propose};
+                                         .propose = propose,
+                                         .promise = promise};

@@ -2,7 +2,8 @@
 // locks that were taken in both orders and at uses close to a free.
 //
 // Each such lead starts from the run that showed it, so a bug that needs several orderings is
-// reached one step at a time. A lead names actions, not threads: identical threads count as one.
+// reached one step at a time. A lead names actions, so identical threads count as one, except when
+// one of them cuts into another's work.
 #include "common/hash.h"
 #include "common/plan_codec.h"
 #include "fuzzer/search/conflicts.h"
@@ -28,6 +29,7 @@ struct lead {
 struct reverse {
     GArray *leads[PROMISE_COUNT];
     struct key_set known;
+    uint64_t tries;          // Plans made from open leads.
     struct key_map nestings; // From a held and a wanted lock to the struct plan_spot that wants it.
 };
 
@@ -88,6 +90,14 @@ static void note_opening(void *context, const struct trace_event *one,
         key_map_at(study->openings, one->thread)->constant = one;
 }
 
+// Synchronisation has ordered the two whenever they were seen, as it does data that is handed over.
+// They seldom meet, and race validation tries for that anyway.
+static bool are_ordered(const struct study *study, const struct trace_event *one,
+                        const struct trace_event *other) {
+    return knowledge_site_rank(study->knowledge, one->site) == RANK_ORDERED &&
+           knowledge_site_rank(study->knowledge, other->site) == RANK_ORDERED;
+}
+
 // One thread stops just before an operation, and another does all of its work there, from its first
 // conflicting operation on. That reverses many pairs at once, and breaks most atomicity.
 static void study_intrusion(const struct study *study, const struct trace_event *intruder,
@@ -98,17 +108,31 @@ static void study_intrusion(const struct study *study, const struct trace_event 
     intrusion.lead = PLAN_FOREVER;
     const struct trace_event *own_opening = key_map_get(study->openings, victim->thread).constant;
     enum promise promise = own_opening == victim ? PROMISE_FAIR : PROMISE_GOOD;
-    if (own_opening && event_action(own_opening) == event_action(opening))
+    if (own_opening && event_action(own_opening) == event_action(opening)) {
         promise++;
-    add_lead(study, promise, 0, intrusion);
+        // The victim starts at the same spot, and must not be held there too.
+        intrusion.first.thread = intruder->thread;
+    }
+    add_lead(study, are_ordered(study, intruder, victim) ? PROMISE_POOR : promise, 0, intrusion);
+}
+
+// The order of such accesses is that of their locks, which have leads of their own.
+static bool are_guarded(const struct study *study, const struct trace_event *one,
+                        const struct trace_event *other) {
+    return event_is_access(one) && event_is_access(other) && one->held &&
+           one->held == other->held &&
+           knowledge_site_rank(study->knowledge, other->site) == RANK_NONE;
 }
 
 static void study_conflict(void *context, const struct trace_event *one,
                            const struct trace_event *other) {
+    if (are_guarded(context, one, other))
+        return;
     study_intrusion(context, one, other);
     bool is_seen = one->operation != OP_READ && other->operation != OP_WRITE &&
                    event_action(one) != event_action(other);
-    enum promise promise = is_seen ? PROMISE_FAIR : PROMISE_POOR;
+    enum promise promise =
+        is_seen && !are_ordered(context, one, other) ? PROMISE_FAIR : PROMISE_POOR;
     add_lead(context, one->operation == OP_FREE ? PROMISE_AIMED : promise,
              succession_key(event_action(one), event_action(other)),
              meeting(spot_of_action(one), spot_of_action(other), BREAKPOINT_SAME_OBJECT));
@@ -162,7 +186,7 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
 
 // NULL if no lead is open.
 static GArray *choose_leads(const struct reverse *reverse, struct rng *rng) {
-    static const uint32_t weights[PROMISE_SPENT] = {24, 8, 4, 1};
+    static const uint32_t weights[PROMISE_SPENT] = {100, 24, 6, 1};
     GArray *chosen = NULL;
     uint32_t total = 0;
     for (enum promise promise = 0; promise < PROMISE_SPENT; promise++) {
@@ -220,6 +244,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     struct plan *plan = proposal->plan;
     struct lead lead;
     if (take_open(reverse, knowledge, &lead)) {
+        reverse->tries++;
         proposal_resume(proposal, lead.run);
         add_last(plan, &lead.breakpoint);
         for (unsigned i = 1; !knowledge_is_small(knowledge) && i < LEADS_IN_LARGE_RUN &&
@@ -239,9 +264,10 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     }
 }
 
-static bool has_leads(const void *state) {
+static double promise_of_leads(const void *state) {
     const struct reverse *reverse = state;
-    return reverse->known.count > reverse->leads[PROMISE_SPENT]->len;
+    bool has_open = reverse->known.count > reverse->leads[PROMISE_SPENT]->len;
+    return has_open ? promise_after(reverse->tries) : 0;
 }
 
 const struct strategy strategy_reverse = {.name = "reverse",
@@ -250,4 +276,4 @@ const struct strategy strategy_reverse = {.name = "reverse",
                                           .destroy = destroy,
                                           .observe = observe,
                                           .propose = propose,
-                                          .has_leads = has_leads};
+                                          .promise = promise_of_leads};

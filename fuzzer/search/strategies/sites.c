@@ -23,4 +23,4 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 }
 
 const struct strategy strategy_sites = {
-    .name = "sites", .share = 1, .create = create, .destroy = g_free, .propose = propose};
+    .name = "sites", .share = 1.5, .create = create, .destroy = g_free, .propose = propose};

@@ -175,7 +175,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 }
 
 // Where the states are too many to list, untried ones are no better than any other random plan.
-static bool has_leads(const void *state) {
+static double promise(const void *state) {
     const struct states *states = state;
     return states->is_worthwhile && !states->has_overflowed &&
            states->tries < (uint64_t)TRIES_PER_STATE * states->ways->len;
@@ -188,4 +188,4 @@ const struct strategy strategy_states = {.name = "states",
                                          .destroy = destroy,
                                          .observe = observe,
                                          .propose = propose,
-                                         .has_leads = has_leads};
+                                         .promise = promise};

@@ -73,7 +73,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 }
 
 const struct strategy strategy_surw = {.name = "surw",
-                                       .share = 1.5,
+                                       .share = 2,
                                        .create = create,
                                        .destroy = destroy,
                                        .observe = observe,
