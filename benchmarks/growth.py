@@ -4,6 +4,7 @@ that of a run grows with the length of the campaign and of the program's set-up.
 import argparse
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -76,6 +77,14 @@ def print_campaign_costs(args: argparse.Namespace, folder: Path) -> None:
                  ["after a slow set-up", with_spread(cold, 0), with_spread(warm, 0), with_spread(ratios(warm, cold), 3)]])
 
 
+def print_flood(args: argparse.Namespace) -> None:
+    result = subprocess.run([str(args.bin / "conzz-flood")], text=True, stdout=subprocess.PIPE, check=False)
+    if result.returncode != 0:
+        raise Trouble(f"conzz-flood ended with status {result.returncode}\n  it needs half a GiB of memory")
+    print_table([["runs in which all is new", "the search's peak MiB", "its CPU µs a run"],
+                 *([f"{int(word):,}" for word in line.split()] for line in result.stdout.splitlines())])
+
+
 def run(args: argparse.Namespace, scratch: Path) -> None:
     if not (args.bin / "conzz-measure").exists():
         raise Trouble(f"{args.bin} holds no conzz-measure\n  build conzz, or name its build's bin folder with --bin")
@@ -84,6 +93,7 @@ def run(args: argparse.Namespace, scratch: Path) -> None:
     use_one_core()
     print_event_costs(args, scratch)
     print_campaign_costs(args, scratch)
+    print_flood(args)
 
 
 def main() -> int:

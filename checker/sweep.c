@@ -20,15 +20,26 @@ static uint64_t rank_of(const struct sweep_member *member, uint64_t salt) {
     return turn << 32 | (uint32_t)hash_roll(salt, member->seen->id);
 }
 
-static int compare_ranks(const void *one, const void *other, void *salt) {
-    uint64_t first = rank_of(*(struct sweep_member *const *)one, *(uint64_t *)salt);
-    uint64_t second = rank_of(*(struct sweep_member *const *)other, *(uint64_t *)salt);
+struct ranked {
+    uint64_t rank;
+    struct sweep_member *member;
+};
+
+static int compare_ranks(const void *one, const void *other) {
+    uint64_t first = ((const struct ranked *)one)->rank,
+             second = ((const struct ranked *)other)->rank;
     return (first > second) - (first < second);
 }
 
 void sweep_rank(GPtrArray *members, struct rng *rng) {
     uint64_t salt = rng_next(rng);
-    g_ptr_array_sort_with_data(members, compare_ranks, &salt);
+    g_autoptr(GArray) ranks = g_array_sized_new(false, false, sizeof(struct ranked), members->len);
+    for (guint i = 0; i < members->len; i++)
+        g_array_append_val(ranks,
+                           ((struct ranked){rank_of(members->pdata[i], salt), members->pdata[i]}));
+    g_array_sort(ranks, compare_ranks);
+    for (guint i = 0; i < members->len; i++)
+        members->pdata[i] = g_array_index(ranks, struct ranked, i).member;
 }
 
 // The two accesses take turns: in the context that was seen, and then in any. A free is no spot.
