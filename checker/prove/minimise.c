@@ -252,11 +252,10 @@ static bool try_breakpoint(struct shrinking *shrinking, const struct plan_breakp
     return true;
 }
 
-// One run in which a race's accesses wait for each other can spare hundreds of trials.
-static void try_meeting(struct shrinking *shrinking, const json_t *finding) {
-    struct plan_breakpoint meeting = race_meeting(finding, 0);
+// One run that keeps only what led to the bug can spare hundreds of trials.
+static void try_alone(struct shrinking *shrinking, struct plan_breakpoint breakpoint) {
     for (unsigned seed = 0; seed < SEEDS_PER_BREAKPOINT && forced_left(shrinking) > 2; seed++)
-        if (try_breakpoint(shrinking, &meeting, seed))
+        if (try_breakpoint(shrinking, &breakpoint, seed))
             return;
 }
 
@@ -331,7 +330,9 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
     GArray *decisions = shrinking.trial->decisions;
     *is_minimal = false;
     if (goal->proof == PROOF_ADJACENT)
-        try_meeting(&shrinking, finding);
+        try_alone(&shrinking, race_meeting(finding, 0));
+    else if (witness->plan.breakpoint_count) // The last is what the search was trying.
+        try_alone(&shrinking, witness->plan.breakpoints[witness->plan.breakpoint_count - 1]);
     if (!shrinking.recorded && try_decisions(&shrinking, decisions) != TRIAL_KEEPS) {
         witness_free(shrinking.trial);
         return NULL;

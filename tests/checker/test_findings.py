@@ -76,6 +76,14 @@ class Reports(Scratch):
         self.assertEqual(finding["witness"]["forced_switches"], 1)
         self.assertTrue(finding["witness"]["minimal"])
 
+    def test_shrinking_starts_from_the_breakpoint_that_found_the_bug(self):
+        self.build("chatter.c")
+        spent = 0
+        for seed in range(1, 5):
+            summary = self.fuzz("--first", "--only", "assertion", "--seed", seed, out=f"out{seed}")
+            spent += summary["runs"] - summary["findings"][0]["first_run"]
+        self.assertLess(spent, 40)
+
     def test_input_is_shrunk_to_the_byte_that_matters(self):
         (self.work / "seeds").mkdir()
         (self.work / "seeds" / "long").write_text("x" * 100 + "!" + "y" * 100)
