@@ -42,7 +42,7 @@ foreach(row
     "set_up|keeps-file|taken|taken"
     "set_up|overflows|taken|stack overflow"
     "set_up|holds-lock|lock|taken"
-    "set_up|keeps-pipe|pipe|system call"
+    "set_up|keeps-pipe|pipe|system call pipe2"
     "set_up|writes-file|writes files|more than reading")
   string(REPLACE "|" ";" row "${row}")
   list(POP_FRONT row program argument warm fast)

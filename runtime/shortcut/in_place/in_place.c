@@ -53,10 +53,30 @@ void in_place_abandon(const char *cause) {
     end_run(FORK_ABANDONED, 0);
 }
 
+#define NAMED(call)                                                                                \
+    { SYS_##call, #call }
+
+// Those that tests commonly make.
+static const struct call_name {
+    long number;
+    const char *name;
+} call_names[] = {NAMED(pipe2),         NAMED(socket), NAMED(socketpair), NAMED(eventfd2),
+                  NAMED(epoll_create1), NAMED(clone),  NAMED(clone3),     NAMED(vfork),
+                  NAMED(mmap),          NAMED(munmap), NAMED(mprotect),   NAMED(read),
+                  NAMED(write),         NAMED(poll),   NAMED(ioctl),      NAMED(fcntl),
+                  NAMED(futex),         NAMED(kill),   NAMED(tgkill),     NAMED(unlink),
+                  NAMED(mkdir)};
+
 void in_place_abandon_call(long number) {
     struct text text = text_in(server->result.cause, sizeof server->result.cause);
     text_add(&text, "system call ");
-    text_add_number(&text, (uint64_t)number);
+    const struct call_name *call = call_names, *end = call + sizeof call_names / sizeof *call;
+    while (call < end && call->number != number)
+        call++;
+    if (call < end)
+        text_add(&text, call->name);
+    else
+        text_add_number(&text, (uint64_t)number);
     end_run(FORK_ABANDONED, 0);
 }
 
