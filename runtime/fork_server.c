@@ -134,8 +134,9 @@ static enum fork_request await_request(int *socket) {
                              .msg_controllen = sizeof control};
     if (RAW_SYSCALL(SYS_recvmsg, FORK_SOCKET_FD, &message) != sizeof request)
         leave();
-    if (message.msg_controllen)
-        __builtin_memcpy(socket, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *socket);
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    if (rights)
+        __builtin_memcpy(socket, CMSG_DATA(rights), sizeof *socket);
     return (enum fork_request)request;
 }
 

@@ -3,20 +3,18 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "common/duration.h"
 #include "common/execution/build_files.h"
 #include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
 #include "common/execution/rebuild_watch.h"
+#include "common/execution/serving.h"
 #include "common/execution/shortcuts.h"
 #include "common/execution/supervise.h"
 #include "common/execution/verdict.h"
-#include "common/text.h"
 #include "common/trace_reader.h"
 
 enum { DEFAULT_OUTPUT_BYTES = 256 << 20, DEFAULT_PROCESSES = 512 };
 enum { IN_PLACE_RUNS_PER_CHECK = 256 }; // For a rebuild, which costs a good part of such a run.
-enum { SHELL_CANNOT_RUN = 126, SHELL_CANNOT_FIND = 127 };
 
 struct executor {
     struct target *target;
@@ -206,35 +204,16 @@ static void watch_programs(struct executor *executor, const struct run *run) {
     }
 }
 
-static bool check_client(struct executor *executor, const struct run *run, GError **error) {
-    if (run->outcome != RUN_EXITED ||
-        (run->status != SHELL_CANNOT_RUN && run->status != SHELL_CANNOT_FIND))
-        return true;
+// Until a server and its client have once worked together, a failure of either is the user's to
+// mend.
+static bool check_serving(struct executor *executor, const struct run *run, bool has_client_started,
+                          GError **error) {
     g_autoptr(GBytes) output = executor_output(executor);
-    g_autofree char *excerpt = output_excerpt(output);
-    return error_set(
-        error, "the client could not be run%s\n  check the --client command in a shell", excerpt);
-}
-
-static bool check_listening(struct executor *executor, const struct run *run, GError **error) {
-    if (run->outcome == RUN_STOPPED || run->outcome == RUN_INTERRUPTED || run->bugs > 0)
-        return true;
-    g_autoptr(GBytes) output = executor_output(executor);
-    g_autofree char *excerpt = output_excerpt(output);
-    g_autofree char *program = text_quote_word(executor->target->argv[0]);
-    g_autofree char *timeout = duration_format(limits_of(executor).timeout_s);
-    g_autofree char *how = run->outcome == RUN_TIMED_OUT ? g_strdup_printf("within %s", timeout)
-                           : run->outcome == RUN_EXITED
-                               ? g_strdup_printf("before it exited with status %d", run->status)
-                               : g_strdup("before it was killed");
-    const char *advice =
-        run->processes == 0
-            ? "it has no conzz instrumentation: rebuild it with CC=conzz-cc CXX=conzz-c++"
-        : run->outcome == RUN_TIMED_OUT
-            ? "raise --timeout if it starts slowly, or leave out --client if it is no server"
-            : "check that its port is free, or leave out --client if it is no server";
-    return error_set(error, "%s did not listen for a client %s%s\n  %s", program, how, excerpt,
-                     advice);
+    if (!has_client_started)
+        return serving_check_server(executor->target, run, output, limits_of(executor).timeout_s,
+                                    error);
+    executor->has_served = serving_check_client(run, output, error);
+    return executor->has_served;
 }
 
 // Returns false if the run was abandoned.
@@ -349,12 +328,8 @@ static bool run_once(struct executor *executor, const struct run_request *reques
         run->verdict = judge(executor, run);
     if (run->path != PATH_IN_PLACE)
         watch_programs(executor, run);
-    if (!executor->target->client || executor->has_served)
-        return true;
-    if (!seen.client_started)
-        return check_listening(executor, run, error);
-    executor->has_served = check_client(executor, run, error);
-    return executor->has_served;
+    return !executor->target->client || executor->has_served ||
+           check_serving(executor, run, seen.client_started, error);
 }
 
 bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,

@@ -33,7 +33,7 @@ static inline bool cell_is_empty(uint64_t cell) { return !cell_segment(cell); }
 
 // `bytes` has a bit for each byte of the word.
 static inline bool cell_touches(uint64_t cell, uint32_t bytes) {
-    return !cell_is_empty(cell) & ((cell_bytes(cell) & bytes) != 0);
+    return (cell_bytes(cell) & (cell_is_empty(cell) ? 0 : bytes)) != 0;
 }
 
 // Whether `segment` has already made this plain access, or a write that covers it.

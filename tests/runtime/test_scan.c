@@ -33,7 +33,8 @@ static void spill_sets_are_scanned_alike(__attribute__((unused)) void **state) {
         struct spill_set set = {.word = rng_next(&rng)};
         for (int i = 0; i < SPILL_CELLS; i++)
             set.cells[i] = random_cell();
-        uint32_t bytes = 1U << rng_below(&rng, 8) | 1U << rng_below(&rng, 8);
+        uint32_t bytes = 1U << rng_below(&rng, 8);
+        bytes |= 1U << rng_below(&rng, 8);
         scan_uses_vectors = true;
         unsigned touching = scan_touching(&set, bytes), oldest = scan_oldest(&set);
         scan_uses_vectors = false;

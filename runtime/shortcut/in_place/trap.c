@@ -39,6 +39,7 @@ static bool is_relative(const uint8_t *code) {
 
 // The length of a move, an exclusive or, an address computation or padding; 0 for anything else.
 static size_t length_of(const uint8_t *code) {
+    static const uint8_t movable[] = {0x31, 0x89, 0x8b, 0x8d};
     if (is_relative(code))
         return 7;
     if (code[0] == 0x66 && code[1] == 0x90)
@@ -48,7 +49,7 @@ static size_t length_of(const uint8_t *code) {
     size_t opcode = is_prefix(code[0]);
     if (code[0] == 0x0f && code[1] == 0x1f)
         opcode = 1;
-    else if (!memchr("\x31\x89\x8b\x8d", code[opcode], 4))
+    else if (!memchr(movable, code[opcode], sizeof movable))
         return 0;
     unsigned mode = code[opcode + 1] >> 6, base = code[opcode + 1] & 7;
     if (mode == 3)
