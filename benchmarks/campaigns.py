@@ -20,8 +20,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from run import HERE, Commands, print_table, ratios, read_list, use_one_core, with_spread
-from trouble import Trouble, exit_status
+from run import HERE, Commands, new_parser, print_table, ratios, read_list, run_in_scratch, use_one_core, with_spread
+from trouble import Trouble
 
 PR_SET_CHILD_SUBREAPER = 36
 AFL_SETTINGS = ("NO_UI", "QUIET", "NO_AFFINITY", "SKIP_CPUFREQ", "I_DONT_CARE_ABOUT_MISSING_CRASHES")
@@ -117,8 +117,6 @@ def measure_program(args: argparse.Namespace, command: list[str], folder: Path) 
 
 
 def run(args: argparse.Namespace, scratch: Path) -> None:
-    if not (args.bin / "conzz-fuzz").exists():
-        raise Trouble(f"{args.bin} holds no conzz-fuzz\n  build conzz, or name its build's bin folder with --bin")
     adopt_orphans()
     use_one_core()
     folder = args.list.resolve().parent if args.list else scratch
@@ -137,17 +135,12 @@ def run(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = new_parser(__doc__, 3)
     parser.add_argument("list", metavar="LIST", nargs="?", type=Path)
-    parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default=HERE.parent / "build/bin",
-                        help="where conzz was built (default: build/bin)")
-    parser.add_argument("--rounds", type=int, default=3, help="campaigns for each figure (default: 3)")
     parser.add_argument("--runs", type=int, default=0, help="in each campaign (default: 2000, or 100 with LIST)")
-    args = parser.parse_args()
-    if args.rounds < 1 or args.runs < 0:
-        parser.error("--rounds and --runs must be at least 1")
-    with tempfile.TemporaryDirectory(prefix="conzz-benchmarks-") as scratch:
-        return exit_status(parser, lambda: run(args, Path(scratch)))
+    if parser.parse_args().runs < 0:
+        parser.error("--runs must be at least 1")
+    return run_in_scratch(parser, run)
 
 
 if __name__ == "__main__":

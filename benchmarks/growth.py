@@ -2,16 +2,15 @@
 """Prints how the cost of an event grows with ten times the threads, the events and the heap, and how
 that of a run grows with the length of the campaign and of the program's set-up."""
 import argparse
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from campaigns import adopt_orphans, conzz_campaign
-from run import HERE, build_programs, measure, measure_program, print_table, ratios, use_one_core, with_spread
-from trouble import Trouble, exit_status
+from run import (build_programs, measure, measure_program, new_parser, print_table, ratios, run_in_scratch,
+                 use_one_core, with_spread)
+from trouble import Trouble
 
 PASSES = 50_000  # As in threads.c.
 SLOW_SET_UP = 10_000_000
@@ -86,9 +85,7 @@ def print_flood(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace, scratch: Path) -> None:
-    if not (args.bin / "conzz-measure").exists():
-        raise Trouble(f"{args.bin} holds no conzz-measure\n  build conzz, or name its build's bin folder with --bin")
-    build_programs(args.bin, args.clang, ["threads.c", "blocks.c", "set_up.c"], scratch)
+    build_programs(args.bin, ["threads.c", "blocks.c", "set_up.c"], scratch)
     adopt_orphans()
     use_one_core()
     print_event_costs(args, scratch)
@@ -97,16 +94,7 @@ def run(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default=HERE.parent / "build/bin",
-                        help="where conzz was built (default: build/bin)")
-    parser.add_argument("--rounds", type=int, default=3, help="runs or campaigns for each figure (default: 3)")
-    parser.add_argument("--clang", default=os.environ.get("CONZZ_CLANG") or "clang", help="the compiler")
-    args = parser.parse_args()
-    if args.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    with tempfile.TemporaryDirectory(prefix="conzz-benchmarks-") as scratch:
-        return exit_status(parser, lambda: run(args, Path(scratch)))
+    return run_in_scratch(new_parser(__doc__, 3), run)
 
 
 if __name__ == "__main__":

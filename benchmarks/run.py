@@ -15,13 +15,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from trouble import Trouble, exit_status
 
 HERE = Path(__file__).resolve().parent
+CLANG = os.environ.setdefault("CONZZ_CLANG", "clang")  # So that all builds use the same one.
 
 # Each column of the tables: the build that it runs, and how conzz-measure runs it.
 COLUMNS = {
@@ -91,22 +92,21 @@ def measure_program(bin_dir: Path, command: list[str], folder: Path, rounds: int
     return samples
 
 
-def compile_command(bin_dir: Path, clang: str, build: str, source: str) -> list[str]:
+def compile_command(bin_dir: Path, build: str, source: str) -> list[str]:
     is_cxx = source.endswith(".cpp")
     if build == "conzz":
         compiler = [str(bin_dir / ("conzz-c++" if is_cxx else "conzz-cc"))]
     else:
-        compiler = [clang, "--driver-mode=g++" if is_cxx else "--driver-mode=gcc",
+        compiler = [CLANG, "--driver-mode=g++" if is_cxx else "--driver-mode=gcc",
                     "-fsanitize=thread" if build == "tsan" else "-fno-sanitize=all"]
     return [*compiler, "-O2", "-g", "-pthread", str(HERE / "programs" / source)]
 
 
-def build_programs(bin_dir: Path, clang: str, sources: Iterable[str], folder: Path) -> None:
+def build_programs(bin_dir: Path, sources: Iterable[str], folder: Path) -> None:
     """Each as SOURCE.BUILD."""
-    os.environ["CONZZ_CLANG"] = clang
     for source in sources:
         for build in ("native", "tsan", "conzz"):
-            command = [*compile_command(bin_dir, clang, build, source), "-o", f"{source}.{build}"]
+            command = [*compile_command(bin_dir, build, source), "-o", f"{source}.{build}"]
             if subprocess.run(command, cwd=folder, check=False).returncode != 0:
                 raise Trouble(f"cannot build {source}\n  install clang's sanitizer runtimes (libclang-rt-dev)")
 
@@ -151,11 +151,11 @@ def print_costs(title: str, field: str, results: dict[str, Samples]) -> None:
     print_table([*rows, ["geometric mean", *[""] * len(COLUMNS), *means]])
 
 
-def print_build_cost(bin_dir: Path, clang: str, folder: Path, rounds: int) -> None:
+def print_build_cost(bin_dir: Path, folder: Path, rounds: int) -> None:
     times: dict[str, list[float]] = {"tsan": [], "conzz": []}
     for _ in range(rounds):
         for build, values in times.items():
-            command = [*compile_command(bin_dir, clang, build, "calls.cpp"), "-c"]
+            command = [*compile_command(bin_dir, build, "calls.cpp"), "-c"]
             values.append(measure(bin_dir, "plain", 0, command, folder).cpu_ms)
     print_table([["compiling, CPU ms", "clang -fsanitize=thread", "conzz-c++", "ratio"],
                  ["calls.cpp", *(with_spread(values, 0) for values in times.values()),
@@ -163,12 +163,10 @@ def print_build_cost(bin_dir: Path, clang: str, folder: Path, rounds: int) -> No
 
 
 def run(args: argparse.Namespace, scratch: Path) -> None:
-    if not (args.bin / "conzz-measure").exists():
-        raise Trouble(f"{args.bin} holds no conzz-measure\n  build conzz, or name its build's bin folder with --bin")
     if args.list:
         folder, commands = args.list.resolve().parent, read_list(args.list)
     else:
-        build_programs(args.bin, args.clang, OWN_PROGRAMS.values(), scratch)
+        build_programs(args.bin, OWN_PROGRAMS.values(), scratch)
         folder, commands = scratch, {name: [f"./{source}.{{build}}"] for name, source in OWN_PROGRAMS.items()}
     use_one_core()
     results = {name: measure_program(args.bin, command, folder, args.rounds, COLUMNS)
@@ -179,22 +177,37 @@ def run(args: argparse.Namespace, scratch: Path) -> None:
                  *([name, f"{statistics.median_low(sample.points for sample in samples['explore']):,}"]
                    for name, samples in results.items())])
     if not args.list:
-        print_build_cost(args.bin, args.clang, scratch, args.rounds)
+        print_build_cost(args.bin, scratch, args.rounds)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("list", metavar="LIST", nargs="?", type=Path)
+def new_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
+    """With the options that benchmarks/all may pass to each script."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default=HERE.parent / "build/bin",
                         help="where conzz was built (default: build/bin)")
-    parser.add_argument("--rounds", type=int, default=7, help="runs for each figure (default: 7)")
-    parser.add_argument("--clang", default=os.environ.get("CONZZ_CLANG") or "clang",
-                        help="the compiler for the programs in benchmarks/programs")
+    parser.add_argument("--rounds", type=int, default=rounds, help=f"samples for each figure (default: {rounds})")
+    return parser
+
+
+def run_in_scratch(parser: argparse.ArgumentParser, job: Callable[[argparse.Namespace, Path], None]) -> int:
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
-    with tempfile.TemporaryDirectory(prefix="conzz-benchmarks-") as scratch:
-        return exit_status(parser, lambda: run(args, Path(scratch)))
+
+    def check_and_run() -> None:
+        if not (args.bin / "conzz-measure").exists():
+            raise Trouble(f"{args.bin} holds no conzz-measure\n"
+                          "  build conzz, or name its build's bin folder with --bin")
+        with tempfile.TemporaryDirectory(prefix="conzz-benchmarks-") as scratch:
+            job(args, Path(scratch))
+
+    return exit_status(parser, check_and_run)
+
+
+def main() -> int:
+    parser = new_parser(__doc__, 7)
+    parser.add_argument("list", metavar="LIST", nargs="?", type=Path)
+    return run_in_scratch(parser, run)
 
 
 if __name__ == "__main__":
