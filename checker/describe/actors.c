@@ -132,10 +132,14 @@ static void name_global(const struct scene *scene, const struct trace_record *re
     g_autofree char *member = member_path(scene, record, actor);
     field_set_text(variable, "name", name);
     field_set_text(variable, "member", member);
+    // The name of a C++ function's static variable begins with the function's whole signature.
+    const char *scope_end =
+        g_str_has_prefix(trace_text(record, 0), "_ZZ") ? g_strrstr(name, "::") : NULL;
+    const char *shown = scope_end ? scope_end + 2 : name;
     if (member || field_number(actor, "size") == object->size)
-        field_set_format(actor, "variable", "%s%s", name, member ? member : "");
+        field_set_format(actor, "variable", "%s%s", shown, member ? member : "");
     else if (!*field_text(actor, "expression"))
-        field_set_format(actor, "variable", offset ? "%s+%" PRIu64 : "%s", name, offset);
+        field_set_format(actor, "variable", offset ? "%s+%" PRIu64 : "%s", shown, offset);
 }
 
 static void apply_object(const struct scene *scene, const struct trace_record *record,

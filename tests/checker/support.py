@@ -34,7 +34,8 @@ class Scratch(unittest.TestCase):
 
     def build(self, name, *flags, lines_above=0, output="program"):
         (self.work / name).write_text("\n" * lines_above + (HERE / "programs" / name).read_text())
-        self.run_command(BIN / "conzz-cc", "-g", "-O1", "-pthread", *flags, name, "-o", output)
+        compiler = "conzz-c++" if name.endswith(".cpp") else "conzz-cc"
+        self.run_command(BIN / compiler, "-g", "-O1", "-pthread", *flags, name, "-o", output)
 
     def fuzz(self, *options, command=("./program",), runs=400, status=1, out="out", env=None):
         self.printed = self.run_command(BIN / "conzz-fuzz", "-o", out, "--engine", "builtin",

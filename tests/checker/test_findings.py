@@ -39,6 +39,11 @@ class Reports(Scratch):
                      "100", f"findings/{finding['id']}"]:
             self.assertIn(text, report)
 
+    def test_a_function_s_static_is_named_without_the_signature(self):
+        finding, _ = self.find("local_static.cpp", "race")
+        self.assertEqual(finding["title"], "race on `calls` in look_up")
+        self.assertIn("look_up(std::map", finding["variable"]["name"])
+
     def test_use_after_free_takes_in_the_assertion_that_follows(self):
         self.build("mailbox.c")
         summary = self.fuzz("--only", "use-after-free,assertion")
