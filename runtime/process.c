@@ -35,6 +35,7 @@ bool process_has_sanitizer;
 
 static uint64_t process_key;
 static long finished_pid;
+static struct trace_end reported; // The executor adds up a run's records.
 static uint64_t planned_seed;
 static uint32_t planned_policy;
 
@@ -191,6 +192,7 @@ void process_forked(struct thread *self, uint32_t ordinal) {
     announce();
     threads_forked(self, process_key);
     scheduler_forked(self);
+    reported = (struct trace_end){0};
 }
 
 void process_finish(void) {
@@ -202,8 +204,16 @@ void process_finish(void) {
     struct trace_end record = scheduler_totals();
     record.process = process_key;
     record.accesses = shadow_access_count;
+    struct trace_end totals = record;
+    record.steps -= reported.steps;
+    record.decisions_used -= reported.decisions_used;
+    record.outside_waits -= reported.outside_waits;
+    record.accesses -= reported.accesses;
+    reported = totals;
     trace_write(TRACE_END, &record, sizeof record);
 }
+
+void process_go_on(void) { finished_pid = 0; }
 
 // Instrumented modules depend on this library, so their destructors have run by now.
 __attribute__((destructor)) static void finish_when_unloaded(void) {

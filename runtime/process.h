@@ -49,6 +49,9 @@ void process_forked(struct thread *self, uint32_t ordinal);
 // Writes the closing records, before an exit or an exec. Does nothing the second time.
 void process_finish(void);
 
+// After an exec that failed: there will be more to close.
+void process_go_on(void);
+
 // Ends the whole run, after a fatal bug has been recorded.
 _Noreturn void process_stop(void);
 

@@ -8,7 +8,13 @@
 #include "runtime/report/bug.h"
 #include "runtime/schedule/queue.h"
 
-enum { SELF_WAIT_CHECKS = 2000, MOST_THREADS_SHOWN = 32 };
+enum { SUSPECT_CHECKS = 2000, MOST_THREADS_SHOWN = 32 };
+
+// A thread in a cycle that another thread may yet break.
+static struct suspect {
+    struct thread *thread;
+    uint32_t steps, checks;
+} suspect;
 
 static bool is_stuck(const struct thread *thread) {
     return thread->state == THREAD_BLOCKED && thread->wait->deadline_ns == WAIT_NEVER &&
@@ -88,25 +94,44 @@ static _Noreturn void report_cycle(struct thread *start) {
     report(BUG_DEADLOCK, &cycle, false);
 }
 
-void deadlock_check_cycle(struct thread *self) {
-    if (cycle_length(self) > 1)
-        report_cycle(self);
+static bool may_be_cancelled(const struct thread *thread) {
+    return !thread->cancel_disabled &&
+           ((thread->wait->flags & WAIT_CANCELLABLE) || thread->cancel_asynchronous);
 }
 
-void deadlock_check_self_waits(void) {
-    static uint64_t suspect;
-    static uint32_t suspect_steps, checks;
-    for (unsigned i = 0; i < threads_live.count; i++) {
-        struct thread *thread = threads_live.items[i];
-        if (!is_stuck(thread) || blocker_of(thread) != thread)
-            continue;
-        checks = thread->key == suspect && thread->steps == suspect_steps ? checks + 1 : 0;
-        suspect = thread->key;
-        suspect_steps = thread->steps;
-        if (checks >= SELF_WAIT_CHECKS)
-            report_cycle(thread);
+static bool is_suspect_stuck(void) {
+    return suspect.thread && suspect.thread->steps == suspect.steps && cycle_length(suspect.thread);
+}
+
+void deadlock_check_cycle(struct thread *self) {
+    unsigned length = cycle_length(self);
+    if (!length)
+        return;
+    bool has_way_out = length == 1;
+    for (const struct thread *thread = self; length--; thread = blocker_of(thread))
+        has_way_out |= may_be_cancelled(thread);
+    if (!has_way_out)
+        report_cycle(self);
+    if (!is_suspect_stuck())
+        suspect = (struct suspect){.thread = self, .steps = self->steps};
+}
+
+void deadlock_check_suspect(void) {
+    if (!suspect.thread)
+        return;
+    if (is_suspect_stuck()) {
+        if (++suspect.checks >= SUSPECT_CHECKS)
+            report_cycle(suspect.thread);
         return;
     }
+    suspect.thread = NULL;
+    for (unsigned i = 0; i < threads_live.count && !suspect.thread; i++)
+        deadlock_check_cycle(threads_live.items[i]);
+}
+
+void deadlock_check_at_exit(void) {
+    if (is_suspect_stuck() && cycle_length(suspect.thread) > 1)
+        report_cycle(suspect.thread);
 }
 
 static bool has_more_tasks_than_threads(void) {

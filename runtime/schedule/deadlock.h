@@ -3,12 +3,16 @@
 
 #include "runtime/thread.h"
 
-// `self` has just blocked. Reports a cycle of waits through it, even while other threads run.
+// `self` has just blocked. Reports a cycle of waits through it, even while other threads run. One
+// that another thread may break is only suspected: a cancellation ends a join, and some programs
+// use a mutex as a semaphore, which a thread takes twice and another unlocks.
 void deadlock_check_cycle(struct thread *self);
 
-// Reports a thread that has long been waiting for its own lock. That is not done at once, because
-// some programs use a mutex as a semaphore that another thread unlocks.
-void deadlock_check_self_waits(void);
+// Called now and then. Reports a suspected cycle that has lasted long.
+void deadlock_check_suspect(void);
+
+// Reports a suspected cycle of several threads that no thread has broken.
+void deadlock_check_at_exit(void);
 
 // Whether the process has threads that we have never met, and that might wake one of ours.
 bool deadlock_has_unknown_threads(void);

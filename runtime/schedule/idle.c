@@ -41,7 +41,7 @@ void idle_while_blocked(void) {
     if (queue_ready.count)
         return;
     uint64_t deadline_ns = queue_earliest_deadline();
-    deadlock_check_self_waits();
+    deadlock_check_suspect();
     if (queue_held_count)
         idle_while_held(deadline_ns);
     else if (outside_is_awaited())

@@ -195,7 +195,7 @@ static enum offer do_chores(enum offer offer) {
     next_chore_step = scheduler_steps + CHORE_STEPS;
     wait_poll();
     breakpoints_release_overdue();
-    deadlock_check_self_waits();
+    deadlock_check_suspect();
     if (scheduler_steps < next_fair_step)
         return offer;
     next_fair_step = scheduler_steps + FAIR_STEPS;
@@ -343,6 +343,7 @@ void scheduler_before_exit(struct thread *self) {
     if (threads_live.count > 1 && !is_replay() && mix(process_settings.seed, 2) % 8)
         breakpoints_hold(self);
     scheduler_offer(self, OFFER_TURN);
+    deadlock_check_at_exit();
     scheduler_perform(self);
 }
 

@@ -185,6 +185,16 @@ static void the_watchdog_ends_an_unseen_block(G_GNUC_UNUSED void **state) {
     executor_free(executor);
 }
 
+static void steps_on_both_sides_of_a_failed_exec_count_once(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/failed_exec");
+    struct plan plan;
+    plan_init(&plan, 1);
+    struct run run;
+    assert_true(executor_run(executor, &(struct run_request){.plan = &plan}, &run, NULL));
+    assert_int_equal(run.steps, 20 + 1 + 40 + 1); // The last is the exit.
+    executor_free(executor);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_repeats),
@@ -192,6 +202,7 @@ int main(void) {
         cmocka_unit_test(any_subset_of_decisions_is_a_schedule),
         cmocka_unit_test(long_holds_share_one_budget_of_clock_jumps),
         cmocka_unit_test(the_watchdog_ends_an_unseen_block),
+        cmocka_unit_test(steps_on_both_sides_of_a_failed_exec_count_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

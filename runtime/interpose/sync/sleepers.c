@@ -57,10 +57,25 @@ int sleepers_wait(struct thread *self, struct wait *wait, uint32_t bits) {
     return error;
 }
 
+// A thread that runs a signal handler, or that a jump or a cancellation has taken away, must not
+// use up a wake. It gets one for nothing, as if spuriously.
+static void release_absent(struct sleeper **link) {
+    while (*link) {
+        struct sleeper *sleeper = *link;
+        if (sleeper->thread->wait && sleeper->thread->wait->state == sleeper) {
+            link = &sleeper->next;
+        } else {
+            *link = sleeper->next;
+            sleeper->is_woken = true;
+        }
+    }
+}
+
 unsigned sleepers_wake(struct thread *self, const void *address, uint32_t count, uint32_t bits) {
     if (!address || !table_find(&queues, (uintptr_t)address))
         return 0;
     struct sleeper **link = queue_of(address);
+    release_absent(link);
     unsigned matching = 0, woken = 0;
     for (const struct sleeper *sleeper = *link; sleeper; sleeper = sleeper->next)
         matching += (sleeper->bits & bits) != 0;

@@ -85,7 +85,9 @@ INTERPOSE_SPAWN(posix_spawnp)
     INTERPOSE(int, function, parameters, arguments) {                                              \
         wait_point(self, #function, OP_EXIT, NULL);                                                \
         process_finish();                                                                          \
-        return REAL(function) arguments;                                                           \
+        int result = REAL(function) arguments;                                                     \
+        process_go_on();                                                                           \
+        return result;                                                                             \
     }
 
 INTERPOSE_EXEC(execve, (const char *path, char *const words[], char *const variables[]),
