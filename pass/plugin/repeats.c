@@ -1,7 +1,8 @@
 // pass/plugin/repeats.c: drops the hooks of accesses that tell nothing new, in optimised code.
 //
 // The optimiser loads a place again after each store that might alias it. If nothing between the
-// two can synchronise, whatever races with the repeat also races with the first.
+// two can synchronise, whatever races with the repeat also races with the first. A repeat on
+// another line keeps its hook, so that every line of a race is reported.
 #include "pass/plugin/body.h"
 
 enum { MAX_BLOCKS_BETWEEN = 24, MAX_STEPS_BACK = 400 }; // They bound the work for each access.
@@ -16,6 +17,12 @@ static bool covers(const struct access *one, const struct access *other) {
     return one != NULL && !one->is_fixed && one->is_write >= other->is_write &&
            one->size >= other->size &&
            shim_strip_casts(one->address) == shim_strip_casts(other->address);
+}
+
+static bool share_line(LLVMValueRef one, LLVMValueRef other) {
+    unsigned length = 0;
+    return LLVMGetDebugLocLine(one) == LLVMGetDebugLocLine(other) &&
+           LLVMGetDebugLocFilename(one, &length) == LLVMGetDebugLocFilename(other, &length);
 }
 
 // Whether no path from the end of `top` to the start of `block`, which it dominates, synchronises
@@ -61,7 +68,8 @@ static bool is_repeat(const struct search *search, const struct access *access) 
         earlier = step_back(search, earlier);
         if (earlier == NULL || g_hash_table_contains(search->synchronising, earlier))
             return false;
-        if (covers(g_hash_table_lookup(search->accesses, earlier), access))
+        if (covers(g_hash_table_lookup(search->accesses, earlier), access) &&
+            (share_line(earlier, access->instruction) || !LLVMGetDebugLocLine(access->instruction)))
             return true;
     }
     return false;
@@ -75,8 +83,7 @@ static bool is_overwritten(const struct search *search, const struct access *rea
         if (later == NULL || g_hash_table_contains(search->synchronising, later))
             return false;
         const struct access *write = g_hash_table_lookup(search->accesses, later);
-        if (covers(write, read) && write->is_write &&
-            LLVMGetDebugLocLine(later) == LLVMGetDebugLocLine(read->instruction))
+        if (covers(write, read) && write->is_write && share_line(later, read->instruction))
             return true;
     }
     return false;

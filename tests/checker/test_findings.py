@@ -14,6 +14,12 @@ class Proving(Scratch):
         self.assertEqual(len(first_runs), 32)
         self.assertLess(len(set(first_runs)), 12)
 
+    def test_each_line_that_rereads_a_place_is_reported(self):
+        self.build("reread.c")
+        self.assertEqual(sorted(sorted(place["line"] for place in finding["locations"])
+                                for finding in self.fuzz()["findings"]),
+                         [marked_lines("reread.c", "WRITE") + [line] for line in marked_lines("reread.c", "READ")])
+
     def test_small_fields_of_one_word_are_told_apart(self):
         self.build("narrow_fields.c")
         summary = self.fuzz(runs=100)
