@@ -4,6 +4,11 @@
 #include "runtime/check/segment.h"
 #include "runtime/coverage/context.h"
 
+// A known race also ends its segment, or the next line to touch the same bytes would go unseen.
+// Only so often for each parked thread, since a loop may poll them.
+enum { MOST_REPEATS = 256 };
+
+static unsigned repeats;
 static struct thread_list watched;
 static uint64_t watched_words; // One bit for each word's address modulo 64; may have stale ones.
 static uint32_t epoch;
@@ -20,6 +25,7 @@ void watch_add(struct thread *thread) {
     if (!thread->intent.size || thread->state == THREAD_BLOCKED)
         return;
     thread_list_append(&watched, thread);
+    repeats = 0;
     watched_words |= word_bits(thread->intent.object, thread->intent.size);
     // Otherwise a thread that has touched these bytes before would stay on the fast path.
     if (!thread->intent.is_atomic)
@@ -71,7 +77,7 @@ bool watch_check(const struct access *access) {
             continue;
         struct access parked = parked_access(watched.items[i]);
         if (parked.is_write || access->is_write)
-            has_raced |= race_report_adjacent(&parked, access);
+            has_raced |= race_report_adjacent(&parked, access) || repeats++ < MOST_REPEATS;
     }
     return has_raced;
 }

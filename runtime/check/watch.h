@@ -18,5 +18,5 @@ void watch_reset(void);
 // False if no parked thread is about to touch the word of `address`.
 bool watch_may_cover(uintptr_t address);
 
-// Reports the races of `access` with parked threads. Returns true if there was one.
+// Reports the races of `access` with parked threads. Returns true if its segment should end there.
 bool watch_check(const struct access *access);

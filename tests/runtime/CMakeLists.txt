@@ -1,7 +1,7 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-foreach(name busy failed_exec set_up ticker unseen_block)
+foreach(name busy failed_exec rereads set_up ticker unseen_block)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${name}.c)
   add_test(NAME runtime.build_${name} COMMAND conzz-cc -O2 -pthread ${source} -lm -o ${name})
   set_tests_properties(runtime.build_${name} PROPERTIES FIXTURES_SETUP runtime_programs)

@@ -195,6 +195,21 @@ static void steps_on_both_sides_of_a_failed_exec_count_once(G_GNUC_UNUSED void *
     executor_free(executor);
 }
 
+static void a_held_write_meets_every_line_that_reads(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/rereads");
+    struct plan plan;
+    plan_init(&plan, 1);
+    plan.flags = PLAN_CHECK;
+    struct record record = record_run(executor, &plan, NULL);
+    plan_add_breakpoint(&plan,
+                        &(struct plan_breakpoint){.first.site = record.racy_site, .patience = 1});
+    record_clear(&record);
+    struct run run;
+    assert_true(executor_run(executor, &(struct run_request){.plan = &plan}, &run, NULL));
+    assert_int_equal(run.bugs, 2);
+    executor_free(executor);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_repeats),
@@ -203,6 +218,7 @@ int main(void) {
         cmocka_unit_test(long_holds_share_one_budget_of_clock_jumps),
         cmocka_unit_test(the_watchdog_ends_an_unseen_block),
         cmocka_unit_test(steps_on_both_sides_of_a_failed_exec_count_once),
+        cmocka_unit_test(a_held_write_meets_every_line_that_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
