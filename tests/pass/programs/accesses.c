@@ -34,7 +34,7 @@ KEEP int reloads(char *alias, int is_odd, int synchronises) {
     int sum = word; // HOOKS: read word 0-4
     if (is_odd)
         *alias = 1;
-    sum += word; // HOOKS: -O0: read word 0-4
+    sum += word; // HOOKS: read word 0-4
     *alias = 2;
     word = sum; // HOOKS: write word 0-4
     if (synchronises)
