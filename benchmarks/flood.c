@@ -2,7 +2,7 @@
 // new, until its tables are full. At each doubling it prints the runs, its peak MiB, and its CPU
 // microseconds for each run.
 #include "common/rng.h"
-#include "common/trace.h"
+#include "common/trace_builder.h"
 #include "fuzzer/search/search.h"
 
 #include <stdio.h>
@@ -14,13 +14,7 @@ enum { CONTEXTS = 200, PAIRS = 2000, OBJECTS = 100, CANDIDATES = 10, STEPS = 100
 
 static struct rng rng = {1};
 
-#define APPEND(trace, type, body) append(trace, type, &(body), sizeof(body))
-
-static void append(GByteArray *trace, enum trace_type type, const void *body, unsigned size) {
-    struct trace_header header = {type, (uint32_t)sizeof header + size};
-    g_byte_array_append(trace, (const uint8_t *)&header, sizeof header);
-    g_byte_array_append(trace, body, size);
-}
+#define APPEND(trace, type, body) trace_append(trace, type, &(body), sizeof(body))
 
 static uint64_t fresh(void) { return rng_next(&rng); }
 

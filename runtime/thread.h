@@ -20,7 +20,7 @@
 
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define OUT_OF_LINE __attribute__((noinline)) // Keeps a rare path out of a FLATTENED function.
+#define OUT_OF_LINE __attribute__((noinline)) // Keeps a rarer path out of a hot caller.
 #define FLATTENED __attribute__((flatten))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -162,7 +162,7 @@ ALWAYS_INLINE void visit_word(const struct visit *visit, struct word_cells *word
         cells[0] |= CELL_SPILLED;
 }
 
-static __attribute__((noinline)) uint32_t open_segment(const struct access *access) {
+static OUT_OF_LINE uint32_t open_segment(const struct access *access) {
     uint32_t segment = segment_open(access->thread, access->is_atomic);
     if (segment != SEGMENT_NONE)
         return segment;

@@ -13,7 +13,7 @@ static bool is_marked(uint32_t position) {
     return function->marks && index < function->code->site_count && function->marks[index];
 }
 
-static __attribute__((noinline)) void offer_turn(const struct access *access) {
+static OUT_OF_LINE void offer_turn(const struct access *access) {
     struct thread *self = access->thread;
     struct point *point = scheduler_intend(self, access->position, NULL,
                                            access->is_write ? OP_WRITE : OP_READ, access->address);
@@ -38,8 +38,8 @@ static void note_last(const struct access *access) {
     access->thread->history.last_address = access->address;
 }
 
-static __attribute__((noinline)) void on_any_access(uintptr_t address, uint32_t position,
-                                                    size_t size, bool is_write) {
+static OUT_OF_LINE void on_any_access(uintptr_t address, uint32_t position, size_t size,
+                                      bool is_write) {
     if (!size || size >= SIZE_MAX / 2)
         return;
     if (!(position & POSITION_ARMED) && thread_self &&
@@ -58,9 +58,8 @@ static __attribute__((noinline)) void on_any_access(uintptr_t address, uint32_t 
     runtime_leave_quietly(self);
 }
 
-static __attribute__((noinline)) void on_new_access(uintptr_t address, uint32_t position,
-                                                    size_t size, bool is_write,
-                                                    struct word_cells *word) {
+static OUT_OF_LINE void on_new_access(uintptr_t address, uint32_t position, size_t size,
+                                      bool is_write, struct word_cells *word) {
     // A thread that has lost the turn must look for its cells again.
     struct thread *self = thread_self;
     if (UNLIKELY(self->in_runtime || !runtime_enter_at_once(self))) {
@@ -87,8 +86,8 @@ ALWAYS_INLINE void check_short_access(uintptr_t address, uint32_t position, size
 }
 
 // One marked site brings all of its function's accesses here, and the others should cost little.
-static __attribute__((noinline)) void on_armed_access(uintptr_t address, uint32_t position,
-                                                      size_t size, bool is_write) {
+static OUT_OF_LINE void on_armed_access(uintptr_t address, uint32_t position, size_t size,
+                                        bool is_write) {
     struct thread *self = thread_self;
     bool is_unmarked = false;
     if (LIKELY(self && !self->in_runtime && runtime_enter_at_once(self))) {

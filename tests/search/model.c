@@ -1,7 +1,7 @@
 #include "tests/search/model.h"
 
 #include "common/rng.h"
-#include "common/trace.h"
+#include "common/trace_builder.h"
 
 enum { OBJECT = 0x1000, LOCK = 0x2000 };
 
@@ -11,12 +11,6 @@ struct progress {
     unsigned share;
     uint64_t used; // Of the current period.
 };
-
-static void append(GByteArray *trace, enum trace_type type, const void *body, unsigned size) {
-    struct trace_header header = {type, (uint32_t)sizeof header + size};
-    g_byte_array_append(trace, (const uint8_t *)&header, sizeof header);
-    g_byte_array_append(trace, body, size);
-}
 
 static uint64_t kind_of(const struct model *model, unsigned thread) {
     return model->are_twins ? 1 : thread + 1;
@@ -44,8 +38,9 @@ void model_run(struct model *model, struct search *search) {
     g_autoptr(GBytes) input = search_next(search, NULL, &model->plan);
     g_autoptr(GByteArray) trace = g_byte_array_new();
     for (unsigned i = 0; i < model->threads; i++)
-        append(trace, TRACE_THREAD, &(struct trace_thread){.key = i + 1, .kind = kind_of(model, i)},
-               sizeof(struct trace_thread));
+        trace_append(trace, TRACE_THREAD,
+                     &(struct trace_thread){.key = i + 1, .kind = kind_of(model, i)},
+                     sizeof(struct trace_thread));
 
     struct progress progress = {.rng = {plan->seed}};
     unsigned length = model->threads * model->writes;
@@ -60,10 +55,10 @@ void model_run(struct model *model, struct search *search) {
                                     .held = model->is_locked ? LOCK : 0,
                                     .step = step,
                                     .operation = OP_WRITE};
-        append(trace, TRACE_EVENT, &event, sizeof event);
+        trace_append(trace, TRACE_EVENT, &event, sizeof event);
         if (standing)
-            append(trace, TRACE_PAIR, &(struct trace_pair){site, standing},
-                   sizeof(struct trace_pair));
+            trace_append(trace, TRACE_PAIR, &(struct trace_pair){site, standing},
+                         sizeof(struct trace_pair));
         standing = site;
         model->order[i] = (char)('A' + thread);
         if (plan->policy == POLICY_BRANCHES && progress.share < plan->share_count &&

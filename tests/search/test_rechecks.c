@@ -6,16 +6,10 @@
 
 #include <cmocka.h>
 
-#include "common/trace.h"
+#include "common/trace_builder.h"
 #include "fuzzer/search/search.h"
 
 enum { RUNS = 1000, STEPS = 100000, FEW_ACCESSES = 100000, MANY_ACCESSES = 10000000 };
-
-static void append(GByteArray *trace, enum trace_type type, const void *body, unsigned size) {
-    struct trace_header header = {type, (uint32_t)sizeof header + size};
-    g_byte_array_append(trace, (const uint8_t *)&header, sizeof header);
-    g_byte_array_append(trace, body, size);
-}
 
 static unsigned count_checks(uint64_t accesses, bool has_new_edges) {
     static struct plan plan;
@@ -28,9 +22,9 @@ static unsigned count_checks(uint64_t accesses, bool has_new_edges) {
         checks += is_check;
         bitmap[BITMAP_EDGES_START + run] = has_new_edges;
         g_autoptr(GByteArray) trace = g_byte_array_new();
-        append(trace, TRACE_PAIR, &(struct trace_pair){run, run}, sizeof(struct trace_pair));
-        append(trace, TRACE_END, &(struct trace_end){.accesses = is_check ? accesses : 0},
-               sizeof(struct trace_end));
+        trace_append(trace, TRACE_PAIR, &(struct trace_pair){run, run}, sizeof(struct trace_pair));
+        trace_append(trace, TRACE_END, &(struct trace_end){.accesses = is_check ? accesses : 0},
+                     sizeof(struct trace_end));
         search_observe(
             search, &(struct run_request){.plan = &plan, .input = input},
             &(struct run){
