@@ -1,6 +1,5 @@
 #include "checker/state.h"
 
-#include "checker/store/baseline.h"
 #include "common/plan_codec.h"
 
 // Which functions run together is gathered from the first runs and from a sample of the rest.

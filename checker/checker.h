@@ -18,6 +18,8 @@ struct checker_options {
 
     // Called once for each new finding, with its FINDING object and its text report.
     void (*announce)(void *context, const json_t *finding, const char *report);
+    // Called with a sentence that the user should read. May be NULL.
+    void (*warn)(void *context, const char *text);
     // Asked before each run that the checker could do without, such as those of minimising.
     bool (*has_time)(void *context);
     // What to add to executor_total_runs() to get the campaign's count of runs.

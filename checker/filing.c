@@ -88,7 +88,7 @@ static bool deserves_polish(struct checker *checker, const struct lab *lab, cons
 }
 
 static void announce(struct checker *checker, const json_t *finding) {
-    if (!checker->options.announce || json_object_get(checker->baseline, field_text(finding, "id")))
+    if (!checker->options.announce || baseline_has(checker->baseline, finding))
         return;
     g_autofree char *folder =
         store_path(checker->directory, SHELF_FINDINGS, field_key(finding, "id"));

@@ -6,6 +6,7 @@
 
 #include "checker/checker.h"
 #include "checker/prove/polish.h"
+#include "checker/store/baseline.h"
 #include "checker/store/observed.h"
 #include "checker/store/store.h"
 #include "checker/store/suppressions.h"
@@ -34,7 +35,7 @@ struct checker {
     struct describer *describer;
     struct suppressions *suppressions;
     struct observed *observed;
-    json_t *baseline; // NULL, or an object whose keys are ids.
+    json_t *baseline; // May be NULL.
     struct budget budget;
 
     GHashTable *memos;              // Bug id to struct memo.

@@ -8,8 +8,7 @@
 static bool is_reported(struct checker *checker, json_t *finding) {
     const char *entry = suppressions_match(checker->suppressions, finding);
     field_set_text(finding, "suppressed_by", entry);
-    field_set_flag(finding, "baseline",
-                   json_object_get(checker->baseline, field_text(finding, "id")));
+    field_set_flag(finding, "baseline", baseline_has(checker->baseline, finding));
     return !entry && kinds_include(checker->options.kinds, finding_kind(finding));
 }
 

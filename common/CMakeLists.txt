@@ -14,7 +14,7 @@ set_target_properties(conzz_keeper PROPERTIES
 install(TARGETS conzz_keeper DESTINATION ${CONZZ_PRIVATE_DIR})
 
 add_library(conzz_common STATIC $<TARGET_OBJECTS:conzz_basics>
-  duration.c paths.c plan_codec.c trace_reader.c witness.c
+  duration.c limit.c paths.c plan_codec.c trace_reader.c witness.c
   execution/channel_io.c execution/claims.c execution/executor.c execution/rebuild_watch.c
   execution/serving.c execution/session.c execution/shortcuts.c execution/supervise.c
   suite/command_list.c suite/ctest.c)

@@ -8,10 +8,11 @@
 #include <stdint.h>
 
 #include "common/fork_protocol.h"
+#include "common/limit.h"
 #include "common/plan.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f63000003ULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f63000004ULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -38,6 +39,7 @@ struct channel_state {
     _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
     _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
     uint32_t output_used;
+    _Atomic uint64_t limits[LIMIT_COUNT]; // How often each was reached.
 };
 
 struct channel {

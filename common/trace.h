@@ -35,6 +35,7 @@ enum trace_type {
     TRACE_FRAME,   // trace_frame; texts: function, file, module. Of the last actor, inner first.
     TRACE_OBJECT,  // trace_object; text: a global's linkage name.
     TRACE_MESSAGE, // No struct; text: the assertion, or a sanitizer's report.
+    TRACE_NEED,    // trace_need; text: the name of the variable or file.
     TRACE_TYPE_COUNT,
 };
 
@@ -107,7 +108,7 @@ struct trace_event {
 
 struct trace_access {
     uint64_t site, context, thread;
-    uint64_t line_key; // Of the innermost line of the user's own code.
+    uint64_t line_key; // Of the line at fault: one side of a race's id.
     // Where the thread took the outermost lock that it holds, or 0.
     uint64_t lock_site, lock_context;
     uint32_t step;
@@ -157,6 +158,15 @@ struct trace_function {
     uint32_t is_standard;
 };
 
+enum need_kind { NEED_VARIABLE, NEED_FILE };
+
+// With PLAN_DESCRIBE: something outside the plan that the program looked for, once for each name.
+struct trace_need {
+    uint64_t digest; // Of a variable's value.
+    uint32_t kind;   // enum need_kind
+    uint32_t exists;
+};
+
 // One hand-over or injected fault, for telling the story of a run. Its actor gave up the turn.
 struct trace_step {
     uint64_t next; // The thread that ran next, or 0 for a fault.
@@ -182,12 +192,13 @@ enum bug_proof { PROOF_OBSERVED, PROOF_ADJACENT, PROOF_ORDERING };
 
 // A race lets the run go on, and so does a use after free; every other bug ends it.
 struct trace_bug {
-    // Hashes the kind and the line keys of its main locations. A crash outside a PLAN_CHECK run
+    // Hashes the kind and the line keys of the frames at fault. A crash outside a PLAN_CHECK run
     // knows less of where it is, so its id, and even its kind, may change when replayed as one.
     uint64_t id;
-    uint64_t stall_ns; // So far.
-    uint32_t kind;     // enum bug_kind
-    uint32_t proof;    // enum bug_proof
+    uint64_t innermost_id; // Its id if no frame were plumbing, as in release 0.1.0.
+    uint64_t stall_ns;     // So far.
+    uint32_t kind;         // enum bug_kind
+    uint32_t proof;        // enum bug_proof
     uint32_t signal;
     uint32_t unused;
 };
@@ -228,7 +239,7 @@ struct trace_frame {
     uint64_t offset;
     uint32_t line, column;
     uint32_t is_standard;
-    uint32_t unused;
+    uint32_t is_plumbing; // It only acts for its caller, which is at fault in its place.
 };
 
 enum object_kind { OBJECT_GLOBAL, OBJECT_HEAP, OBJECT_STACK };

@@ -22,6 +22,7 @@ static const size_t body_sizes[TRACE_TYPE_COUNT] = {
     [TRACE_ACTOR] = sizeof(struct trace_actor),
     [TRACE_FRAME] = sizeof(struct trace_frame),
     [TRACE_OBJECT] = sizeof(struct trace_object),
+    [TRACE_NEED] = sizeof(struct trace_need),
 };
 
 // Whether every field that a reader may use as an index is in range.
@@ -47,6 +48,8 @@ static bool is_in_range(enum trace_type type, const void *body) {
         return ((const struct trace_actor *)body)->role < ROLE_COUNT;
     case TRACE_OBJECT:
         return ((const struct trace_object *)body)->kind <= OBJECT_STACK;
+    case TRACE_NEED:
+        return ((const struct trace_need *)body)->kind <= NEED_FILE;
     default:
         return true;
     }

@@ -25,3 +25,7 @@ json_t *baseline_load(const char *path, GError **error) {
     }
     return ids;
 }
+
+bool baseline_has(const json_t *baseline, const json_t *finding) {
+    return json_object_get(baseline, field_text(finding, "id")) != NULL;
+}

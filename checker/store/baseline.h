@@ -3,5 +3,8 @@
 
 #include "checker/describe/fields.h"
 
-// Reads an output folder or its summary.json. The result's keys are the ids of the findings.
+// Reads an output folder or its summary.json.
 json_t *baseline_load(const char *path, GError **error);
+
+// `baseline` may be NULL.
+bool baseline_has(const json_t *baseline, const json_t *finding);

@@ -170,6 +170,8 @@ bool channel_collect(const struct channel *channel, struct channel_copy *copy, s
     }
     memcpy(copy->trace, channel->trace, size);
     copy_bitmap(channel, copy);
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+        limit_count(limit, channel->state.limits[limit]);
     *run = (struct run){.trace = copy->trace, .trace_size = size, .bitmap = copy->bitmap};
     return gather(run);
 }

@@ -69,6 +69,10 @@ static void announce(void *context, const json_t *finding, const char *report) {
                           subject_origin(worker->current), "report", text_to_json(report)));
 }
 
+static void warn(void *context, const char *text) {
+    uplink_notice(((struct worker *)context)->workplace.uplink, "warning: %s", text);
+}
+
 static void take_on(struct worker *worker, unsigned test, struct share seeds) {
     struct subject *subject = subject_new(&worker->workplace, test, seeds);
     g_ptr_array_add(worker->subjects, subject);
@@ -192,6 +196,7 @@ static bool work(struct worker *worker, GError **error) {
     struct checker_options options =
         checker_options_for(worker->campaign->options, worker->campaign->directory);
     options.announce = announce;
+    options.warn = warn;
     options.has_time = checker_has_time;
     options.earlier_runs = runs_of_others;
     options.context = worker;

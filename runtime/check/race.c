@@ -31,15 +31,15 @@ static bool is_excused(const struct access *one, const struct access *other) {
            annotations_excuse(other->thread, other->address);
 }
 
-static uint64_t identity_of(const struct access *one, const struct access *other) {
-    return hash_unordered(position_line_key(one->position), position_line_key(other->position));
+static struct identity identity_of(const struct access *one, const struct access *other) {
+    return identity_of_race(one->position, other->position);
 }
 
 struct trace_access race_describe(const struct access *access, const struct segment *segment) {
     struct trace_access described = {.site = position_site_key(access->position),
                                      .context = context_of(access->position)->key,
                                      .thread = access->thread->key,
-                                     .line_key = position_line_key(access->position),
+                                     .line_key = identity_of_access(access->position),
                                      .step = segment->step,
                                      .operation = access->is_write ? OP_WRITE : OP_READ};
     described.line = position_user_frame(access->position).frame->line;
@@ -62,7 +62,7 @@ static void list_candidate(const struct access *earlier, const struct segment *e
     candidate_count++;
     struct trace_candidate candidate = {.first = race_describe(earlier, earlier_segment),
                                         .second = race_describe(later, later_segment),
-                                        .id = hash_bug(BUG_RACE, identity_of(earlier, later)),
+                                        .id = hash_bug(BUG_RACE, identity_of(earlier, later).key),
                                         .address = earlier->address,
                                         .order = order};
     trace_write_text(TRACE_CANDIDATE, &candidate, sizeof candidate,
@@ -75,8 +75,8 @@ static bool is_unreported(uint64_t identity, enum bug_proof proof) {
 
 static void report_ordering(const struct access *earlier, const struct lockset *earlier_locks,
                             const struct access *later, struct clock_entry known) {
-    uint64_t identity = identity_of(earlier, later);
-    if (!is_unreported(identity, PROOF_ORDERING))
+    struct identity identity = identity_of(earlier, later);
+    if (!is_unreported(identity.key, PROOF_ORDERING))
         return;
     const struct thread *self = later->thread;
     const struct thread *culprit = threads_all.items[known.culprit_thread];
@@ -128,8 +128,8 @@ void race_consider(const struct access *earlier, const struct segment *earlier_s
 bool race_report_adjacent(const struct access *parked, const struct access *running) {
     if (is_excused(parked, running) || !is_first_time(parked, running, ADJACENT))
         return false;
-    uint64_t identity = identity_of(parked, running);
-    if (!is_unreported(identity, PROOF_ADJACENT))
+    struct identity identity = identity_of(parked, running);
+    if (!is_unreported(identity.key, PROOF_ADJACENT))
         return true;
     bug_begin(BUG_RACE, PROOF_ADJACENT, 0);
     bug_add_access(parked, true);

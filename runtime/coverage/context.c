@@ -4,6 +4,7 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/mix.h"
 #include "runtime/process.h"
+#include "runtime/report/limit.h"
 #include "runtime/schedule/breakpoint.h"
 
 enum {
@@ -58,8 +59,10 @@ static struct context *find_or_make(const struct abi_function *code, uint32_t ca
     for (struct context *outer = parent; outer != &root; outer = context_of(outer->caller))
         if (outer->function == function)
             return outer;
-    if (caller && (context_count >= MOST_CONTEXTS || granule_count >= MOST_GRANULES))
+    if (caller && (context_count >= MOST_CONTEXTS || granule_count >= MOST_GRANULES)) {
+        limit_reached(LIMIT_CONTEXTS);
         return NULL;
+    }
 
     struct context *context = arena_allocate(sizeof *context);
     context->key = hash_roll(hash_roll(parent->key, position_site_key(caller)), code->key);

@@ -220,7 +220,7 @@ OUT_OF_LINE void heap_report_use(const struct access *access) {
     bug_begin(BUG_USE_AFTER_FREE, PROOF_OBSERVED, 0);
     bug_add_access(access, false);
     add_freeing(access->thread, chunk);
-    bug_commit(hash_roll(position_line_key(access->position), position_line_key(chunk->freed_at)));
+    bug_commit(identity_of_use_after_free(access->position, chunk->freed_at));
 }
 
 void heap_check_object(struct thread *self, const void *object) {
@@ -244,7 +244,7 @@ static _Noreturn void report_double_free(const struct thread *self, const struct
                                   .size = chunk->size,
                                   .flags = ACTOR_WRITES});
     add_freeing(self, chunk);
-    bug_commit(hash_unordered(position_line_key(position), position_line_key(chunk->freed_at)));
+    bug_commit(identity_of_double_free(position, chunk->freed_at));
     process_stop();
 }
 

@@ -194,9 +194,10 @@ void bug_add_message(const char *text) {
     trace_draft_add(&draft, TRACE_MESSAGE, NULL, 0, (const char *const[]){text, NULL});
 }
 
-void bug_commit(uint64_t identity) {
+void bug_commit(struct identity identity) {
     struct trace_bug *bug = (struct trace_bug *)buffer;
-    bug->id = hash_bug(bug->kind, identity);
+    bug->id = hash_bug(bug->kind, identity.key);
+    bug->innermost_id = hash_bug(bug->kind, identity.innermost);
     trace_write(TRACE_BUG, buffer, draft.size);
     if (plan_has(PLAN_DEBUGGED) && process_channel->stop_at == bug->id)
         conzz_bug_reached();

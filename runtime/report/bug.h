@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/check/access.h"
+#include "runtime/report/identity.h"
 
 struct actor {
     enum actor_role role;
@@ -27,8 +28,7 @@ void bug_add_thread(const struct thread *thread, const struct held_lock *locks, 
 
 void bug_add_message(const char *text);
 
-// `identity` tells it from other bugs of its kind.
-void bug_commit(uint64_t identity);
+void bug_commit(struct identity identity);
 
 // A TRACE_STEP record: `self` hands over to `next`, or with NULL, has a call fail.
 void bug_describe_step(const struct thread *self, const char *call, uint32_t position,

@@ -27,7 +27,8 @@ static _Noreturn void report(enum bug_kind kind, int signal, const struct actor 
         bug_add_thread(actor->thread, actor->thread->locks, actor->thread->lock_count);
     if (message)
         bug_add_message(message);
-    bug_commit(hash_roll(position_line_key(actor->position), (uint64_t)signal));
+    uint64_t key = hash_roll(position_line_key(actor->position), (uint64_t)signal);
+    bug_commit((struct identity){key, key});
     process_stop();
 }
 

@@ -42,14 +42,8 @@ static unsigned cycle_length(const struct thread *start) {
 static _Noreturn void report(enum bug_kind kind, const struct thread_list *culprits,
                              bool shows_all) {
     struct thread_list shown = {0};
-    struct table lines = {0};
-    uint64_t identity = 0;
-    for (unsigned i = 0; i < culprits->count; i++) {
-        uint64_t line = position_line_key(culprits->items[i]->intent.point->position);
-        if (table_add(&lines, line | 1))
-            identity += line;
+    for (unsigned i = 0; i < culprits->count; i++)
         thread_list_append(&shown, culprits->items[i]);
-    }
     for (unsigned i = 0; shows_all && i < threads_live.count; i++) {
         bool is_listed = false;
         for (unsigned j = 0; j < culprits->count; j++)
@@ -80,7 +74,7 @@ static _Noreturn void report(enum bug_kind kind, const struct thread_list *culpr
         if (blocker)
             bug_add_thread(blocker, blocker->locks, blocker->lock_count);
     }
-    bug_commit(identity);
+    bug_commit(identity_of_standstill(culprits->items, culprits->count));
     process_stop();
 }
 

@@ -1,0 +1,11 @@
+// runtime/report/limit.h: tells the executor that a limit (common/limit.h) has cost the run
+// something.
+#pragma once
+
+#include "runtime/process.h"
+
+// Safe in a signal handler, and when the trace is full.
+static inline void limit_reached(enum limit limit) {
+    if (process_channel)
+        atomic_fetch_add_explicit(&process_channel->state.limits[limit], 1, memory_order_relaxed);
+}
