@@ -17,7 +17,7 @@ static const char *const count_fields[] = {"runs",         "passed_runs",       
                                            "loose_runs",   "timed_out_runs",      "over_limit_runs",
                                            "refused_runs", "stalled_failed_runs", NULL};
 static const char *const table_fields[] = {"engine_runs", "strategy_runs", "path_runs",
-                                           "loose_calls", NULL};
+                                           "loose_calls", "limits",        NULL};
 
 void json_add_count(json_t *object, const char *field, uint64_t more) {
     uint64_t sum = field_number(object, field) + more;
@@ -40,6 +40,7 @@ static void add_table(json_t *table, json_t *more) {
 void summary_add_test(json_t *tests, const json_t *news) {
     json_t *test = field_object(tests, field_text(news, "name")), *value;
     const char *field;
+    field_object(test, "limits"); // Present even if none bit.
     json_object_foreach((json_t *)news, field, value) {
         if (g_strv_contains(count_fields, field))
             json_add_count(test, field, field_number(news, field));

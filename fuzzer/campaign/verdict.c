@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/duration.h"
+#include "common/limit.h"
 #include "common/text.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/summary.h"
@@ -37,6 +38,20 @@ static void warn_of_runs(const json_t *tests, const char *field, const char *wha
     uint64_t count = summary_total(tests, field);
     if (count)
         console_say("warning: %" PRIu64 " run%s %s", count, plural(count, "s"), what);
+}
+
+static void warn_of_limits(json_t *tests) {
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        uint64_t count = 0;
+        const char *name;
+        json_t *test;
+        json_object_foreach(tests, name, test) {
+            count += field_number(json_object_get(test, "limits"), limit_name(limit));
+        }
+        if (count)
+            console_say("limit %s was reached %" PRIu64 " time%s: %s", limit_name(limit), count,
+                        plural(count, "s"), limit_consequence(limit));
+    }
 }
 
 bool verdict_review(json_t *tests, bool is_suite, GError **error) {
@@ -77,6 +92,7 @@ bool verdict_review(json_t *tests, bool is_suite, GError **error) {
     warn_of_runs(tests, "refused_runs", "could not be controlled to the end");
     warn_of_runs(tests, "loose_runs",
                  "blocked or spun out of conzz's sight; see loose_calls in summary.json");
+    warn_of_limits(tests);
     return true;
 }
 

@@ -277,6 +277,7 @@ static void charge(struct subject *subject, struct meter meter) {
     subject->seconds += seconds;
     subject->tally.seconds += seconds;
     subject->tally.runs += executor_total_runs() - meter.first_run;
+    limits_collect(subject->tally.limits);
     news(subject);
 }
 
@@ -361,5 +362,7 @@ bool subject_save(struct subject *subject, GError **error) {
         return false;
     if (subject->campaign->options->jobs > 1 || subject->campaign->options->peers)
         state_exchange(subject->state);
+    limits_collect(subject->tally.limits);
+    news(subject);
     return true;
 }

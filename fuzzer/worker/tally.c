@@ -83,6 +83,9 @@ void tally_run(struct tally *tally, json_t *entry, const struct plan *plan, cons
 
 void tally_flush(struct tally *tally, json_t *entry) {
     flush_rows(tally, entry);
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+        if (tally->limits[limit])
+            tally_name(entry, "limits", limit_name(limit), tally->limits[limit]);
     if (tally->seconds > 0) {
         json_object_set_new(entry, "seconds", json_real(tally->seconds));
         json_add_count(entry, "runs", tally->runs);

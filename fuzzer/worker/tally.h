@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "common/executor.h"
+#include "common/limit.h"
 
 enum { TALLY_ROWS = 32 };
 
@@ -11,6 +12,7 @@ enum { TALLY_ROWS = 32 };
 struct tally {
     double seconds;
     uint64_t runs;
+    uint64_t limits[LIMIT_COUNT]; // How often each one bit.
     unsigned row_count;
     struct tally_row {
         const char *table, *name; // Static texts; `table` is NULL for a field of the entry itself.
