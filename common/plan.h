@@ -42,6 +42,7 @@ enum plan_flag {
     PLAN_DEBUGGED = 1 << 4,    // A debugger may stop the program: wait for slow peers for ever.
     PLAN_LIST_SHARED = 1 << 5, // With PLAN_CHECK: add TRACE_ACCESS records.
 
+    PLAN_LONG_QUARANTINE = 1 << 7, // Freed blocks stay out of use for far longer.
     PLAN_PROMOTE_ALL = 1 << 8,     // The first visits of every plain access are scheduling points.
     PLAN_PREEMPT_RELEASE = 1 << 9, // The policy may also switch just before an unlock.
     PLAN_EARLY_TIMERS = 1 << 10,   // A sleeper may wake while others could run, within the stall.
