@@ -5,7 +5,7 @@
 #include "common/trace_reader.h"
 
 enum {
-    MOST_CANDIDATES = 1 << 16,
+    MOST_CANDIDATES = 1 << 16, // About 50 MB. Past it, only the likely ones are taken.
     PRESSING_TRIES = 3,
     UNTRIED_TRIES = 2,
     LARGEST_BATCH = 24,
@@ -89,8 +89,11 @@ static bool take_sighting(struct candidates *candidates, const struct trace_cand
                           const struct run_request *request, GBytes **packed) {
     struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &seen->id);
     bool is_new = !candidate;
-    if (is_new && g_hash_table_size(candidates->by_id) >= MOST_CANDIDATES)
+    if (is_new && seen->order == ORDER_SYNC &&
+        g_hash_table_size(candidates->by_id) >= MOST_CANDIDATES) {
+        limit_count(LIMIT_CANDIDATES, 1);
         return false;
+    }
     if (is_new)
         candidate = insert(candidates, seen->id);
     else if (!candidate->run)
@@ -134,8 +137,6 @@ static void locate(struct candidates *candidates, const struct trace_record *rec
 // after the candidates that have none.
 static void take_proof(struct candidates *candidates, uint64_t id, bool repeats) {
     struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &id);
-    if (!candidate && g_hash_table_size(candidates->by_id) >= MOST_CANDIDATES)
-        return;
     if (!candidate)
         candidate = insert(candidates, id);
     if (!candidate->run)
@@ -208,13 +209,17 @@ static struct plan_spot spot_as_seen(const struct trace_candidate *seen) {
     return spot;
 }
 
+static uint16_t hold_flags(const struct trace_candidate *seen) {
+    return BREAKPOINT_UNHURRIED | (seen->order == ORDER_NONE ? BREAKPOINT_PRESSING : 0);
+}
+
 // Holds the earlier access while the others run as far as they can. In a check run that proves
 // every race with it at once.
 static void hold_first(const struct trace_candidate *seen, struct plan *plan) {
     plan->flags |= PLAN_CHECK;
     plan_add_breakpoint(plan, &(struct plan_breakpoint){.first = spot_as_seen(seen),
                                                         .patience = 1,
-                                                        .flags = BREAKPOINT_UNHURRIED});
+                                                        .flags = hold_flags(seen)});
 }
 
 // The earlier access is inside a lock that the other thread takes on its way. So its thread waits
@@ -231,7 +236,7 @@ static void hold_before_lock(const struct trace_candidate *seen, struct plan *pl
                                                         .second = later,
                                                         .lead = PLAN_FOREVER,
                                                         .patience = 2,
-                                                        .flags = BREAKPOINT_UNHURRIED});
+                                                        .flags = hold_flags(seen)});
 }
 
 // Whichever comes first waits for the other. A free meets any access to its block, and goes first.
@@ -298,6 +303,8 @@ static void add_batch(struct candidates *candidates, enum candidate_urgency urge
 static GBytes *resume(const struct candidate *candidate, struct plan *plan) {
     GBytes *input = plan_unpack(candidate->run, plan, NULL);
     plan->flags &= ~(uint32_t)(PLAN_TRACK_CALLS | PLAN_LIST_SHARED | PLAN_LIST_FAULTS);
+    for (uint32_t i = 0; i < plan->breakpoint_count; i++) // They were for other candidates.
+        plan->breakpoints[i].flags &= (uint16_t)~BREAKPOINT_PRESSING;
     return input;
 }
 

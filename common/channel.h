@@ -12,7 +12,7 @@
 #include "common/plan.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f63000004ULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f63000005ULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -31,6 +31,18 @@ enum {
     CHANNEL_OUTPUT_SIZE = 1 << 20,
 };
 
+// Each sort of record has its own share of the trace, so that none can crowd out another.
+enum trace_share {
+    SHARE_GUIDANCE,   // What only steers the search, or adds to a report.
+    SHARE_THREADS,    // Threads, processes, and what they ask of their surroundings.
+    SHARE_CANDIDATES, // Those that nothing was seen to order.
+    SHARE_ORDERED_CANDIDATES,
+    SHARE_DECISIONS,
+    SHARE_BUGS,    // Those that let the run go on.
+    SHARE_ENDINGS, // The other bugs, refusals, and the ends of processes.
+    SHARE_COUNT,
+};
+
 // What the executor clears before each run.
 struct channel_state {
     _Atomic uint64_t trace_used;  // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
@@ -39,6 +51,7 @@ struct channel_state {
     _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
     _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
     uint32_t output_used;
+    _Atomic uint64_t shares_used[SHARE_COUNT];
     _Atomic uint64_t limits[LIMIT_COUNT]; // How often each was reached.
 };
 

@@ -47,7 +47,23 @@ enum plan_flag {
     PLAN_PREEMPT_RELEASE = 1 << 9, // The policy may also switch just before an unlock.
     PLAN_EARLY_TIMERS = 1 << 10,   // A sleeper may wake while others could run, within the stall.
     PLAN_SPURIOUS_WAKES = 1 << 11, // Condition waits may return without a signal.
+
+    // Bits 16 to 27 hold the allowances.
 };
+
+// The effort (trace_end) for which holds may pass their ordinary bounds. Each is 0 or a power of
+// two, whose exponent lies in the plan's flags from the bit that is its value.
+enum plan_allowance {
+    ALLOWANCE_USUAL = 16, // Until the run has made this much, whatever the other threads do.
+    ALLOWANCE_EXTRA = 22, // For this much more, while they make progress.
+};
+
+enum { ALLOWANCE_MASK = 63, LARGEST_ALLOWANCE_LOG2 = 40 };
+
+static inline uint64_t plan_allowance(uint32_t flags, enum plan_allowance allowance) {
+    unsigned exponent = flags >> allowance & ALLOWANCE_MASK;
+    return exponent && exponent <= LARGEST_ALLOWANCE_LOG2 ? 1ULL << exponent : 0;
+}
 
 // Where a thread can be parked: before a site, or at a function entry when `site` is 0.
 struct plan_spot {
@@ -65,10 +81,11 @@ enum breakpoint_flag {
     BREAKPOINT_UNHURRIED = 4,   // Hold past the plan's stall limit, as race validation may.
     BREAKPOINT_LINGERS = 8,     // After the meeting, `second` stays until nothing else can run.
     BREAKPOINT_RECURS = 16,     // Brief holds of one thread at a time, at ever rarer arrivals.
+    BREAKPOINT_PRESSING = 32,   // For a candidate that nothing was seen to order: likely a race.
 };
 
 // A meeting of two threads. Each that reaches a spot is parked until another thread reaches the
-// other spot, nothing else can run, or the step budget ends. When they meet, the one at `first`
+// other spot, or the others make no more progress. When they meet, the one at `first`
 // runs for `lead` points and then the one at `second` for `follow`; PLAN_FOREVER means "for as
 // long as it can". An all-zero `second` is never reached, which makes a plain hold.
 struct plan_breakpoint {
@@ -116,10 +133,19 @@ struct plan {
     struct plan_share shares[PLAN_MAX_SHARES];
 };
 
+// Rounds `effort` up.
+static inline void plan_allow(struct plan *plan, enum plan_allowance allowance, uint64_t effort) {
+    uint32_t exponent = 0;
+    while (exponent < LARGEST_ALLOWANCE_LOG2 && 1ULL << exponent < effort)
+        exponent++;
+    plan->flags = (plan->flags & ~((uint32_t)ALLOWANCE_MASK << allowance)) | exponent << allowance;
+}
+
 enum decision_flag {
     DECISION_FORCED = 1,    // The thread could have gone on: a preemption.
     DECISION_SPURIOUS = 2,  // `next` left a condition wait without a signal.
     DECISION_TIMED_OUT = 4, // `next` woke because its deadline had passed.
+    DECISION_STANDS = 8,    // Also for later visits at which the thread gives way and has none.
 };
 
 // One hand-over. A witness holds a set of these. Any subset is a valid schedule too, because

@@ -50,6 +50,16 @@ struct trace_thread {
     uint64_t kind; // Equal for threads made at one place to run one routine.
 };
 
+// Effort is a run's length in counts that repeat, weighted by what they cost: a scheduling point
+// is 1, which takes about this long.
+enum { EFFORT_NS = 50 };
+
+enum hold_event {
+    HOLD_TOOK_USUAL = 1, // A hold went on by that allowance (common/plan.h).
+    HOLD_TOOK_EXTRA = 2,
+    HOLD_WAS_CUT = 4, // One ended although the other threads made progress.
+};
+
 // Written when a process exits or a bug ends the run; a killed process has none.
 struct trace_end {
     uint64_t process;
@@ -60,6 +70,9 @@ struct trace_end {
     uint64_t accesses;       // Those that a PLAN_CHECK run had to record.
     uint32_t decisions_used; // Under POLICY_REPLAY.
     uint32_t outside_waits;  // How often it waited in real time for something outside itself.
+    uint64_t effort;
+    uint32_t hold_events;    // enum hold_event
+    uint32_t events_omitted; // It had more operations than it lists as trace_event.
 };
 
 // A thread's first entry to a context.
@@ -200,7 +213,7 @@ struct trace_bug {
     uint32_t kind;         // enum bug_kind
     uint32_t proof;        // enum bug_proof
     uint32_t signal;
-    uint32_t unused;
+    uint32_t unlisted_switches; // So far: those that a standing decision covered.
 };
 
 enum actor_role {

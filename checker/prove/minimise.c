@@ -183,28 +183,34 @@ static void try_running_on(struct shrinking *shrinking, guint index) {
 // A thread that starts others is often preempted only because they started early.
 static void try_each_running_on(struct shrinking *shrinking) {
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < shrinking->trial->decisions->len && forced_left(shrinking) > 1 &&
-                      g_hash_table_size(tried) < MAX_RUN_ON_THREADS;
+    for (guint i = 0;
+         i < shrinking->trial->decisions->len && g_hash_table_size(tried) < MAX_RUN_ON_THREADS;
          i++) {
         struct decision each = g_array_index(shrinking->trial->decisions, struct decision, i);
         if ((each.flags & DECISION_FORCED) &&
-            g_hash_table_add(tried, GSIZE_TO_POINTER(each.thread)))
+            g_hash_table_add(tried, GSIZE_TO_POINTER(each.thread)) && forced_left(shrinking) > 1)
             try_running_on(shrinking, i);
     }
 }
 
 // A forced switch to another thread and the one straight back can go only together.
 static void drop_round_trips(struct shrinking *shrinking, GArray *decisions) {
-    for (guint i = 0; i + 1 < decisions->len && decisions_forced(decisions, UINT32_MAX) > 1;) {
+    unsigned forced = decisions_forced(decisions, UINT32_MAX);
+    for (guint i = 0; i + 1 < decisions->len && forced > 1;) {
         const struct decision *away = &g_array_index(decisions, struct decision, i);
         bool is_round_trip = away[0].next == away[1].thread && away[1].next == away[0].thread &&
                              (away[0].flags & away[1].flags & DECISION_FORCED);
         g_autoptr(GArray) rest =
             is_round_trip ? g_array_remove_range(g_array_copy(decisions), i, 2) : NULL;
-        if (rest && try_decisions(shrinking, rest) == TRIAL_KEEPS)
+        enum trial result = rest ? try_decisions(shrinking, rest) : TRIAL_LOSES;
+        if (result == TRIAL_STOP)
+            return;
+        if (result == TRIAL_KEEPS) {
             g_array_remove_range(decisions, i, 2);
-        else
+            forced -= 2;
+        } else {
             i++;
+        }
     }
 }
 

@@ -81,6 +81,13 @@ static void read_event(struct observation *observation, const struct trace_event
     change->constant = event;
 }
 
+static void read_end(struct observation *observation, const struct trace_end *end) {
+    observation->accesses += end->accesses;
+    observation->effort = MAX(observation->effort, end->effort);
+    observation->hold_events |= end->hold_events;
+    observation->omits_events |= end->events_omitted != 0;
+}
+
 static struct record_list *list_for(struct observation *observation, enum trace_type type) {
     switch (type) {
     case TRACE_CONTEXT:
@@ -108,7 +115,8 @@ void observation_read(struct observation *observation, const struct run_request 
     key_map_empty(&observation->last_read);
     key_map_empty(&observation->thread_positions);
     g_clear_pointer(&observation->packed, g_bytes_unref);
-    observation->accesses = 0;
+    observation->accesses = observation->effort = observation->hold_events = 0;
+    observation->omits_events = false;
     FOR_EACH_LIST(observation, list) { (*list)->count = 0; }
 
     struct trace_record record;
@@ -122,7 +130,7 @@ void observation_read(struct observation *observation, const struct run_request 
         else if (record.type == TRACE_THREAD)
             read_thread(observation, record.body);
         else if (record.type == TRACE_END)
-            observation->accesses += ((const struct trace_end *)record.body)->accesses;
+            read_end(observation, record.body);
     }
 }
 

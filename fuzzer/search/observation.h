@@ -35,7 +35,11 @@ struct observation {
     struct record_list contexts, pairs, candidates, shared_accesses, fault_points;
     struct succession *successions;
     unsigned succession_count, succession_capacity;
-    uint64_t accesses; // See trace_end.
+
+    // See trace_end. The effort is that of the longest process.
+    uint64_t accesses, effort;
+    uint32_t hold_events;
+    bool omits_events;
 
     // Filled in by knowledge_learn().
     struct record_list new_pairs;

@@ -1,6 +1,7 @@
 #include "fuzzer/search/search.h"
 
 #include "common/plan_codec.h"
+#include "fuzzer/search/allowance.h"
 #include "fuzzer/search/faults.h"
 #include "fuzzer/search/saved_state.h"
 #include "fuzzer/search/strategy.h"
@@ -41,6 +42,7 @@ struct search {
     struct knowledge knowledge;
     struct observation observation;
     struct member members[STRATEGY_COUNT];
+    struct allowance allowance;
     bool is_mix;
     struct faults *faults;  // NULL without --faults.
     GQueue rechecks;        // Packed explore runs that covered something new.
@@ -65,6 +67,7 @@ struct search *search_new(const struct search_options *options) {
     struct search *search = g_new0(struct search, 1);
     knowledge_init(&search->knowledge, options);
     observation_init(&search->observation);
+    search->allowance = allowance_initial();
     search->is_mix = !options->strategy;
     search->recheck_gap = LEAST_RECHECK_GAP;
     for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
@@ -174,7 +177,7 @@ static void propose(struct search *search, struct proposal *proposal) {
         plan->flags |= PLAN_CHECK;
     // Validation may hold a thread past the stall limit, but what is found after it must not.
     for (uint32_t i = 0; i < plan->breakpoint_count; i++)
-        plan->breakpoints[i].flags &= (uint16_t)~BREAKPOINT_UNHURRIED;
+        plan->breakpoints[i].flags &= (uint16_t) ~(BREAKPOINT_UNHURRIED | BREAKPOINT_PRESSING);
 }
 
 GBytes *search_next(struct search *search, const struct plan *parent, struct plan *plan) {
@@ -182,11 +185,15 @@ GBytes *search_next(struct search *search, const struct plan *parent, struct pla
     struct proposal proposal = {.parent = parent, .plan = plan};
     search->plans++;
     search->strategy_seed = 0;
+    bool is_pressing = candidates_urgency(knowledge->candidates) == CANDIDATES_PRESSING;
     bool is_validation =
         is_time_to_validate(search) &&
         candidates_next(knowledge->candidates, &knowledge->rng, plan, &proposal.input);
-    if (!is_validation && !take_recheck(search, &proposal))
+    bool is_recheck = !is_validation && take_recheck(search, &proposal);
+    if (!is_validation && !is_recheck)
         propose(search, &proposal);
+    if (!is_recheck) // That must take the same schedule again.
+        allowance_grant(&search->allowance, is_validation && is_pressing, plan);
     if (knowledge_is_small(knowledge))
         plan->flags |= PLAN_CHECK;
     else if (!is_validation) // Plans that descend from the probe would be slow for good.
@@ -226,6 +233,7 @@ bool search_observe(struct search *search, const struct run_request *request,
     const struct plan *plan = request->plan;
     observation_read(observation, request, run);
     knowledge_learn(knowledge, observation);
+    allowance_observe(&search->allowance, observation);
     bool has_new_candidate = (observation->candidates.count || run->bugs) &&
                              candidates_observe(knowledge->candidates, request, run);
     bool has_new_code = observation->new_edges || observation->new_actions;

@@ -9,13 +9,13 @@
 #include "runtime/report/bug.h"
 #include "runtime/report/trace_writer.h"
 
-enum { MOST_CANDIDATES = 8192, CONTEXTS_PER_CANDIDATE = 3, MOST_RACES = 1024 };
+// The checker keeps one sighting of each candidate; a few more tell the search where sharing is.
+enum { CONTEXTS_PER_CANDIDATE = 3 };
 
 // What is known of two positions, beyond an enum candidate_order.
 enum { PROTECTED = ORDER_SYNC + 1, ADJACENT };
 
 static struct table seen_pairs, listed_candidates, reported;
-static uint32_t candidate_count;
 
 static bool is_first_time(const struct access *one, const struct access *other, unsigned relation) {
     static uint64_t recent;
@@ -56,13 +56,13 @@ static void list_candidate(const struct access *earlier, const struct segment *e
                            const struct access *later, const struct segment *later_segment,
                            enum candidate_order order) {
     uint64_t sites = mix(position_site_key(earlier->position), position_site_key(later->position));
-    if (candidate_count >= MOST_CANDIDATES ||
-        table_slot(&listed_candidates, mix(sites, order))->number++ >= CONTEXTS_PER_CANDIDATE)
+    uint64_t id = hash_bug(BUG_RACE, identity_of(earlier, later).key);
+    if (table_slot(&listed_candidates, mix(mix(sites, id), order))->number++ >=
+        CONTEXTS_PER_CANDIDATE)
         return;
-    candidate_count++;
     struct trace_candidate candidate = {.first = race_describe(earlier, earlier_segment),
                                         .second = race_describe(later, later_segment),
-                                        .id = hash_bug(BUG_RACE, identity_of(earlier, later).key),
+                                        .id = id,
                                         .address = earlier->address,
                                         .order = order};
     trace_write_text(TRACE_CANDIDATE, &candidate, sizeof candidate,
@@ -70,7 +70,7 @@ static void list_candidate(const struct access *earlier, const struct segment *e
 }
 
 static bool is_unreported(uint64_t identity, enum bug_proof proof) {
-    return reported.count < MOST_RACES && table_add(&reported, mix(identity, proof));
+    return table_add(&reported, mix(identity, proof));
 }
 
 static void report_ordering(const struct access *earlier, const struct lockset *earlier_locks,

@@ -6,15 +6,15 @@
 
 #include "common/trace.h"
 
-// Drops the record if the trace is full. Safe in a signal handler.
+// Drops the record, and counts that, if its share of the trace (common/channel.h) is full. Safe in
+// a signal handler.
 void trace_write(enum trace_type type, const void *body, size_t size);
 
 // With `text` (and then `more`, which may be NULL) as the tail.
 void trace_write_text(enum trace_type type, const void *body, size_t size, const char *text,
                       const char *more);
 
-// Whether there is room for records that only guide the search. The rest is kept for decisions
-// and bugs.
+// Whether there is room for records that only guide the search.
 bool trace_has_room(void);
 
 // A record that is put together from nested ones. What does not fit is left out.

@@ -4,12 +4,17 @@
 #include "runtime/base/arena.h"
 #include "runtime/coverage/context.h"
 #include "runtime/process.h"
+#include "runtime/report/limit.h"
 #include "runtime/report/trace_writer.h"
 #include "runtime/schedule/choice.h"
 #include "runtime/schedule/clock.h"
+#include "runtime/schedule/outside.h"
+#include "runtime/schedule/overtime.h"
+#include "runtime/schedule/progress.h"
 #include "runtime/schedule/queue.h"
 #include "runtime/schedule/scheduler.h"
 
+// The ordinary bounds: a few milliseconds each. Progress is watched over their later half.
 enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000, MOST_JUMPS = 1500 };
 
 // A program with a periodic timer never runs out of jumps, and a plan may have a hundred holds.
@@ -90,12 +95,18 @@ static struct thread *held_partner(const struct thread *self, const struct break
     return NULL;
 }
 
+static void release(struct thread *thread) {
+    queue_set_state(thread, THREAD_READY);
+    if (!queue_held_count)
+        progress_end_watch();
+}
+
 static void disarm(struct breakpoint *breakpoint) {
     breakpoint->is_spent = true;
     for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
         struct thread *thread = threads_live.items[i];
         if (thread->state == THREAD_HELD && thread->hold.breakpoint == breakpoint)
-            queue_set_state(thread, THREAD_READY);
+            release(thread);
     }
 }
 
@@ -107,15 +118,36 @@ static bool recurs(const struct breakpoint *breakpoint) {
     return breakpoint && (breakpoint->plan.flags & BREAKPOINT_RECURS);
 }
 
+static bool is_pressing(const struct breakpoint *breakpoint) {
+    return breakpoint && (breakpoint->plan.flags & BREAKPOINT_PRESSING);
+}
+
+static uint64_t step_bound(const struct breakpoint *breakpoint) {
+    return is_unhurried(breakpoint) ? UNHURRIED_HOLD_STEPS : HOLD_STEPS;
+}
+
+// A recurring hold is meant to be brief; each of its candidates also gets holds of its own.
+static void watch_progress_for(const struct thread *thread) {
+    if (!recurs(thread->hold.breakpoint))
+        progress_begin_watch();
+}
+
+static bool has_overtime(const struct thread *thread) {
+    const struct breakpoint *breakpoint = thread->hold.breakpoint;
+    if (!breakpoint)
+        return overtime_is_granted(HOLD_EXIT);
+    return !recurs(breakpoint) &&
+           overtime_is_granted(is_unhurried(breakpoint) ? HOLD_PROOF : HOLD_SEARCH);
+}
+
 static void hold(struct thread *self, struct breakpoint *breakpoint) {
     if (recurs(breakpoint)) {
         breakpoint->plan.first.skip = UINT32_MAX;
         breakpoint->held_at_step = scheduler_steps;
         breakpoint->held_at_ns = clock_now_ns;
     }
-    uint64_t budget = is_unhurried(breakpoint) ? UNHURRIED_HOLD_STEPS : HOLD_STEPS;
-    self->hold =
-        (struct thread_hold){.breakpoint = breakpoint, .until_step = scheduler_steps + budget};
+    self->hold = (struct thread_hold){.breakpoint = breakpoint,
+                                      .until_step = scheduler_steps + step_bound(breakpoint)};
     queue_set_state(self, THREAD_HELD);
 }
 
@@ -124,9 +156,9 @@ void breakpoints_hold(struct thread *self) { hold(self, NULL); }
 static void meet(struct breakpoint *breakpoint, struct thread *first, struct thread *second) {
     disarm(breakpoint);
     if (first->state == THREAD_HELD)
-        queue_set_state(first, THREAD_READY);
+        release(first);
     if (second->state == THREAD_HELD)
-        queue_set_state(second, THREAD_READY);
+        release(second);
     if (breakpoint->plan.flags & BREAKPOINT_LINGERS)
         hold(second, breakpoint);
     choice_favour(first, breakpoint->plan.lead, second, breakpoint->plan.follow);
@@ -170,7 +202,7 @@ static bool space_out(struct breakpoint *breakpoint) {
 
 static void disappoint(struct thread *thread) {
     struct breakpoint *breakpoint = thread->hold.breakpoint;
-    queue_set_state(thread, THREAD_READY);
+    release(thread);
     if (recurs(breakpoint) && !space_out(breakpoint))
         return;
     if (breakpoint && ++breakpoint->disappointments >= breakpoint->plan.patience)
@@ -180,18 +212,34 @@ static void disappoint(struct thread *thread) {
 void breakpoints_release_overdue(void) {
     for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
         struct thread *thread = threads_live.items[i];
-        if (thread->state == THREAD_HELD && thread->hold.until_step <= scheduler_steps)
+        if (thread->state != THREAD_HELD)
+            continue;
+        if (thread->hold.until_step <= scheduler_steps + step_bound(thread->hold.breakpoint) / 2)
+            watch_progress_for(thread);
+        if (thread->hold.until_step <= scheduler_steps && !has_overtime(thread))
             disappoint(thread);
     }
 }
 
-static bool outlasts_jump(struct thread *thread, uint64_t deadline_ns) {
+void breakpoints_note_polling(void) {
+    for (unsigned i = 0; !progress_is_watched && i < threads_live.count; i++)
+        if (threads_live.items[i]->state == THREAD_HELD)
+            watch_progress_for(threads_live.items[i]);
+}
+
+// What a hold does when only a jump of the clock, or polling, lets another thread go on.
+enum patience { HOLD_ENDS, HOLD_OUTLASTS_JUMP, HOLD_OUTLASTS_POLLING };
+
+static enum patience patience_of(struct thread *thread, uint64_t deadline_ns) {
     const struct breakpoint *breakpoint = thread->hold.breakpoint;
     if (deadline_ns == WAIT_NEVER || !is_unhurried(breakpoint) ||
         (recurs(breakpoint) && deadline_ns > breakpoint->held_at_ns + RECURRING_HOLD_NS))
-        return false;
-    return thread->hold.jumps++ < MOST_JUMPS &&
-           (recurs(breakpoint) || jumps_outlasted++ < MOST_JUMPS_IN_RUN);
+        return queue_ready.count && has_overtime(thread) ? HOLD_OUTLASTS_POLLING : HOLD_ENDS;
+    if (thread->hold.jumps >= MOST_JUMPS / 2)
+        watch_progress_for(thread);
+    bool is_within_bounds = thread->hold.jumps++ < MOST_JUMPS &&
+                            (recurs(breakpoint) || jumps_outlasted++ < MOST_JUMPS_IN_RUN);
+    return is_within_bounds || has_overtime(thread) ? HOLD_OUTLASTS_JUMP : HOLD_ENDS;
 }
 
 // Every hold but an unhurried one must keep within the stall limit. The hold before an exit goes
@@ -201,19 +249,27 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
         return false;
     struct thread *chosen = NULL;
     struct thread *exiting = NULL;
+    bool polls_on = false;
     uint32_t seen = 0;
     for (unsigned i = 0; i < threads_live.count; i++) {
         struct thread *thread = threads_live.items[i];
-        if (thread->state != THREAD_HELD || outlasts_jump(thread, deadline_ns))
+        if (thread->state != THREAD_HELD)
+            continue;
+        enum patience patience = patience_of(thread, deadline_ns);
+        polls_on |= patience == HOLD_OUTLASTS_POLLING;
+        if (patience != HOLD_ENDS)
             continue;
         if (!thread->hold.breakpoint)
             exiting = thread;
         else if (rng_one_in(&rng, ++seen))
             chosen = thread;
     }
-    if (chosen || exiting)
+    if (chosen && is_pressing(chosen->hold.breakpoint) &&
+        chosen->hold.outside_wait_ns >= UNHURRIED_OUTSIDE_WAIT_NS && outside_is_awaited())
+        limit_reached(LIMIT_OUTSIDE_HOLDS);
+    if (chosen || (exiting && !polls_on))
         disappoint(chosen ? chosen : exiting);
-    return chosen || exiting;
+    return chosen || exiting || polls_on;
 }
 
 bool breakpoints_may_await_outside(void) {
@@ -223,7 +279,9 @@ bool breakpoints_may_await_outside(void) {
             continue;
         bool unhurried = is_unhurried(thread->hold.breakpoint);
         bool is_long = unhurried && !recurs(thread->hold.breakpoint);
-        if (thread->hold.outside_wait_ns >= (is_long ? UNHURRIED_OUTSIDE_WAIT_NS : OUTSIDE_WAIT_NS))
+        uint64_t waited_ns = thread->hold.outside_wait_ns;
+        if (waited_ns >= (is_long ? UNHURRIED_OUTSIDE_WAIT_NS : OUTSIDE_WAIT_NS) &&
+            !(is_pressing(thread->hold.breakpoint) && overtime_may_await_outside(waited_ns)))
             return false;
         if (!unhurried && !queue_may_stall_until(clock_now_ns + OUTSIDE_WAIT_NS))
             return false;

@@ -1,7 +1,8 @@
 // runtime/schedule/breakpoint.h: parks threads so that two operations meet (common/plan.h).
 //
 // This is CONZZER's deterministic breakpoint control, with no real delay: a hold ends when the
-// partner arrives, when nothing else can run, or after a budget of steps.
+// partner arrives, or when nothing else can run. Otherwise it has bounds on steps, on jumps of the
+// clock and on polls, which it passes while the others may be on their way (overtime.h).
 #pragma once
 
 #include "common/plan.h"
@@ -22,8 +23,11 @@ void breakpoints_hold(struct thread *self);
 // Ends the holds whose step budget is spent.
 void breakpoints_release_overdue(void);
 
-// Only held threads could run before `deadline_ns`. Releases one and returns true, unless they
-// may all stay held while the clock jumps there.
+// Every runnable thread has polled for a while, which may soon end a hold.
+void breakpoints_note_polling(void);
+
+// Only held or polling threads could run before `deadline_ns`. Returns false if the held ones may
+// all stay while the clock jumps there. Otherwise releases one, unless the polling is to go on.
 bool breakpoints_release_for_jump(uint64_t deadline_ns);
 
 // Whether the holds are worth some more real time, and that they have cost some.

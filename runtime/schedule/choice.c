@@ -6,6 +6,7 @@
 #include "runtime/schedule/polling.h"
 #include "runtime/schedule/queue.h"
 #include "runtime/schedule/scheduler.h"
+#include "runtime/schedule/standing.h"
 
 enum {
     STARVED_LEAD = 512, // Points that a starved thread gets in a row.
@@ -95,10 +96,13 @@ static struct thread *wake_spuriously(const struct thread *self) {
 }
 
 static OUT_OF_LINE struct thread *ask_policy(struct thread *self) {
-    // Switches cost real time, so a long run makes them ever more rarely.
-    if (scheduler_decisions > FREE_DECISIONS && has_work(self) &&
-        !rng_one_in(&rng, scheduler_decisions / 128))
-        return self;
+    // Switches cost real time, and new decisions cost room in the witness. So a long run asks ever
+    // more rarely.
+    if (scheduler_decisions > FREE_DECISIONS) {
+        struct thread *usual = has_work(self) ? self : standing_next(self);
+        if (usual && has_work(usual) && !rng_one_in(&rng, scheduler_decisions / 128))
+            return usual;
+    }
     const struct thread_list *options = &queue_ready;
     if (polling_count) {
         working.count = 0;

@@ -68,6 +68,7 @@ void idle_while_polling(void) {
         return;
     uint64_t deadline_ns = queue_earliest_deadline();
     if (queue_held_count) {
+        breakpoints_note_polling();
         if (polling_streak < POLLS_BEFORE_RELEASE)
             return;
         polling_streak = 0;

@@ -1,6 +1,7 @@
 #include "runtime/schedule/polling.h"
 
 #include "runtime/base/mix.h"
+#include "runtime/schedule/progress.h"
 #include "runtime/schedule/queue.h"
 #include "runtime/schedule/scheduler.h"
 
@@ -37,6 +38,8 @@ static bool is_stride(uint32_t repeats) {
 }
 
 bool polling_observe(struct thread *self, struct point *point, uint64_t seen) {
+    if (UNLIKELY(progress_is_watched))
+        progress_note(point->key, seen);
     uint32_t repeats = count_repeat(point, mix(seen, self->polling.write_epoch));
     self->polling.is_tiresome = repeats >= TIRESOME_REPEATS;
     return repeats >= patience && is_stride(repeats);

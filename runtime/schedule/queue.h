@@ -17,6 +17,10 @@ static inline bool wait_is_polled(const struct wait *wait) {
     return wait->descriptor_count || (wait->flags & WAIT_OUTSIDE);
 }
 
+static inline bool thread_waits_outside(const struct thread *thread) {
+    return thread->wait && (thread->wait->flags & WAIT_OUTSIDE);
+}
+
 // A thread that blocks has its `wait` set.
 void queue_set_state(struct thread *thread, enum thread_state state);
 

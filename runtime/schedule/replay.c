@@ -14,6 +14,7 @@ static uint64_t patience_ns = NS_PER_SECOND;
 uint32_t replay_decisions_used;
 
 static struct table by_place;
+static struct table standing; // The last with DECISION_STANDS, by its place at visit 0.
 
 static uint64_t place_of(uint64_t thread, uint64_t point, uint32_t visit, uint16_t turn) {
     return mix(mix(thread, point), (uint64_t)visit << 16 | turn);
@@ -33,12 +34,8 @@ static const struct decision *find(const struct thread *self) {
 
 bool replay_has_decision(const struct thread *self) { return find(self) != NULL; }
 
-static bool waits_outside(const struct thread *thread) {
-    return thread->wait && (thread->wait->flags & WAIT_OUTSIDE);
-}
-
 static bool has_arrived(const struct thread *thread) {
-    if (!waits_outside(thread))
+    if (!thread_waits_outside(thread))
         return thread->state == THREAD_READY;
     if (thread->state == THREAD_READY && !thread->wait->timed_out)
         return true;
@@ -47,7 +44,7 @@ static bool has_arrived(const struct thread *thread) {
 
 // Waits, with the clock stopped, for what woke the thread in the recorded run.
 static void await_outside(struct thread *thread) {
-    const struct wait *wait = waits_outside(thread) ? thread->wait : NULL;
+    const struct wait *wait = thread_waits_outside(thread) ? thread->wait : NULL;
     bool can_tell = !wait || wait->descriptor_count || wait->is_ready;
     uint64_t limit_ns = can_tell ? patience_ns : NS_PER_MILLISECOND;
     uint64_t waited_ns = 0;
@@ -73,7 +70,7 @@ static bool make_runnable(struct thread *next, const struct decision *decision) 
         wait_poll();
 
     if ((decision->flags & DECISION_TIMED_OUT) && wait && wait->deadline_ns != WAIT_NEVER) {
-        if (next->state == THREAD_BLOCKED || waits_outside(next))
+        if (next->state == THREAD_BLOCKED || thread_waits_outside(next))
             queue_advance_clock(wait->deadline_ns);
         wait->timed_out = wait->deadline_ns <= clock_now_ns;
     } else if ((decision->flags & DECISION_SPURIOUS) && next->state == THREAD_BLOCKED &&
@@ -81,7 +78,7 @@ static bool make_runnable(struct thread *next, const struct decision *decision) 
         wait->woke_spuriously = true;
         queue_set_state(next, THREAD_READY);
         return true;
-    } else if (waits_outside(next) || next->state == THREAD_LOOSE ||
+    } else if (thread_waits_outside(next) || next->state == THREAD_LOOSE ||
                (next->state == THREAD_BLOCKED && decision->clock_ns && signals_expected())) {
         await_outside(next);
     } else if (next->state == THREAD_BLOCKED && wait && wait->blocker && next->turn == 1) {
@@ -91,8 +88,31 @@ static bool make_runnable(struct thread *next, const struct decision *decision) 
     return false;
 }
 
+static uint64_t standing_place(const struct thread *self) {
+    return place_of(self->key, self->intent.point->key, 0, self->turn);
+}
+
+// The thread that a standing decision names, if it can run.
+static struct thread *follow_standing(const struct thread *self) {
+    const struct table_slot *slot = table_find(&standing, standing_place(self));
+    if (!slot || thread_waits_outside(self))
+        return NULL;
+    struct decision decision = *(const struct decision *)slot->pointer;
+    decision.clock_ns = 0;
+    struct thread *next = thread_by_key(decision.next);
+    if (!next || next->state == THREAD_ENDED)
+        return NULL;
+    make_runnable(next, &decision);
+    return next->state == THREAD_READY ? next : NULL;
+}
+
 struct choice replay_choose(struct thread *self, enum offer offer) {
     const struct decision *decision = find(self);
+    if (decision && (decision->flags & DECISION_STANDS))
+        table_slot(&standing, standing_place(self))->pointer = (void *)decision;
+    struct thread *as_before = decision ? NULL : follow_standing(self);
+    if (as_before)
+        return (struct choice){.next = as_before};
     struct thread *next = decision ? thread_by_key(decision->next) : NULL;
     if (next && next->state != THREAD_ENDED) {
         bool is_spurious = make_runnable(next, decision);
@@ -102,7 +122,7 @@ struct choice replay_choose(struct thread *self, enum offer offer) {
         }
     }
     // With no decision here, the recorded thread did not have to wait.
-    if (!decision && self->state == THREAD_BLOCKED && waits_outside(self) &&
+    if (!decision && self->state == THREAD_BLOCKED && thread_waits_outside(self) &&
         self->wait->descriptor_count && replay_decisions_used < by_place.count) {
         await_outside(self);
         if (self->state == THREAD_READY)

@@ -14,10 +14,13 @@
 #include "runtime/schedule/deadlock.h"
 #include "runtime/schedule/handover.h"
 #include "runtime/schedule/outside.h"
+#include "runtime/schedule/overtime.h"
 #include "runtime/schedule/policy/policy.h"
 #include "runtime/schedule/polling.h"
+#include "runtime/schedule/progress.h"
 #include "runtime/schedule/queue.h"
 #include "runtime/schedule/replay.h"
+#include "runtime/schedule/standing.h"
 #include "runtime/schedule/watchdog.h"
 #include "runtime/signals.h"
 
@@ -31,16 +34,20 @@ enum {
     LONG_QUANTUM = 6,
     LARGE_RUN_QUANTA = 2,
     EVENTS_PER_POINT = 8,
-    MOST_EVENTS = 16384,
+    MOST_EVENTS = 16384, // After these, only operations at new places are listed.
+    THREADS_PER_LATE_EVENT = 2,
+    DECISION_EFFORT = 64, // Most are a switch of kernel threads.
+    QUANTUM_EFFORT = 1024,
 };
 
 uint64_t scheduler_steps;
-uint32_t scheduler_decisions;
+uint32_t scheduler_decisions, scheduler_unlisted_switches;
 struct thread *volatile scheduler_holder;
 
-static uint64_t schedule_hash, slices;
+static uint64_t schedule_hash, slices, quanta_effort;
 static uint64_t next_chore_step = CHORE_STEPS, next_fair_step = FAIR_STEPS;
 static uint32_t events_listed;
+static struct table late_events; // How many were listed, by point.
 static struct abi_cache_slot context_cache[ABI_CACHE_SLOTS] SPARSE;
 
 static bool is_replay(void) { return process_settings.policy == POLICY_REPLAY; }
@@ -84,6 +91,7 @@ void scheduler_forked(struct thread *self) {
     queue_reset(self);
     choice_begin();
     watch_reset();
+    progress_end_watch();
     scheduler_decisions = replay_decisions_used = 0;
 }
 
@@ -125,6 +133,17 @@ void scheduler_start(struct thread *self) {
     scheduler_perform(self);
 }
 
+// Whether a replay must choose here too, and needs to know no more than who goes next.
+static bool may_stand(const struct thread *self, struct choice choice, enum offer offer) {
+    const struct wait *wait = choice.next->wait;
+    bool gives_way =
+        self->state == THREAD_BLOCKED || (self->state == THREAD_READY && offer == OFFER_YIELD);
+    bool is_clock_known =
+        !queue_clock_has_jumped || (wait && wait->timed_out && wait->deadline_ns == clock_now_ns);
+    return gives_way && is_clock_known && !choice.is_spurious && !thread_waits_outside(self) &&
+           !thread_waits_outside(choice.next);
+}
+
 static void record(const struct thread *self, struct choice choice, enum offer offer) {
     const struct wait *wait = choice.next->wait;
     bool was_free =
@@ -140,10 +159,13 @@ static void record(const struct thread *self, struct choice choice, enum offer o
                             (choice.is_spurious ? DECISION_SPURIOUS : 0) |
                             (wait && wait->timed_out ? DECISION_TIMED_OUT : 0)),
     };
+    bool is_covered = ++scheduler_decisions > STANDING_AFTER_DECISIONS &&
+                      may_stand(self, choice, offer) && standing_covers(&decision);
     queue_clock_has_jumped = false;
-    if (scheduler_decisions >= CHANNEL_MAX_DECISIONS)
+    if (is_covered) {
+        scheduler_unlisted_switches += choice.next != self;
         return;
-    scheduler_decisions++;
+    }
     trace_write(TRACE_DECISION, &decision, sizeof decision);
     if (plan_has(PLAN_DESCRIBE) && choice.next != self)
         bug_describe_step(self, self->intent.call, self->intent.point->position, choice.next,
@@ -284,6 +306,7 @@ void scheduler_end_quantum(struct thread *self, uint32_t position) {
     segment_begin_quantum(self);
     run_is_large = quanta >= LARGE_RUN_QUANTA;
     scheduler_steps += QUANTUM_STEPS * length - 1;
+    quanta_effort += QUANTUM_EFFORT * length;
     clock_now_ns += QUANTUM_NS * length;
     scheduler_offer(self, polling_observe_quantum(self, point) ? OFFER_YIELD : OFFER_TURN);
 }
@@ -304,16 +327,26 @@ static OUT_OF_LINE void list_event(const struct thread *self) {
     trace_write(TRACE_EVENT, &event, sizeof event);
 }
 
+static OUT_OF_LINE void list_late_event(const struct thread *self) {
+    if (table_slot(&late_events, self->intent.point->key | 1)->number++ < THREADS_PER_LATE_EVENT)
+        list_event(self);
+}
+
 void scheduler_perform(struct thread *self) {
     if (self->intent.operation == OP_NONE)
         return;
+    if (UNLIKELY(progress_is_watched))
+        progress_note(self->intent.point->key, self->intent.object);
     polling_note_operation(self);
     if (policy->perform)
         policy->perform(self);
     uint32_t visit = self->visit;
-    if (UNLIKELY(visit < EVENTS_PER_POINT || (visit & (visit - 1)) == 0) &&
-        events_listed < MOST_EVENTS && threads_all.count > 1)
+    if (LIKELY(visit >= EVENTS_PER_POINT && (visit & (visit - 1))) || threads_all.count < 2)
+        return;
+    if (events_listed < MOST_EVENTS)
         list_event(self);
+    else if (!visit)
+        list_late_event(self);
 }
 
 void scheduler_block(struct thread *self) {
@@ -369,11 +402,18 @@ void scheduler_take_over(struct thread *self, struct thread *holder) {
     pass_turn(decide(holder, OFFER_TURN));
 }
 
+uint64_t scheduler_effort(void) {
+    return scheduler_steps + quanta_effort + (uint64_t)DECISION_EFFORT * scheduler_decisions;
+}
+
 struct trace_end scheduler_totals(void) {
     return (struct trace_end){.steps = scheduler_steps,
                               .schedule_hash = schedule_hash,
                               .clock_ns = clock_now_ns,
                               .stall_ns = clock_stall_ns,
                               .decisions_used = replay_decisions_used,
-                              .outside_waits = outside_wait_count};
+                              .outside_waits = outside_wait_count,
+                              .effort = scheduler_effort(),
+                              .hold_events = overtime_events,
+                              .events_omitted = events_listed >= MOST_EVENTS};
 }

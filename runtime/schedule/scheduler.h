@@ -12,7 +12,8 @@
 #define QUANTUM_FUEL 30000
 
 extern uint64_t scheduler_steps;
-extern uint32_t scheduler_decisions;
+extern uint32_t scheduler_decisions;             // Recorded or not.
+extern uint32_t scheduler_unlisted_switches;     // See trace_bug.
 extern struct thread *volatile scheduler_holder; // Holds the turn, or has just been given it.
 
 // Called once, before the fork server starts.
@@ -58,5 +59,8 @@ void scheduler_rejoin(struct thread *self);
 
 // For the watchdog in the parked thread `self`: carries on without `holder`.
 void scheduler_take_over(struct thread *self, struct thread *holder);
+
+// The length of the run so far: see EFFORT_NS.
+uint64_t scheduler_effort(void);
 
 struct trace_end scheduler_totals(void);

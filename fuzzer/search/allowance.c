@@ -1,0 +1,61 @@
+#include "fuzzer/search/allowance.h"
+
+enum {
+    RUN_EFFORT = 1024, // What the smallest run costs to start.
+    SHARE = 16,        // Each of the two credits earns one part in this many.
+    SLACK = 2,         // A hold changes the schedule, and with it the length of the run.
+    FIRST_USUAL_CREDIT = 1 << 18,
+    FIRST_EXTRA = 1 << 21, // About a tenth of a second.
+    MOST_EXTRA = 1 << 25,  // Well within the shortest time limit that a run is given.
+    PRESSING_DEBT = 2 * FIRST_EXTRA,
+};
+
+struct allowance allowance_initial(void) {
+    return (struct allowance){
+        .usual_credit = FIRST_USUAL_CREDIT, .extra_credit = FIRST_EXTRA, .next_extra = FIRST_EXTRA};
+}
+
+void allowance_grant(const struct allowance *allowance, bool is_pressing, struct plan *plan) {
+    bool has_usual = is_pressing || allowance->usual_credit > 0;
+    uint64_t extra = 0;
+    if (allowance->extra_credit >= (int64_t)allowance->next_extra)
+        extra = allowance->next_extra;
+    else if (is_pressing && allowance->extra_credit > -PRESSING_DEBT)
+        extra = FIRST_EXTRA;
+    plan_allow(plan, ALLOWANCE_USUAL, has_usual ? SLACK * allowance->longest_run : 0);
+    plan_allow(plan, ALLOWANCE_EXTRA, extra);
+}
+
+// A run that timed out has told nothing, and may have spent all that it was allowed.
+static void charge_in_full(struct allowance *allowance, const struct plan *plan) {
+    allowance->usual_credit -= (int64_t)plan_allowance(plan->flags, ALLOWANCE_USUAL);
+    allowance->extra_credit -= (int64_t)plan_allowance(plan->flags, ALLOWANCE_EXTRA);
+}
+
+void allowance_observe(struct allowance *allowance, const struct observation *observation) {
+    const struct plan *plan = observation->request->plan;
+    if (observation->run->outcome == RUN_TIMED_OUT) {
+        charge_in_full(allowance, plan);
+        return;
+    }
+    uint32_t events = observation->hold_events;
+    uint64_t effort = MIN(observation->effort, UINT32_MAX);
+    uint64_t added = events & (HOLD_TOOK_USUAL | HOLD_TOOK_EXTRA)
+                         ? effort - MIN(effort, allowance->longest_run)
+                         : 0;
+    if (!plan->breakpoint_count && !added)
+        allowance->longest_run = MAX(allowance->longest_run, effort);
+
+    int64_t earned = (int64_t)(RUN_EFFORT + effort - added) / SHARE;
+    allowance->usual_credit += earned;
+    allowance->extra_credit += earned;
+    if (!(events & HOLD_TOOK_EXTRA)) {
+        allowance->usual_credit -= (int64_t)added;
+        return;
+    }
+    uint64_t extra = plan_allowance(plan->flags, ALLOWANCE_EXTRA);
+    bool was_cut = events & HOLD_WAS_CUT;
+    allowance->extra_credit -= (int64_t)MAX(added, was_cut ? extra : 0);
+    if (was_cut && extra >= allowance->next_extra)
+        allowance->next_extra = MIN(2 * allowance->next_extra, MOST_EXTRA);
+}
