@@ -17,6 +17,7 @@ add_library(conzz_common STATIC $<TARGET_OBJECTS:conzz_basics>
   duration.c limit.c paths.c plan_codec.c trace_reader.c witness.c
   execution/channel_io.c execution/claims.c execution/executor.c execution/rebuild_watch.c
   execution/serving.c execution/session.c execution/shortcuts.c execution/supervise.c
+  execution/memory_watch.c
   suite/command_list.c suite/ctest.c)
 target_link_libraries(conzz_common PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PRIVATE conzz_source)
 add_dependencies(conzz_common conzz_keeper)

@@ -37,6 +37,10 @@ enum fork_event {
     FORK_ABANDONED, // Instead of FORK_READY or FORK_ENDED: this server cannot do the job.
 };
 
+// In the channel's `stopped`: a process has passed the limit on memory, and waits to be killed. A
+// wild write is unlikely to give this value.
+enum { FORK_STOPPED_OVER_MEMORY = 0x6d656d21 };
+
 enum { FORK_CAUSE_SIZE = 80 };
 
 struct fork_message {

@@ -100,7 +100,7 @@ void process_take_plan(void) {
     process_settings = (struct process_settings){
         .max_stall_ns = plan->max_stall_ns,
         .focus = plan->focus,
-        .heap_limit = process_channel->heap_limit,
+        .memory_limit = plan->flags & PLAN_DEBUGGED ? 0 : process_channel->heap_limit,
         .policy = planned_policy == POLICY_REPLAY ? POLICY_REPLAY : POLICY_RUN_ON,
         .flags = plan->flags,
         .depth = plan->depth,
@@ -233,6 +233,20 @@ static _Noreturn void stop(void) {
 void process_stop(void) {
     process_finish();
     stop();
+}
+
+// The process waits to be killed, because a parent that saw it exit might fail for that.
+void process_stop_over_memory(void) {
+    if (!process_channel || plan_has(PLAN_DEBUGGED))
+        process_refuse("the runtime has run out of memory\n  fuzz a smaller test");
+    if (in_place_is_active)
+        in_place_abandon("too much memory");
+    warm_start_decline("a set-up that passes the limit on memory");
+    uint64_t all_signals = UINT64_MAX;
+    RAW_SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, &all_signals, NULL, sizeof all_signals);
+    atomic_store(&process_channel->state.stopped, FORK_STOPPED_OVER_MEMORY);
+    for (;;)
+        RAW_SYSCALL(SYS_pause);
 }
 
 void process_refuse(const char *text) {

@@ -15,7 +15,7 @@ extern struct channel *process_channel;
 
 // A private copy of the plan's scalar fields, which a wild write into the channel cannot reach.
 struct process_settings {
-    uint64_t seed, max_stall_ns, focus, heap_limit;
+    uint64_t seed, max_stall_ns, focus, memory_limit;
     uint32_t policy, flags, depth, length, cpus;
 };
 extern struct process_settings process_settings;
@@ -54,6 +54,9 @@ void process_go_on(void);
 
 // Ends the whole run, after a fatal bug has been recorded.
 _Noreturn void process_stop(void);
+
+// Ends the whole run as over the limit on memory.
+_Noreturn void process_stop_over_memory(void);
 
 // Ends the whole run because conzz cannot go on. The text gives the cause and the next step.
 _Noreturn void process_refuse(const char *text);

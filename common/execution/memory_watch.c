@@ -50,7 +50,7 @@ static uint64_t resident_bytes(pid_t pid) {
     g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
     g_autofree char *text = NULL;
     const char *second = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
-    return second ? strtoull(second, NULL, 10) * (uint64_t)getpagesize() : 0;
+    return second ? g_ascii_strtoull(second, NULL, 10) * (uint64_t)getpagesize() : 0;
 }
 
 bool memory_watch_look(struct memory_watch *watch, gint64 now_us) {

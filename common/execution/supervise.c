@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/execution/channel_io.h"
+#include "common/execution/memory_watch.h"
 #include "common/execution/process_tree.h"
 
 enum {
@@ -21,9 +22,6 @@ enum {
     CENSUS_SHARE = 50,
     MIN_CENSUS_GAP_US = 10000,
     MAX_CENSUS_GAP_US = 200000,
-    // The runtime's shadow memory comes on top of the program's heap.
-    RESIDENT_PER_HEAP_BYTE = 8,
-    RESIDENT_BASE_BYTES = 256 << 20,
 };
 
 struct watch {
@@ -36,6 +34,7 @@ struct watch {
     bool was_asked_to_end; // A server, while it still ran.
     int first_status, client_status;
     gint64 deadline_us, census_us;
+    struct memory_watch memory;
     gint64 stopped_us, client_ended_us; // When each was first seen, or 0.
 };
 
@@ -136,14 +135,13 @@ static const char *take_census(struct watch *watch, gint64 now_us) {
     unsigned servers = 1U + !!watch->session->warm.pid + !!watch->session->in_place.pid;
     if (processes->len > limits->processes + servers)
         return "processes";
-
-    uint64_t most = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4 * 3;
-    if (limits->heap_bytes > 0 && limits->heap_bytes < most)
-        most = MIN(most, limits->heap_bytes * RESIDENT_PER_HEAP_BYTE + RESIDENT_BASE_BYTES);
-    for (guint i = 0; i < processes->len; i++)
-        if (g_array_index(processes, struct process, i).resident_bytes > most)
-            return "memory";
+    memory_watch_follow(&watch->memory, processes);
     return NULL;
+}
+
+static bool is_over_memory(struct watch *watch, gint64 now_us) {
+    return watch->session->channel->state.stopped == FORK_STOPPED_OVER_MEMORY ||
+           memory_watch_look(&watch->memory, now_us);
 }
 
 static bool has_ended(const struct watch *watch) {
@@ -177,6 +175,8 @@ static bool check_run(struct watch *watch) {
 
     if (session_output_size(watch->session) > watch->limits->output_bytes)
         result->limit = "output";
+    else if (is_over_memory(watch, now_us))
+        result->limit = "memory";
     else if (now_us >= watch->census_us)
         result->limit = take_census(watch, now_us);
     if (result->limit)
@@ -227,6 +227,7 @@ struct supervision supervise_run(struct session *session, enum run_path path,
             limits->timeout_s > 0 ? began_us + (gint64)(limits->timeout_s * 1e6) : G_MAXINT64,
         .census_us = began_us + MIN_CENSUS_GAP_US,
     };
+    memory_watch_begin(&watch.memory, watch.server.pid, limits->heap_bytes, began_us);
     send(watch.server.socket, &(char){FORK_RUN}, 1, MSG_NOSIGNAL);
     do
         await_news(&watch);
@@ -238,6 +239,13 @@ struct supervision supervise_run(struct session *session, enum run_path path,
         watch.result.ending = ENDING_OVER_LIMIT;
         watch.result.limit = "output";
     }
+    // So that the outcome does not depend on when we looked.
+    if ((watch.result.ending == ENDING_NATURAL || watch.result.ending == ENDING_TIMED_OUT) &&
+        watch.result.peak_memory_bytes > watch.memory.limit_bytes) {
+        watch.result.ending = ENDING_OVER_LIMIT;
+        watch.result.limit = "memory";
+    }
+    memory_watch_end(&watch.memory);
     if (watch.result.ending != ENDING_NO_FORK)
         watch.result.status = status_of(&watch);
     return watch.result;

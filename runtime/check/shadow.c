@@ -11,12 +11,13 @@ enum {
     SPILL_SETS = 1 << 14,
     WIDE_BYTES = 4,
     MOST_NARROW_SPILLS = 1 << 14,
-    LONGEST_MARKED_FREE = 1 << 16, // Marking all of a huge block would cost more than it finds.
 };
 
 #define LONGEST_ACCESS ((size_t)1 << 30) // A longer one is about to crash.
 
 uint64_t shadow_access_count;
+
+static const struct word_cells freed_word = {{SEGMENT_FREED << CELL_SEGMENT_SHIFT}};
 
 static struct spill_set *spill_sets;
 static uint32_t narrow_spills[WIDE_BYTES]; // By the size of the access.
@@ -214,7 +215,7 @@ ALWAYS_INLINE size_t visit_words(const struct visit *visit, struct word_cells *w
     if (is_free) {
         if (threads_all.count > 1)
             check_word(visit, word->cells);
-        *word = (struct word_cells){{SEGMENT_FREED << CELL_SEGMENT_SHIFT}};
+        *word = freed_word;
     } else if (!word_has(word, segment_of(visit->access->thread), visit->bytes,
                          visit->access->is_write)) {
         visit_word(visit, word);
@@ -228,11 +229,26 @@ ALWAYS_INLINE size_t visit_words(const struct visit *visit, struct word_cells *w
     return 1 + scan_replace(word + 1, left - 1, &before, &after);
 }
 
+// The pages inside a large freed block get their marks only when they are used.
+static OUT_OF_LINE struct word_cells *make_cells(uintptr_t address) {
+    struct word_cells *word = shadow_map_make(address);
+    uintptr_t page = address & ~(PAGE_BYTES - 1);
+    if (heap_is_past_poison(page) && heap_is_past_poison(page + PAGE_BYTES - 1))
+        scan_replace(word - address % PAGE_BYTES / WORD_BYTES, PAGE_BYTES / WORD_BYTES,
+                     &(struct word_cells){0}, &freed_word);
+    return word;
+}
+
+ALWAYS_INLINE struct word_cells *cells_of(uintptr_t address) {
+    struct word_cells *word = shadow_map_find(address);
+    return LIKELY(word) ? word : make_cells(address);
+}
+
 ALWAYS_INLINE void visit_range(struct visit *visit, uintptr_t start, uintptr_t end, bool is_free) {
     struct word_cells *word = NULL;
     for (visit->word = start - start % WORD_BYTES; visit->word < end;) {
         if (!word || visit->word % PAGE_BYTES == 0)
-            word = shadow_map_make(visit->word);
+            word = cells_of(visit->word);
         visit->bytes = is_free ? CELL_BYTES : bytes_in_word(visit->word, start, end);
         size_t done = visit_words(visit, word, end, is_free);
         word += done;
@@ -269,11 +285,28 @@ void shadow_access_word(const struct access *access, struct word_cells *word) {
     visit_word(&visit, word);
 }
 
+static OUT_OF_LINE void visit_freed(struct visit *visit, uintptr_t start, uintptr_t end) {
+    visit_range(visit, start, end, true);
+}
+
+// Whole pages after the first lose their cells, so the cost goes by what was touched.
 void shadow_free(const struct access *block) {
-    size_t marked = block->size < LONGEST_MARKED_FREE ? block->size : LONGEST_MARKED_FREE;
     struct visit visit = begin_visit(block);
-    visit_range(&visit, block->address, block->address + marked, true);
-    shadow_reset(block->address + marked, block->size - marked);
+    uintptr_t end = block->address + block->size, pages_end = end & ~(PAGE_BYTES - 1);
+    uintptr_t pages = (block->address + 2 * PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
+    recent_forget();
+    if (LIKELY(pages >= pages_end)) {
+        visit_range(&visit, block->address, end, true);
+        return;
+    }
+    visit_freed(&visit, block->address, pages);
+    for (uintptr_t page = pages; (page = shadow_map_next_page(page, pages_end)) < pages_end;
+         page += PAGE_BYTES) {
+        if (threads_all.count > 1)
+            visit_freed(&visit, page, page + PAGE_BYTES);
+        shadow_map_clear(page, page + PAGE_BYTES);
+    }
+    visit_freed(&visit, pages_end, end);
 }
 
 void shadow_reset(uintptr_t address, size_t size) {

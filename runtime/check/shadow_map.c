@@ -55,6 +55,14 @@ struct word_cells *shadow_map_make(uintptr_t address) {
     return *page + word;
 }
 
+uintptr_t shadow_map_next_page(uintptr_t page, uintptr_t end) {
+    while (page < end && !shadow_map_find(page))
+        page += shadow_map_probe(shadow_index, page)->leaf
+                    ? PAGE_BYTES
+                    : SHADOW_LEAF_BYTES - page % SHADOW_LEAF_BYTES;
+    return page < end ? page : end;
+}
+
 static void clear_in_page(struct word_cells **page, uintptr_t start, uintptr_t end) {
     if (end - start < PAGE_BYTES) {
         memset(*page + start % PAGE_BYTES / WORD_BYTES, 0,

@@ -56,5 +56,8 @@ static inline struct word_cells *shadow_map_find(uintptr_t address) {
 // As shadow_map_find(), but gives empty cells to a page that has none.
 struct word_cells *shadow_map_make(uintptr_t address);
 
+// The first page from `page` on that has cells, or `end` if none before it has.
+uintptr_t shadow_map_next_page(uintptr_t page, uintptr_t end);
+
 // Empties the cells from `start` to `end`, which are multiples of WORD_BYTES.
 void shadow_map_clear(uintptr_t start, uintptr_t end);

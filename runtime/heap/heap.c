@@ -5,9 +5,11 @@
 
 #include "common/hash.h"
 #include "runtime/base/arena.h"
+#include "runtime/base/budget.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/check/shadow.h"
 #include "runtime/coverage/context.h"
+#include "runtime/heap/quarantine.h"
 #include "runtime/process.h"
 #include "runtime/report/bug.h"
 #include "runtime/report/crash.h"
@@ -15,11 +17,12 @@
 enum {
     POISON = 0xdb, // As a pointer it is not canonical, so following it crashes.
     LONGEST_POISON = 4096,
-    QUARANTINE_BYTES = 1 << 20,
-    QUARANTINE_LEAST_BLOCKS = 4, // However large they are.
-    QUARANTINE_SLOTS = 1 << 14,
-    SPARSE_BYTES = 1 << 24, // Few programs use all of a block as large as this.
-    CLASS_SHIFT = 56,
+    SPARSE_BYTES = 1 << 24,    // Few programs use all of a block as large as this.
+    DOUBTFUL_BYTES = 1 << 30,  // The kernel may refuse a block as large as this.
+    UNMAPPED_BYTES = 32 << 20, // libc gives such a block back to the kernel when it is freed.
+    LARGE_BYTES = 1 << 16,
+    MOST_IDLE_BYTES = 32 << 20, // Of large chunks that stay resident while they await reuse.
+    HUGE_PAGE_SHARE = 4, // Of the limit on memory: they make untouched parts of blocks resident.
     SMALL_CLASSES = 16,
     SIZE_CLASSES = SMALL_CLASSES + 4 * 40,
 };
@@ -49,19 +52,26 @@ struct chunk_list {
 static struct region heap;
 static struct chunk_list all_chunks; // In order of address.
 static struct chunk_list reusable[SIZE_CLASSES];
-static size_t bytes_in_use;
 
-// Addresses, with the size class from CLASS_SHIFT up: the header has left the cache by the time it
-// is wanted, and an overflow may have damaged it.
-static uintptr_t quarantine_ring[QUARANTINE_SLOTS] SPARSE;
-static struct { size_t first, count, bytes; } quarantine;
+// For each size class, how many of the newest reusable chunks count towards `idle_bytes`.
+static unsigned idle_counts[SIZE_CLASSES];
+static size_t idle_bytes;
+
+// A bit for each page of the heap that holds part of a freed block past its poison. No page has
+// such parts of two blocks, since the poison is a page long.
+static uint64_t *freed_pages;
+static unsigned freed_page_words;
 
 // Without PIE, libc's heap has 32-bit addresses, and old programs that truncate them still work.
-void heap_init(void) {
+static uintptr_t low_hint(void) {
+    const uintptr_t past_any_random_brk = 0x50000000;
     uintptr_t libc_heap = (uintptr_t)RAW_SYSCALL(SYS_brk, 0);
     uintptr_t hint = libc_heap >> 31 ? 0 : (libc_heap & ~(PAGE_BYTES - 1)) + (64U << 20);
-    heap = region_reserve_near(hint, 1ULL << 38);
+    return hint && hint < past_any_random_brk && addresses_are_random() ? past_any_random_brk
+                                                                        : hint;
 }
+
+void heap_init(void) { region_reserve(&heap, low_hint(), 1ULL << 38); }
 
 bool heap_owns(const void *block) { return region_holds(&heap, (uintptr_t)block); }
 
@@ -98,10 +108,30 @@ static uint32_t place_block(struct chunk *chunk, size_t alignment) {
     return offset;
 }
 
+static size_t page_number(uintptr_t address) { return (address - heap.base) / PAGE_BYTES; }
+
+static OUT_OF_LINE void mark_freed_pages(const struct chunk *chunk, size_t size, bool is_freed) {
+    size_t page = page_number(block_of(chunk) + LONGEST_POISON);
+    size_t end = page_number(block_of(chunk) + size - 1) + 1;
+    freed_pages =
+        arena_grow(freed_pages, sizeof *freed_pages, &freed_page_words, (unsigned)(end / 64 + 1));
+    for (size_t count = 0; page < end; page += count) {
+        count = end - page < 64 - page % 64 ? end - page : 64 - page % 64;
+        uint64_t bits = UINT64_MAX >> (64 - count) << page % 64;
+        freed_pages[page / 64] = (freed_pages[page / 64] & ~bits) | (is_freed ? bits : 0);
+    }
+}
+
+static bool is_in_freed_page(uintptr_t address) {
+    size_t page = page_number(address);
+    return page / 64 < freed_page_words && (freed_pages[page / 64] >> page % 64 & 1);
+}
+
 static struct chunk *take_fresh(size_t size) {
+    budget_expect(size);
     // Huge pages fill the gaps in blocks, and a check run needs that memory for shadow.
     if (!plan_has(PLAN_CHECK))
-        region_use_huge_pages(&heap, false);
+        region_use_huge_pages(&heap, (process_settings.memory_limit - 1) / HUGE_PAGE_SHARE, false);
     struct chunk *chunk = region_take(&heap, sizeof *chunk + size, 16);
     if (!chunk)
         return NULL;
@@ -111,30 +141,43 @@ static struct chunk *take_fresh(size_t size) {
     return chunk;
 }
 
+static struct chunk *take_reusable(unsigned size_class) {
+    struct chunk_list *list = &reusable[size_class];
+    struct chunk *chunk = list->items[--list->count];
+    size_t size = class_size(size_class);
+    shadow_reset((uintptr_t)(chunk + 1), size);
+    if (UNLIKELY(size > LONGEST_POISON)) {
+        chunk->offset = sizeof *chunk;
+        mark_freed_pages(chunk, size, false);
+        if (idle_counts[size_class]) {
+            idle_counts[size_class]--;
+            idle_bytes -= size;
+        }
+    }
+    return chunk;
+}
+
 void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool must_be_zero) {
-    uint64_t limit = process_settings.heap_limit;
-    if (size >= heap.size || alignment > 1U << 30 || (limit && size > limit))
-        return NULL;
-    if (limit && bytes_in_use + size > limit)
-        process_refuse("the program allocates more than the limit on memory for one run\n"
-                       "  raise the limit, or fuzz a smaller test");
+    if (UNLIKELY((size | alignment) >= DOUBTFUL_BYTES)) {
+        if (size >= 1ULL << 47 || alignment > 1U << 30 || budget_is_refused_natively(size))
+            return NULL;
+    }
     unsigned size_class =
         class_for(alignment > 16 ? size + alignment + sizeof(struct chunk) : size);
-    struct chunk_list *list = &reusable[size_class];
-    bool is_fresh = !list->count;
-    struct chunk *chunk =
-        is_fresh ? take_fresh(class_size(size_class)) : list->items[--list->count];
-    if (!chunk)
+    bool is_fresh = !reusable[size_class].count;
+    struct chunk *chunk = is_fresh ? take_fresh(class_size(size_class)) : take_reusable(size_class);
+    if (UNLIKELY(!chunk)) {
+        if (!budget_is_refused_natively(size))
+            budget_stop_for_room();
         return NULL;
-    if (!is_fresh)
-        shadow_reset((uintptr_t)(chunk + 1), class_size(size_class));
+    }
     *chunk = (struct chunk){.size = size,
                             .offset = place_block(chunk, alignment),
                             .allocated_at = __conzz_thread.position & POSITION_MASK,
                             .allocator = self->number,
                             .size_class = (uint16_t)size_class,
                             .state = CHUNK_IN_USE};
-    bytes_in_use += size;
+    heap.wanted += size;
     void *block = (void *)block_of(chunk);
     if (must_be_zero && !is_fresh)
         memory_clear(block, size);
@@ -163,7 +206,7 @@ bool heap_resize(void *block, size_t size) {
     if (!chunk || chunk->state != CHUNK_IN_USE || chunk->offset != sizeof *chunk ||
         size <= LONGEST_POISON || class_for(size) != chunk->size_class)
         return false;
-    bytes_in_use += size - chunk->size;
+    heap.wanted += size - chunk->size;
     chunk->size = size;
     return true;
 }
@@ -223,8 +266,19 @@ OUT_OF_LINE void heap_report_use(const struct access *access) {
     bug_commit(identity_of_use_after_free(access->position, chunk->freed_at));
 }
 
+bool heap_is_past_poison(uintptr_t address) {
+    if (LIKELY(!is_in_freed_page(address)))
+        return false;
+    // A busy lock may share such a page.
+    static const struct chunk *last;
+    if (!last || address - block_of(last) >= last->size)
+        last = chunk_around(address);
+    return last && last->state != CHUNK_IN_USE && address - block_of(last) < last->size;
+}
+
 void heap_check_object(struct thread *self, const void *object) {
-    if (!heap_owns(object) || LIKELY(*(const uint8_t *)object != POISON))
+    if (!heap_owns(object) ||
+        LIKELY(*(const uint8_t *)object != POISON && !heap_is_past_poison((uintptr_t)object)))
         return;
     heap_report_use(&(struct access){.thread = self,
                                      .address = (uintptr_t)object,
@@ -248,19 +302,27 @@ static _Noreturn void report_double_free(const struct thread *self, const struct
     process_stop();
 }
 
-static void enter_quarantine(struct chunk *chunk) {
-    quarantine_ring[(quarantine.first + quarantine.count++) % QUARANTINE_SLOTS] =
-        (uintptr_t)chunk | (uintptr_t)chunk->size_class << CLASS_SHIFT;
-    quarantine.bytes += class_size(chunk->size_class);
-    while (quarantine.count == QUARANTINE_SLOTS ||
-           (quarantine.bytes > QUARANTINE_BYTES && quarantine.count > QUARANTINE_LEAST_BLOCKS)) {
-        uintptr_t entry = quarantine_ring[quarantine.first++ % QUARANTINE_SLOTS];
-        struct chunk *oldest = (struct chunk *)(entry % (1ULL << CLASS_SHIFT));
-        unsigned size_class = (unsigned)(entry >> CLASS_SHIFT);
+// A chunk keeps its class, so a program that goes through many sizes would keep them all resident.
+static OUT_OF_LINE void leave_idle(struct chunk *chunk, unsigned size_class) {
+    size_t size = class_size(size_class);
+    if (idle_bytes + size > MOST_IDLE_BYTES) {
+        memory_release((char *)(chunk + 1) + LONGEST_POISON, size - LONGEST_POISON);
+        return;
+    }
+    idle_counts[size_class]++;
+    idle_bytes += size;
+}
+
+static void retire(struct chunk *chunk) {
+    quarantine_add(chunk, chunk->size_class, class_size(chunk->size_class));
+    while (quarantine_is_over_full()) {
+        unsigned size_class = 0;
+        struct chunk *oldest = quarantine_oldest(&size_class);
         __builtin_prefetch(oldest, 1); // It is the next of its class to be used.
-        quarantine.count--;
-        quarantine.bytes -= class_size(size_class);
+        quarantine_remove(class_size(size_class));
         append(&reusable[size_class], oldest);
+        if (UNLIKELY(class_size(size_class) >= LARGE_BYTES))
+            leave_idle(oldest, size_class);
     }
 }
 
@@ -282,7 +344,11 @@ void heap_free(struct thread *self, void *block) {
     chunk->state = CHUNK_FREED;
     chunk->freed_at = position;
     chunk->freer = self->number;
-    bytes_in_use -= chunk->size;
+    heap.wanted -= chunk->size;
     memset(block, POISON, chunk->size < LONGEST_POISON ? chunk->size : LONGEST_POISON);
-    enter_quarantine(chunk);
+    if (UNLIKELY(chunk->size > LONGEST_POISON))
+        mark_freed_pages(chunk, chunk->size, true);
+    if (UNLIKELY(chunk->size >= UNMAPPED_BYTES))
+        memory_release((char *)block + LONGEST_POISON, chunk->size - LONGEST_POISON);
+    retire(chunk);
 }

@@ -18,7 +18,8 @@ void heap_init(void);
 // Needs no turn.
 bool heap_owns(const void *block);
 
-// NULL when the heap or the run's limit is exhausted. `alignment` is a power of two.
+// NULL only if libc would fail too; ends the run if the lack is ours. `alignment` is a power of
+// two.
 void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool must_be_zero);
 
 // Ends the run on a double free, or on a pointer that is not a block's.
@@ -33,8 +34,11 @@ size_t heap_size(const void *block);
 // The block that holds `address`, freed or not.
 bool heap_find(uintptr_t address, struct heap_block *block);
 
+// True for all of a freed block after its first page, and for nothing outside freed blocks.
+bool heap_is_past_poison(uintptr_t address);
+
 // Reports an access to a freed block, once for each block.
 void heap_report_use(const struct access *access);
 
-// Reports the thread's intent if `object` has been freed. Works in every run, by the poison.
+// Reports the thread's intent if `object` has been freed. Works in every run.
 void heap_check_object(struct thread *self, const void *object);

@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Added to what the program asks for: full bodies have larger frames, and the runtime's own calls
+// need room too.
+enum { STACK_EXTRA_BYTES = 128 << 10 };
+
 void stacks_init(void);
 
 // The lowest address of a stack with a guard page below it, or 0. `size` is whole pages.

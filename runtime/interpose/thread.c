@@ -70,8 +70,7 @@ static void take_attributes(struct thread *child, pthread_attr_t *attributes) {
     pthread_attr_getstack(attributes, &base, &size);
     if ((uintptr_t)base + size == 0) { // glibc's way to say that the program gave none.
         pthread_attr_getstacksize(attributes, &size);
-        // Full bodies have larger frames, and the runtime's own calls need room too.
-        size = (size + (128U << 10) + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
+        size = (size + STACK_EXTRA_BYTES + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
         base = (void *)stack_take(size);
         child->owns_stack = base && pthread_attr_setstack(attributes, base, size) == 0;
     } else {

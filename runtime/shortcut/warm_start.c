@@ -45,6 +45,15 @@ void warm_start_begin(void) {
         standard_files[i] = status_of(i).st_ino;
 }
 
+static bool is_warming(void) {
+    return UNLIKELY(warming_process) && warming_process == RAW_SYSCALL(SYS_getpid);
+}
+
+void warm_start_decline(const char *cause) {
+    if (is_warming())
+        fork_server_decline(cause);
+}
+
 // Runs share each open file, so it must have no state but its offset.
 static bool is_shareable(int descriptor) {
     long flags = RAW_SYSCALL(SYS_fcntl, descriptor, F_GETFL);
@@ -116,7 +125,7 @@ static void take_new_plan(struct thread *self) {
 }
 
 void warm_start_arrive(struct thread *self) {
-    if (LIKELY(!warming_process) || warming_process != RAW_SYSCALL(SYS_getpid))
+    if (!is_warming())
         return;
     warming_process = 0;
     int saved_errno = errno;

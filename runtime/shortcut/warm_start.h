@@ -9,6 +9,9 @@
 // This process is to become a warm server.
 void warm_start_begin(void);
 
+// If it still is, ends it as fork_server_decline() does.
+void warm_start_decline(const char *cause);
+
 // Call before a thread is made. In that process, it returns at the start of each run, with the
 // run's plan in force; or ends the process, if the set-up has made something that runs cannot
 // share.

@@ -3,9 +3,11 @@
 
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 
 #include "runtime/base/arena.h"
+#include "runtime/base/budget.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/check/shadow.h"
 #include "runtime/fault.h"
@@ -41,6 +43,21 @@ static void note_mapped(uintptr_t start, size_t size, bool is_shared) {
     shared[shared_count++] = (struct range){start, size};
 }
 
+// After a call for `size` more bytes: whether it failed for want of room that we have now made.
+// Ends the run if it failed for want of room that we need.
+static bool has_made_room(const struct thread *self, long result, size_t size) {
+    if (!self || result != -ENOMEM || budget_address_limit() == UINT64_MAX ||
+        budget_is_refused_natively(size))
+        return false;
+    if (regions_trim())
+        return true;
+    struct region trial = region_map(0, size);
+    if (!trial.size)
+        budget_stop_for_room();
+    RAW_SYSCALL(SYS_munmap, trial.base, size); // So the call has another fault.
+    return false;
+}
+
 static void *finish(struct thread *self, long result) {
     if (self)
         runtime_leave(self);
@@ -51,9 +68,14 @@ EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd,
     struct thread *self = runtime_enter();
     if (self && fault_strikes(self, "mmap", NULL))
         return finish(self, -ENOMEM);
-    long result = RAW_SYSCALL(SYS_mmap, address, size, protection, flags, fd, offset);
-    if (self && result >= 0)
+    long result = 0;
+    do
+        result = RAW_SYSCALL(SYS_mmap, address, size, protection, flags, fd, offset);
+    while (has_made_room(self, result, size));
+    if (self && result >= 0) {
+        budget_expect(size);
         note_mapped((uintptr_t)result, size, flags & MAP_SHARED);
+    }
     return finish(self, result);
 }
 
@@ -74,7 +96,10 @@ EXPORT void *mremap(void *address, size_t old_size, size_t size, int flags, ...)
     void *wanted = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
     va_end(rest);
     struct thread *self = runtime_enter();
-    long result = RAW_SYSCALL(SYS_mremap, address, old_size, size, flags, wanted);
+    long result = 0;
+    do
+        result = RAW_SYSCALL(SYS_mremap, address, old_size, size, flags, wanted);
+    while (size > old_size && has_made_room(self, result, size - old_size));
     if (self && result >= 0) {
         bool is_shared = mapping_is_shared(address);
         note_mapped((uintptr_t)address, old_size, false);
@@ -89,4 +114,22 @@ INTERPOSE(void *, shmat, (int id, const void *address, int flags), (id, address,
     if (start != MAP_FAILED && shmctl(id, IPC_STAT, &segment) == 0)
         note_mapped((uintptr_t)start, segment.shm_segsz, true);
     return start;
+}
+
+// A program that lowers its own limit would otherwise be far over it, and could not even grow its
+// stack.
+static int after_new_limit(int result) {
+    if (result == 0 && budget_address_limit() != UINT64_MAX)
+        regions_trim();
+    return result;
+}
+
+INTERPOSE(int, setrlimit, (__rlimit_resource_t resource, const struct rlimit *limit),
+          (resource, limit)) {
+    return after_new_limit(REAL(setrlimit)(resource, limit));
+}
+
+INTERPOSE(int, setrlimit64, (__rlimit_resource_t resource, const struct rlimit64 *limit),
+          (resource, limit)) {
+    return after_new_limit(REAL(setrlimit64)(resource, limit));
 }

@@ -97,7 +97,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
         if (result == SNAPSHOT_WRITABLE)
             return;
         if (result == SNAPSHOT_FULL)
-            in_place_abandon("writes to more than 16 MiB");
+            in_place_abandon("writes to more than 16 MiB, or half of --max-memory");
     }
     // A fault in a system call or in the runtime may be one that the kernel would have answered.
     if (info->si_code <= 0 || !thread_self || thread_self->in_runtime ||

@@ -9,6 +9,7 @@
 #include <sys/rseq.h>
 
 #include "runtime/base/arena.h"
+#include "runtime/process.h"
 #include "runtime/shortcut/in_place/real_call.h"
 
 enum {
@@ -34,6 +35,7 @@ struct saved_page {
 
 static struct snapshot {
     unsigned range_count, page_count, copy_count, blank_count;
+    unsigned page_limit;
     struct saved_page pages[MOST_PAGES];
     uintptr_t page_set[PAGE_SLOTS];
     struct range ranges[MOST_RANGES];
@@ -47,7 +49,7 @@ static struct region exempt;
 
 void *snapshot_exempt(size_t size) {
     if (!exempt.base)
-        exempt = region_reserve(EXEMPT_BYTES);
+        exempt = region_map(0, EXEMPT_BYTES);
     return region_take(&exempt, size, PAGE_BYTES);
 }
 
@@ -140,7 +142,7 @@ enum snapshot_result snapshot_save_page(uintptr_t address) {
     const struct range *range = range_of(page);
     if (!range || *slot_of(page))
         return SNAPSHOT_FOREIGN;
-    if (snapshot->page_count == MOST_PAGES ||
+    if (snapshot->page_count >= snapshot->page_limit ||
         !protect(page, page + PAGE_BYTES, range->protection | PROT_WRITE))
         return SNAPSHOT_FULL;
     record(page);
@@ -156,10 +158,20 @@ bool snapshot_touch(uintptr_t address, size_t size) {
     return true;
 }
 
+// A run that might pass the limit on memory is left to the ordinary path, which measures it.
+static unsigned pages_allowed(void) {
+    struct rusage usage = {0};
+    REAL_CALL(SYS_getrusage, RUSAGE_SELF, &usage);
+    uint64_t limit = process_channel->heap_limit, used = (uint64_t)usage.ru_maxrss * 1024;
+    uint64_t pages = limit > used ? (limit - used) / (2 * PAGE_BYTES) : 0; // Each has a copy.
+    return limit && pages < MOST_PAGES ? (unsigned)pages : MOST_PAGES;
+}
+
 bool snapshot_take(void) {
     snapshot = snapshot_exempt(sizeof *snapshot);
     if (!snapshot || !list_ranges())
         return false;
+    snapshot->page_limit = pages_allowed();
     // The kernel kills a thread whose restartable-sequence area it cannot write.
     uintptr_t spared =
         ((uintptr_t)__builtin_thread_pointer() + (uintptr_t)__rseq_offset) & ~(PAGE_BYTES - 1);
