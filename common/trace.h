@@ -32,10 +32,11 @@ enum trace_type {
     TRACE_STEP,        // trace_step; nested: a TRACE_ACTOR and its frames.
     TRACE_BUG,         // trace_bug; nested: the four types below.
     TRACE_ACTOR,       // trace_actor; texts: operation, thread name.
-    TRACE_FRAME,   // trace_frame; texts: function, file, module. Of the last actor, inner first.
-    TRACE_OBJECT,  // trace_object; text: a global's linkage name.
-    TRACE_MESSAGE, // No struct; text: the assertion, or a sanitizer's report.
-    TRACE_NEED,    // trace_need; text: the name of the variable or file.
+    TRACE_FRAME,      // trace_frame; texts: function, file, module. Of the last actor, inner first.
+    TRACE_OBJECT,     // trace_object; text: a global's linkage name.
+    TRACE_MESSAGE,    // No struct; text: the assertion, or a sanitizer's report.
+    TRACE_NEED,       // trace_need; text: the name of the variable or file.
+    TRACE_KEY_POINTS, // trace_key_points
     TRACE_TYPE_COUNT,
 };
 
@@ -73,6 +74,13 @@ struct trace_end {
     uint64_t effort;
     uint32_t hold_events;    // enum hold_event
     uint32_t events_omitted; // It had more operations than it lists as trace_event.
+};
+
+// Under POLICY_PERIODS, for each thread as its process ends.
+struct trace_key_points {
+    uint64_t thread;
+    uint32_t count;           // Those that it reached while other threads lived.
+    uint32_t was_passed_over; // Another ran in its period, though only time or polling stopped it.
 };
 
 // A thread's first entry to a context.

@@ -23,6 +23,7 @@ static const size_t body_sizes[TRACE_TYPE_COUNT] = {
     [TRACE_FRAME] = sizeof(struct trace_frame),
     [TRACE_OBJECT] = sizeof(struct trace_object),
     [TRACE_NEED] = sizeof(struct trace_need),
+    [TRACE_KEY_POINTS] = sizeof(struct trace_key_points),
 };
 
 // Whether every field that a reader may use as an index is in range.

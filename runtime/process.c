@@ -201,6 +201,8 @@ void process_finish(void) {
         return;
     finished_pid = pid;
     module_flush_edges();
+    if (policy->finish)
+        policy->finish();
     struct trace_end record = scheduler_totals();
     record.process = process_key;
     record.accesses = shadow_access_count;

@@ -9,7 +9,7 @@ enum { VISITS_ALL_LISTED = 8 };
     struct record_list *lists[] = {&(observation)->events,          &(observation)->contexts,      \
                                    &(observation)->pairs,           &(observation)->candidates,    \
                                    &(observation)->shared_accesses, &(observation)->fault_points,  \
-                                   &(observation)->new_pairs};                                     \
+                                   &(observation)->key_points,      &(observation)->new_pairs};    \
     for (struct record_list **list = lists; (list) < lists + G_N_ELEMENTS(lists); (list)++)
 
 void observation_init(struct observation *observation) {
@@ -100,6 +100,8 @@ static struct record_list *list_for(struct observation *observation, enum trace_
         return &observation->shared_accesses;
     case TRACE_FAULT_POINT:
         return &observation->fault_points;
+    case TRACE_KEY_POINTS:
+        return &observation->key_points;
     default:
         return NULL;
     }

@@ -32,7 +32,7 @@ struct observation {
     const struct run *run;
     GArray *threads;           // Of struct thread_life.
     struct record_list events; // While other threads lived.
-    struct record_list contexts, pairs, candidates, shared_accesses, fault_points;
+    struct record_list contexts, pairs, candidates, shared_accesses, fault_points, key_points;
     struct succession *successions;
     unsigned succession_count, succession_capacity;
 

@@ -36,6 +36,7 @@ static enum trace_share share_of(enum trace_type type, const void *body) {
         return kind == BUG_RACE || kind == BUG_USE_AFTER_FREE ? SHARE_BUGS : SHARE_ENDINGS;
     }
     case TRACE_REFUSAL:
+    case TRACE_KEY_POINTS:
     case TRACE_END:
         return SHARE_ENDINGS;
     case TRACE_PROCESS:

@@ -66,6 +66,10 @@ void model_run(struct model *model, struct search *search) {
             progress.rng.state = plan->shares[progress.share++].count;
     }
     model->order[length] = '\0';
+    for (unsigned i = 0; plan->policy == POLICY_PERIODS && i < model->threads; i++)
+        trace_append(trace, TRACE_KEY_POINTS,
+                     &(struct trace_key_points){.thread = i + 1, .count = model->writes},
+                     sizeof(struct trace_key_points));
     search_observe(
         search, &(struct run_request){.plan = plan, .input = input},
         &(struct run){

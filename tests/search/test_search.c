@@ -42,26 +42,38 @@ TEST(two_periods_cut_each_thread_at_each_key_point) {
     assert_periods(false, 0, 1, 2, "ABBBAA AABBBA AAABBB BAAABB BBAAAB BBBAAA");
 }
 
-TEST(periods_count_twins_as_one) { assert_periods(true, 0, 1, 2, "ABBBAA AABBBA AAABBB"); }
+TEST(periods_try_one_twin_first_and_the_other_later) {
+    assert_periods(true, 0, 1, 2, "ABBBAA AABBBA AAABBB BAAABB BBAAAB BBBAAA");
+}
 
 TEST(workers_share_the_periods_out) {
     assert_periods(false, 0, 2, 2, "ABBBAA AAABBB BBAAAB");
     assert_periods(false, 1, 2, 2, "AABBBA BAAABB BBBAAA");
 }
 
-TEST(periods_reach_every_order_and_say_so_only_then) {
-    struct model model = {.threads = 2, .writes = 3};
+// How many orders of two threads with three writes each have at most this many stretches.
+static unsigned orders_within(unsigned stretches) {
+    static const unsigned counts[] = {0, 0, 2, 6, 14, 18, 20};
+    return counts[MIN(stretches, 6U)];
+}
+
+static void assert_claims_hold(bool are_twins) {
+    struct model model = {.threads = 2, .writes = 3, .are_twins = are_twins};
     g_autoptr(Search) search = new_search("period", 0, 1);
     g_autoptr(GHashTable) orders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned run = 0; run < 1000; run++) {
         model_run(&model, search);
-        if (model.plan.policy != POLICY_PERIODS)
-            break;
-        assert_true(search_progress(search).exhausted_periods < MAX(model.plan.share_count, 1U));
-        g_hash_table_add(orders, g_strdup(model.order));
+        if (model.plan.policy == POLICY_PERIODS)
+            g_hash_table_add(orders, g_strdup(model.order));
+        assert_true(g_hash_table_size(orders) >=
+                    orders_within(search_progress(search).exhausted_periods));
     }
-    assert_int_equal(g_hash_table_size(orders), 20); // 6 choose 3.
-    assert_true(search_progress(search).exhausted_periods >= 6);
+    assert_int_equal(search_progress(search).exhausted_periods, 12);
+}
+
+TEST(periods_reach_every_order_and_say_so_only_then) {
+    assert_claims_hold(false);
+    assert_claims_hold(true);
 }
 
 // How many of the ways in which two threads can stand were reached.
@@ -184,7 +196,7 @@ TEST(a_cut_changed_or_later_state_is_refused_and_adds_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_periods_cut_each_thread_at_each_key_point),
-        cmocka_unit_test(periods_count_twins_as_one),
+        cmocka_unit_test(periods_try_one_twin_first_and_the_other_later),
         cmocka_unit_test(workers_share_the_periods_out),
         cmocka_unit_test(periods_reach_every_order_and_say_so_only_then),
         cmocka_unit_test(states_reaches_every_state_where_a_random_walk_does_not),

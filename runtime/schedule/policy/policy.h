@@ -9,11 +9,12 @@
 #include "runtime/thread.h"
 
 struct policy {
-    void (*begin)(const struct plan *plan); // Optional, as are `arrive` and `perform`.
+    void (*begin)(const struct plan *plan); // Optional, as are all but `pick`.
     void (*arrive)(struct thread *thread);  // It has a new intent.
     // `count` > 1. `self` is the running thread if it is among `ready`, and otherwise NULL.
     struct thread *(*pick)(struct thread *self, struct thread *const *ready, unsigned count);
     void (*perform)(struct thread *thread); // It carries out its intent.
+    void (*finish)(void);                   // The process ends.
 };
 
 extern const struct policy *policy;
