@@ -96,6 +96,11 @@ static bool has_time(void *context) {
     return !options->has_time || options->has_time(options->context);
 }
 
+static bool must_stop(void *context) {
+    const struct checker_options *options = &((struct checker *)context)->options;
+    return options->must_stop && options->must_stop(options->context);
+}
+
 static void note_own_run(void *checker, const struct run_request *request, const struct run *run) {
     sightings_note(checker, request, run, true);
 }
@@ -106,15 +111,17 @@ struct lab checker_lab(struct checker *checker, struct executor *executor) {
                         .describer = checker->describer,
                         .budget = &checker->budget,
                         .has_time = has_time,
+                        .must_stop = must_stop,
+                        .is_repeatable = checker->options.is_repeatable,
                         .on_run = note_own_run,
                         .context = checker};
 }
 
 // Returns true if it is time for a run that names the functions of this one.
-static bool sample_functions(struct checker *checker, const struct run *run) {
+static bool sample_functions(struct checker *checker, const struct run *run, uint64_t cost_ns) {
     checker->runs++;
-    checker->ns += run->wall_ns;
-    bool is_slow = run->wall_ns > SLOW_RUN_NS;
+    checker->ns += cost_ns;
+    bool is_slow = cost_ns > SLOW_RUN_NS;
     if (checker->runs > FIRST_SAMPLED && checker->runs % SAMPLE_EVERY != 0 && !is_slow)
         return false;
     return observed_add_run(checker->observed, run) &&
@@ -134,22 +141,29 @@ static void name_functions(struct checker *checker, struct lab *lab,
         observed_add_run(checker->observed, &run);
 }
 
+bool checker_resume(struct checker *checker, struct executor *executor, GError **error) {
+    struct lab lab = checker_lab(checker, executor);
+    sightings_load_waiting(checker);
+    sightings_confirm(checker, &lab);
+    return lab_finish(&lab, error);
+}
+
 bool checker_observe(struct checker *checker, struct executor *executor,
                      const struct run_request *request, const struct run *run, GError **error) {
-    if (run->outcome == RUN_INTERRUPTED || run->processes == 0)
+    if ((run->outcome == RUN_INTERRUPTED && !run->bugs) || run->processes == 0)
         return true;
     struct lab lab = checker_lab(checker, executor);
     lab_expect(&lab, run);
-    budget_earn(&checker->budget, run);
+    lab_earn(&lab, run);
 
     // These read `run`, which the lab's first run overwrites.
     g_autoptr(GArray) bugs = run->bugs && executor_target(executor)->name ? bugs_of_run(run) : NULL;
-    bool wants_names = sample_functions(checker, run);
+    bool wants_names = sample_functions(checker, run, lab_cost_ns(&lab, run));
     if (run->bugs)
         sightings_note(checker, request, run, false);
     verdicts_note(checker, &lab, request, run);
 
-    if (wants_names)
+    if (wants_names && run_has_finished(run))
         name_functions(checker, &lab, request);
     sightings_confirm(checker, &lab);
     for (guint i = 0; bugs && i < bugs->len; i++) {

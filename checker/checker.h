@@ -15,6 +15,7 @@ struct checker_options {
     uint64_t max_stall_ns;
     const char *suppressions; // A file, or NULL.
     const char *baseline;     // An output folder or a summary.json of known findings, or NULL.
+    bool is_repeatable;       // Decide nothing by real time, so that a seed repeats the campaign.
 
     // Called once for each new finding, with its FINDING object and its text report.
     void (*announce)(void *context, const json_t *finding, const char *report);
@@ -22,6 +23,8 @@ struct checker_options {
     void (*warn)(void *context, const char *text);
     // Asked before each run that the checker could do without, such as those of minimising.
     bool (*has_time)(void *context);
+    // Asked before every run. A bug whose replay it prevents waits for checker_resume().
+    bool (*must_stop)(void *context);
     // What to add to executor_total_runs() to get the campaign's count of runs.
     uint64_t (*earlier_runs)(void *context);
     void *context;
@@ -40,6 +43,9 @@ void checker_close(struct checker *checker);
 // Tries the stored findings of this executor's target again; those that a rebuild has cured are
 // kept as fixed, outside `findings`.
 bool checker_retry(struct checker *checker, struct executor *executor, GError **error);
+
+// Replays the bugs of this executor's target that an earlier campaign saw and had no time for.
+bool checker_resume(struct checker *checker, struct executor *executor, GError **error);
 
 // Takes every run of a campaign, right after it ends. May use the executor, after which `run` is
 // no longer valid. Cheap when the run shows nothing new.

@@ -4,6 +4,7 @@
 
 #include "checker/report/text.h"
 #include "common/hash.h"
+#include "common/limit.h"
 #include "common/text.h"
 
 enum { MAX_TESTS_LISTED = 20 };
@@ -36,7 +37,11 @@ void filing_unconfirmed(struct checker *checker, struct lab *lab, json_t *findin
                         struct witness *witness, uint64_t first_run) {
     field_set_number(finding, "first_run", first_run);
     witness_label(witness, finding);
-    (void)STORE(lab, store_add, checker->directory, SHELF_UNCONFIRMED, finding, witness, NULL);
+    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_UNCONFIRMED, witness->id);
+    if (field_flag(stored, "waiting") || (stored && field_flag(finding, "waiting")))
+        (void)STORE(lab, store_update, checker->directory, SHELF_UNCONFIRMED, finding, witness);
+    else
+        (void)STORE(lab, store_add, checker->directory, SHELF_UNCONFIRMED, finding, witness, NULL);
 }
 
 static bool improves_on(const json_t *finding, const json_t *stored) {
@@ -87,6 +92,17 @@ static bool deserves_polish(struct checker *checker, const struct lab *lab, cons
            g_hash_table_add(checker->polished, GSIZE_TO_POINTER(hash_text(storage)));
 }
 
+// Each experiment on a run that never ends would last until its time limit.
+static void polish(struct checker *checker, struct lab *lab, struct proof *proof) {
+    lab->has_refused = proof->is_endless || !deserves_polish(checker, lab, proof->finding);
+    if (!lab->has_refused && proof_polish(lab, proof, checker->options.max_stall_ns)) {
+        (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, proof->finding,
+                    proof->witness);
+        checker_memo(checker, proof->bug.id)->standing = filing_standing(proof->finding);
+    }
+    limit_count(LIMIT_POLISH, lab->has_refused || lab->is_stopped);
+}
+
 static void announce(struct checker *checker, const json_t *finding) {
     if (!checker->options.announce || baseline_has(checker->baseline, finding))
         return;
@@ -101,12 +117,8 @@ void filing_submit(struct checker *checker, struct lab *lab, struct proof *proof
     for (size_t i = 0; i < count; i++)
         is_stored[i] = shelve(checker, lab, &proofs[i]);
     for (size_t i = 0; i < count; i++) {
-        if (is_stored[i] && deserves_polish(checker, lab, proofs[i].finding) &&
-            proof_polish(lab, &proofs[i], checker->options.max_stall_ns)) {
-            (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, proofs[i].finding,
-                        proofs[i].witness);
-            checker_memo(checker, proofs[i].bug.id)->standing = filing_standing(proofs[i].finding);
-        }
+        if (is_stored[i])
+            polish(checker, lab, &proofs[i]);
         if (proofs[i].is_new)
             announce(checker, proofs[i].finding);
         json_decref(proofs[i].finding);

@@ -5,8 +5,11 @@
 #include "common/hash.h"
 #include "common/plan_codec.h"
 
-// A bug that does not replay is tried again at its 2nd, 4th, 8th... sighting.
-enum { MAX_ATTEMPTS = 8, UNSTEADY_MUST_SHOW = 2 };
+enum { UNSTEADY_MUST_SHOW = 2 };
+
+// A replay that may never end gets this long at first, and more until it shows its bugs.
+#define FIRST_GLIMPSE_S 0.25
+enum { GLIMPSE_GROWTH = 3 };
 
 struct suspect {
     struct bug seen;
@@ -18,8 +21,11 @@ struct sighting {
     struct witness *witness;
     GArray *suspects; // Of struct suspect.
     uint64_t run_number;
+    double glimpse_s; // The time limit for its next replay; 0 to leave that to the lab.
     bool is_unsteady;
+    bool is_endless;  // Its last replay timed out.
     bool is_optional; // It came from one of the checker's own runs.
+    bool was_waiting; // It comes from the shelf.
 };
 
 static struct suspect *suspect_at(const struct sighting *sighting, guint index) {
@@ -61,6 +67,7 @@ static const struct bug *reported_cause(struct checker *checker, const GArray *b
     return is_wanted(checker, BUG_USE_AFTER_FREE) ? bugs_find_cause(bugs, bug) : NULL;
 }
 
+// A bug that does not replay is tried again at its 2nd, 4th, 8th... sighting.
 static bool deserves_replay(const struct checker *checker, struct memo *memo,
                             const struct bug *bug) {
     if (memo->standing == STANDING_SLOW && bug->stall_ns > checker->options.max_stall_ns)
@@ -69,8 +76,7 @@ static bool deserves_replay(const struct checker *checker, struct memo *memo,
         return false;
     // One such id can stand for several bugs, so it is looked into now and then.
     bool is_vague = memo->final_id != bug->id;
-    if (memo->is_queued || memo->attempts >= MAX_ATTEMPTS ||
-        (memo->standing == STANDING_SETTLED && !is_vague))
+    if (memo->is_queued || (memo->standing == STANDING_SETTLED && !is_vague))
         return false;
     bool is_better = memo->standing == STANDING_SLOW || memo->standing == STANDING_ORDERING;
     if (is_better && memo->attempts <= 1)
@@ -104,6 +110,7 @@ static struct sighting *queue_sighting(struct checker *checker, const struct run
         .witness = witness_of_run(executor_target(checker->executor), request, run),
         .suspects = g_array_new(false, false, sizeof(struct suspect)),
         .run_number = checker_run_count(checker),
+        .glimpse_s = run_has_finished(run) ? 0 : FIRST_GLIMPSE_S,
         .is_unsteady = run_is_unsteady(run),
         .is_optional = is_own_run};
     g_queue_push_tail(&checker->sightings, sighting);
@@ -143,6 +150,46 @@ void sightings_note(struct checker *checker, const struct run_request *request,
         if (!memo->first_run && is_in_time)
             memo->first_run = sighting->run_number;
     }
+}
+
+static bool is_of_target(const struct witness *witness, const struct target *target) {
+    return g_strcmp0(witness->target->name, target->name) == 0 &&
+           g_strv_equal((const char *const *)witness->target->argv,
+                        (const char *const *)target->argv) &&
+           witness->build == target_build_id(target);
+}
+
+static void load_if_waiting(struct checker *checker, uint64_t id) {
+    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_UNCONFIRMED, id);
+    if (!field_flag(stored, "waiting") || !is_wanted(checker, finding_kind(stored)))
+        return;
+    g_autofree char *folder = store_path(checker->directory, SHELF_UNCONFIRMED, id);
+    g_autofree char *path = g_build_filename(folder, WITNESS_FILE, NULL);
+    struct witness *witness = witness_load(path, NULL);
+    const struct target *target = executor_target(checker->executor);
+    if (!witness || !is_of_target(witness, target)) {
+        witness_free(witness);
+        return;
+    }
+    target_free(witness->target); // The tree may have moved.
+    witness->target = target_copy(target);
+    json_object_del(stored, "waiting");
+    struct suspect suspect = {.seen = {.id = id, .kind = witness->kind},
+                              .seen_as = json_incref(stored)};
+    struct sighting *sighting = g_new(struct sighting, 1);
+    *sighting = (struct sighting){.witness = witness,
+                                  .suspects = g_array_new(false, false, sizeof suspect),
+                                  .run_number = field_number(stored, "first_run"),
+                                  .glimpse_s = FIRST_GLIMPSE_S,
+                                  .was_waiting = true};
+    g_array_append_val(sighting->suspects, suspect);
+    g_queue_push_tail(&checker->sightings, sighting);
+}
+
+void sightings_load_waiting(struct checker *checker) {
+    g_autoptr(GArray) ids = store_list(checker->directory, SHELF_UNCONFIRMED);
+    for (guint i = 0; i < ids->len; i++)
+        load_if_waiting(checker, g_array_index(ids, uint64_t, i));
 }
 
 // The replay is a check run, so it may know better what a fatal bug was, and where.
@@ -199,14 +246,68 @@ static void drop_suppressed(struct checker *checker, struct lab *lab, struct sig
     }
 }
 
-static void confirm(struct checker *checker, struct lab *lab, struct sighting *sighting) {
+static bool shows_all(struct checker *checker, const struct sighting *sighting,
+                      const struct run *run) {
+    g_autoptr(GArray) bugs = bugs_of_run(run);
+    for (guint i = 0; i < sighting->suspects->len; i++)
+        if (!find_in_replay(checker, bugs, &suspect_at(sighting, i)->seen))
+            return false;
+    return true;
+}
+
+// A run may hang after its bug, or never end at all, and a proof need not wait for that.
+static bool replay(struct checker *checker, struct lab *lab, struct sighting *sighting,
+                   struct run *run) {
+    for (;;) {
+        double limit_s = sighting->glimpse_s > 0 ? sighting->glimpse_s : lab->hang_s;
+        if (!lab_replay_for(lab, sighting->witness, PLAN_DESCRIBE, limit_s, run))
+            return false;
+        sighting->is_endless = run->outcome == RUN_TIMED_OUT;
+        // An earlier end is that of the executor's limit, or of the test's own.
+        bool could_last =
+            sighting->is_endless && limit_s > 0 && (double)run->wall_ns / 1e9 >= limit_s;
+        if (!could_last)
+            return true;
+        if (shows_all(checker, sighting, run)) {
+            sighting->glimpse_s = sighting->glimpse_s > 0 ? limit_s : FIRST_GLIMPSE_S;
+            return true;
+        }
+        sighting->glimpse_s = limit_s * GLIMPSE_GROWTH;
+    }
+}
+
+// What a run that was cut short went on to decide can be huge, and no bug needs it.
+static void trim_decisions(struct sighting *sighting) {
+    uint32_t needed = 0;
+    for (guint i = 0; i < sighting->suspects->len; i++)
+        needed = MAX(needed, suspect_at(sighting, i)->seen.decisions);
+    GArray *decisions = sighting->witness->decisions;
+    if (sighting->glimpse_s > 0 && !sighting->was_waiting && needed < decisions->len)
+        g_array_set_size(decisions, needed);
+}
+
+// The search will not aim at these bugs again, so they wait for the next campaign.
+static void put_off(struct checker *checker, struct lab *lab, struct sighting *sighting) {
+    for (guint i = 0; !sighting->was_waiting && i < sighting->suspects->len; i++) {
+        const struct suspect *suspect = suspect_at(sighting, i);
+        const struct memo *memo = checker_memo(checker, suspect->seen.id);
+        if (memo->standing != STANDING_OPEN || !is_wanted(checker, suspect->seen.kind) ||
+            suppressions_match(checker->suppressions, suspect->seen_as))
+            continue;
+        field_set_flag(suspect->seen_as, "waiting", true);
+        filing_unconfirmed(checker, lab, suspect->seen_as, sighting->witness, sighting->run_number);
+    }
+}
+
+// Returns false if the lab has stopped.
+static bool confirm(struct checker *checker, struct lab *lab, struct sighting *sighting) {
     drop_suppressed(checker, lab, sighting);
     if (sighting->suspects->len == 0)
-        return;
+        return true;
     for (unsigned round = 0; round < (sighting->is_unsteady ? UNSTEADY_REPLAYS : 1); round++) {
         struct run run;
-        if (!lab_replay(lab, sighting->witness, PLAN_DESCRIBE, &run))
-            return;
+        if (!replay(checker, lab, sighting, &run))
+            return false;
         examine_replay(checker, sighting, &run);
     }
 
@@ -227,20 +328,25 @@ static void confirm(struct checker *checker, struct lab *lab, struct sighting *s
         if (proof.bug.id != suspect->seen.id) {
             bool is_slow = proof.bug.stall_ns > checker->options.max_stall_ns;
             memo->standing = is_slow ? STANDING_SLOW : STANDING_SETTLED;
-            store_remove(checker->directory, SHELF_UNCONFIRMED, suspect->seen.id, NULL);
         }
+        if (proof.bug.id != suspect->seen.id || sighting->was_waiting)
+            store_remove(checker->directory, SHELF_UNCONFIRMED, suspect->seen.id, NULL);
         proof.witness = witness_copy(sighting->witness);
         proof.is_unsteady = sighting->is_unsteady;
+        proof.is_endless = sighting->is_endless;
         suspect->proof.finding = NULL;
         g_array_append_val(proofs, proof);
     }
     filing_submit(checker, lab, (struct proof *)(void *)proofs->data, proofs->len);
+    return true;
 }
 
 void sightings_confirm(struct checker *checker, struct lab *lab) {
     for (struct sighting *sighting; (sighting = g_queue_pop_head(&checker->sightings));) {
-        if (!sighting->is_optional || !lab->has_time || lab->has_time(lab->context))
-            confirm(checker, lab, sighting);
+        bool is_due = !sighting->is_optional || !lab->has_time || lab->has_time(lab->context);
+        trim_decisions(sighting);
+        if (!is_due || !confirm(checker, lab, sighting))
+            put_off(checker, lab, sighting);
         sighting_free(checker, sighting);
     }
 }

@@ -58,6 +58,8 @@ struct memo *checker_memo(struct checker *checker, uint64_t id);
 // sightings.c: queues the run's bugs that deserve a replay, and makes those replays.
 void sightings_note(struct checker *checker, const struct run_request *request,
                     const struct run *run, bool is_own_run);
+// Queues those of the executor's target that filing_unconfirmed() has stored as waiting.
+void sightings_load_waiting(struct checker *checker);
 void sightings_confirm(struct checker *checker, struct lab *lab);
 void sightings_clear(struct checker *checker);
 
@@ -72,7 +74,7 @@ enum standing filing_standing(const json_t *finding);
 // Stores the description apart, and returns true, if a suppression matches it.
 bool filing_suppress(struct checker *checker, struct lab *lab, json_t *finding);
 
-// Stores a bug that did not replay, unless it is a finding.
+// Stores a bug that did not replay, or that has the flag "waiting" because no replay was made.
 void filing_unconfirmed(struct checker *checker, struct lab *lab, json_t *finding,
                         struct witness *witness, uint64_t first_run);
 

@@ -57,11 +57,18 @@ struct run {
     // Gathered from the trace.
     uint32_t processes, threads; // Instrumented ones; `threads` is the most in one process.
     uint32_t bugs;
-    uint64_t steps, schedule_hash, stall_ns;
+    uint64_t steps, accesses, schedule_hash, stall_ns;
     uint32_t decisions_used, outside_waits;
     bool is_loose;
-    const char *refusal; // Or NULL.
+    bool has_entered_code; // Of an instrumented function. Linking alone makes a process count.
+    const char *refusal;   // Or NULL.
 };
+
+// The program itself, or a bug in it, ended the run.
+static inline bool run_has_finished(const struct run *run) {
+    return run->outcome == RUN_EXITED || run->outcome == RUN_SIGNALLED ||
+           (run->outcome == RUN_STOPPED && !run->refusal);
+}
 
 struct executor;
 
@@ -98,6 +105,8 @@ const char *executor_notice(const struct executor *executor); // NULL if they do
 // Counts every run by every executor of this process, and both of a repeated pair.
 uint64_t executor_total_runs(void);
 
+// 0 for no limit.
+double executor_timeout(const struct executor *executor);
 void executor_set_timeout(struct executor *executor, double timeout_s);
 
 // Ends the processes that wait between runs; the next run starts them again. From a run until

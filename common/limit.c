@@ -4,6 +4,7 @@ static const struct {
     const char *name, *consequence;
 } limits[LIMIT_COUNT] = {
 #define LIMIT(id, name, consequence) [LIMIT_##id] = {name, consequence},
+#include "common/limits/campaign.def"
 #include "common/limits/memory.def"
 #include "common/limits/schedule.def"
 #undef LIMIT

@@ -8,6 +8,7 @@
 
 enum limit {
 #define LIMIT(id, name, consequence) LIMIT_##id,
+#include "common/limits/campaign.def"
 #include "common/limits/memory.def"
 #include "common/limits/schedule.def"
 #undef LIMIT

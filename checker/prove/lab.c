@@ -8,22 +8,42 @@ enum { INITIAL_RUNS = 1000, SHARE = 4 };
 #define QUICK_CPU_NS 25000000ULL
 #define QUICK_WALL_NS 200000000ULL
 
+// Roughly what a scheduling point and a recorded access take.
+enum { STEP_NS = 1500, ACCESS_NS = 20 };
+
+// These leave room for a loaded machine, and for a check run that follows a plain one.
+enum { SHORTEST_HANG_S = 5, HANG_FACTOR = 50 };
+
 struct budget budget_initial(void) {
     return (struct budget){INITIAL_RUNS * SHARE, INITIAL_NS};
 }
 
-void budget_earn(struct budget *budget, const struct run *run) {
-    budget->quarter_runs++;
-    budget->ns += (int64_t)(run->wall_ns / SHARE);
+uint64_t lab_cost_ns(const struct lab *lab, const struct run *run) {
+    if (!lab->is_repeatable || !run_has_finished(run))
+        return run->wall_ns;
+    return MIN(run->steps, UINT32_MAX) * STEP_NS + MIN(run->accesses, UINT32_MAX) * ACCESS_NS;
+}
+
+void lab_earn(struct lab *lab, const struct run *run) {
+    lab->budget->quarter_runs++;
+    lab->budget->ns += (int64_t)(lab_cost_ns(lab, run) / SHARE);
+}
+
+static bool is_quick(const struct lab *lab, const struct run *run) {
+    if (lab->is_repeatable)
+        return lab_cost_ns(lab, run) < QUICK_CPU_NS;
+    return run->cpu_ns < QUICK_CPU_NS && run->wall_ns < QUICK_WALL_NS &&
+           (!run_is_unsteady(run) || run->wall_ns < QUICK_CPU_NS);
 }
 
 void lab_expect(struct lab *lab, const struct run *run) {
-    bool is_quick = run->cpu_ns < QUICK_CPU_NS && run->wall_ns < QUICK_WALL_NS &&
-                    (!run_is_unsteady(run) || run->wall_ns < QUICK_CPU_NS);
-    lab->slow_run_ns = is_quick ? 0 : run->wall_ns;
+    lab->slow_run_ns = is_quick(lab, run) ? 0 : lab_cost_ns(lab, run);
+    if (run_has_finished(run))
+        lab->hang_s =
+            MAX(lab->hang_s, MAX(SHORTEST_HANG_S, HANG_FACTOR * (double)run->wall_ns / 1e9));
 }
 
-bool lab_may_run(struct lab *lab) {
+static bool can_afford_run(struct lab *lab) {
     if (lab->is_stopped || (lab->has_time && !lab->has_time(lab->context)))
         return false;
     if (!lab->budget)
@@ -33,17 +53,36 @@ bool lab_may_run(struct lab *lab) {
     return lab->is_spending;
 }
 
+bool lab_may_run(struct lab *lab) {
+    bool may = can_afford_run(lab);
+    lab->has_refused |= !may;
+    return may;
+}
+
 void lab_charge_next_run(struct lab *lab) { lab->is_spending = lab->budget != NULL; }
 
-static bool lab_run(struct lab *lab, const struct run_request *request, struct run *run) {
-    if (lab->is_stopped || !executor_run(lab->executor, request, run, &lab->error) ||
-        run->outcome == RUN_INTERRUPTED) {
+// A `limit_s` of 0 leaves the executor's own, and so does a longer one.
+static bool run_within(struct lab *lab, const struct run_request *request, double limit_s,
+                       struct run *run) {
+    double usual_s = executor_timeout(lab->executor);
+    if (limit_s > 0 && (usual_s <= 0 || limit_s < usual_s))
+        executor_set_timeout(lab->executor, limit_s);
+    bool is_made = executor_run(lab->executor, request, run, &lab->error);
+    executor_set_timeout(lab->executor, usual_s);
+    return is_made && run->outcome != RUN_INTERRUPTED;
+}
+
+static bool lab_run(struct lab *lab, const struct run_request *request, double limit_s,
+                    struct run *run) {
+    // A run that the campaign could do without is not worth a long wait.
+    if (lab->is_stopped || (lab->must_stop && lab->must_stop(lab->context)) ||
+        !run_within(lab, request, lab->is_spending ? lab->hang_s : limit_s, run)) {
         lab->is_stopped = true;
         return false;
     }
     lab_expect(lab, run);
     if (lab->is_spending && lab->slow_run_ns)
-        lab->budget->ns -= (int64_t)run->wall_ns;
+        lab->budget->ns -= (int64_t)lab->slow_run_ns;
     else if (lab->is_spending)
         lab->budget->quarter_runs -= SHARE;
     lab->is_spending = false;
@@ -52,7 +91,7 @@ static bool lab_run(struct lab *lab, const struct run_request *request, struct r
 
 bool lab_explore(struct lab *lab, const struct plan *plan, GBytes *input, struct run *run) {
     struct run_request request = {.plan = plan, .input = input};
-    if (!lab_run(lab, &request, run))
+    if (!lab_run(lab, &request, 0, run))
         return false;
     if (lab->on_run)
         lab->on_run(lab->context, &request, run);
@@ -65,10 +104,16 @@ void witness_replay_plan(const struct witness *witness, uint32_t flags, struct p
     plan->flags |= PLAN_CHECK | flags;
 }
 
-bool lab_replay(struct lab *lab, const struct witness *witness, uint32_t flags, struct run *run) {
+bool lab_replay_for(struct lab *lab, const struct witness *witness, uint32_t flags, double limit_s,
+                    struct run *run) {
     struct plan plan;
     witness_replay_plan(witness, flags, &plan);
-    return lab_run(lab, &(struct run_request){&plan, witness->input, witness->decisions}, run);
+    return lab_run(lab, &(struct run_request){&plan, witness->input, witness->decisions}, limit_s,
+                   run);
+}
+
+bool lab_replay(struct lab *lab, const struct witness *witness, uint32_t flags, struct run *run) {
+    return lab_replay_for(lab, witness, flags, 0, run);
 }
 
 bool lab_finish(struct lab *lab, GError **error) {

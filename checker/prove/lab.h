@@ -7,9 +7,8 @@
 #include "checker/describe/describe.h"
 #include "common/witness.h"
 
-// What a campaign can spare for runs that it could do without. Quick runs are counted, not timed,
-// so that one seed repeats one campaign; slow ones are timed, so that a slow program still
-// searches.
+// What a campaign can spare for runs that it could do without. Quick runs are counted; slow ones
+// are charged by their cost, so that a slow program still searches.
 struct budget {
     int64_t quarter_runs;
     int64_t ns;
@@ -18,22 +17,29 @@ struct budget {
 struct lab {
     struct executor *executor;
     struct describer *describer;
-    struct budget *budget;           // NULL for no limit.
-    bool (*has_time)(void *context); // May be NULL.
+    struct budget *budget;            // NULL for no limit.
+    bool (*has_time)(void *context);  // May be NULL.
+    bool (*must_stop)(void *context); // May be NULL. Asked before every run.
     // May be NULL. Sees each run of lab_explore(), which can show bugs that nobody looked for.
     void (*on_run)(void *context, const struct run_request *request, const struct run *run);
     void *context;
+    bool is_repeatable; // Real time must decide nothing, so that one seed repeats one campaign.
 
     GError *error;
     bool is_stopped; // By `error`, or by an interruption.
     bool is_spending;
-    uint64_t slow_run_ns; // What the last run took, or 0 if it was quick.
+    bool has_refused;     // lab_may_run() has said no.
+    uint64_t slow_run_ns; // What the last run cost, or 0 if it was quick.
+    double hang_s;        // A run that lasts this long is taken to hang; 0 while that is unknown.
 };
 
 struct budget budget_initial(void);
 
-// Adds the checker's share of one of the campaign's own runs.
-void budget_earn(struct budget *budget, const struct run *run);
+// A run's real time; in a repeatable lab, an estimate of it from the run's steps and accesses.
+uint64_t lab_cost_ns(const struct lab *lab, const struct run *run);
+
+// Adds the checker's share of one of the campaign's own runs to the budget.
+void lab_earn(struct lab *lab, const struct run *run);
 
 // Tells the lab what a run of this target costs, before it has made one.
 void lab_expect(struct lab *lab, const struct run *run);
@@ -47,6 +53,10 @@ void lab_charge_next_run(struct lab *lab);
 // Each returns false once the lab has stopped. `flags` are added to the witness's plan.
 bool lab_explore(struct lab *lab, const struct plan *plan, GBytes *input, struct run *run);
 bool lab_replay(struct lab *lab, const struct witness *witness, uint32_t flags, struct run *run);
+
+// A replay that ends after `limit_s`, if the executor would allow more.
+bool lab_replay_for(struct lab *lab, const struct witness *witness, uint32_t flags, double limit_s,
+                    struct run *run);
 
 // Hands over the lab's error, if it has one.
 bool lab_finish(struct lab *lab, GError **error);

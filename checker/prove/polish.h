@@ -11,7 +11,8 @@ struct proof {
     uint64_t first_run;
     unsigned replays, replays_shown;
     bool is_unsteady;
-    bool is_new; // This process has made it a finding.
+    bool is_endless; // Its replay had to be cut short, after the bug.
+    bool is_new;     // This process has made it a finding.
 };
 
 // Gives a witness the id and kind of its finding, and the id of the present build.

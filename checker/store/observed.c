@@ -1,5 +1,6 @@
 #include "checker/store/observed.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@
 
 // These bound the memory, at about 10 MB, and the file.
 enum { MAX_PAIRS = 200000, MAX_KNOWN_FUNCTIONS = 20000, MAX_LISTED_FUNCTIONS = 400 };
-enum { EXCHANGE_EVERY_US = 5 * G_USEC_PER_SEC };
+enum { EXCHANGE_EVERY_US = 5 * G_USEC_PER_SEC, LOCK_TRIES = 50, LOCK_RETRY_US = 10000 };
 
 struct function {
     uint64_t key;
@@ -217,14 +218,21 @@ void observed_merge(struct observed *observed, const char *directory) {
     observed->has_changed = true;
 }
 
+// The file system may have no such lock, or its holder may be stopped. A lost update only makes the
+// picture less complete.
+static void take_lock(int lock) {
+    for (int tries = 0;
+         tries < LOCK_TRIES && flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; tries++)
+        g_usleep(LOCK_RETRY_US);
+}
+
 bool observed_exchange(struct observed *observed, bool is_urgent, GError **error) {
     if (!is_urgent && (!observed->has_changed ||
                        g_get_monotonic_time() - observed->exchanged_at < EXCHANGE_EVERY_US))
         return true;
-    // Where the file system has no such lock, a lost update only makes the picture less complete.
     g_autofree char *shelf = g_build_filename(observed->directory, "findings", NULL);
     int lock = open(shelf, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    flock(lock, LOCK_EX);
+    take_lock(lock);
 
     g_autofree char *path = g_build_filename(observed->directory, OBSERVED_FILE, NULL);
     merge_file(observed, observed->directory);

@@ -117,6 +117,7 @@ static uint32_t count_threads(const struct run *run) {
 
 static void add_end(struct run *run, const struct trace_end *end) {
     run->steps += end->steps;
+    run->accesses += end->accesses;
     run->schedule_hash += end->schedule_hash; // Processes may end in any order.
     run->stall_ns = MAX(run->stall_ns, end->stall_ns);
     run->decisions_used += end->decisions_used;
@@ -135,6 +136,9 @@ static bool gather(struct run *run) {
             break;
         case TRACE_THREAD:
             children += ((const struct trace_thread *)record.body)->parent != 0;
+            break;
+        case TRACE_CONTEXT:
+            run->has_entered_code = true;
             break;
         case TRACE_END:
             add_end(run, record.body);

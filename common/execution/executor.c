@@ -118,6 +118,8 @@ const char *executor_notice(const struct executor *executor) { return executor->
 
 uint64_t executor_total_runs(void) { return total_runs; }
 
+double executor_timeout(const struct executor *executor) { return executor->limits.timeout_s; }
+
 void executor_set_timeout(struct executor *executor, double timeout_s) {
     executor->limits.timeout_s = timeout_s;
 }

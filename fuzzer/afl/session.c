@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/channel.h"
+#include "common/limit.h"
 #include "common/plan_codec.h"
 #include "fuzzer/afl/fork_server.h"
 
@@ -123,6 +124,16 @@ static bool receive_header(int socket, struct afl_header *header, int pipes[2]) 
     return header->size <= AFL_MAX_ENTRY_SIZE;
 }
 
+// Bounds the queue by hiding coverage from AFL++: interleavings once it is half full, and all once
+// it is full. The search and the corpus still see everything.
+static size_t first_visible_byte(const struct afl_session *session) {
+    if (session->queue_entries >= MAX_QUEUE_ENTRIES || session->queue_bytes >= MAX_QUEUE_BYTES)
+        return BITMAP_SIZE;
+    bool is_half_full = session->queue_entries >= MAX_QUEUE_ENTRIES / 2 ||
+                        session->queue_bytes >= MAX_QUEUE_BYTES / 2;
+    return is_half_full ? BITMAP_EDGES_START : 0;
+}
+
 static bool serve_request(struct afl_session *session) {
     int socket = session->process.socket, pipes[2] = {-1, -1};
     struct afl_header header;
@@ -133,8 +144,10 @@ static bool serve_request(struct afl_session *session) {
         return afl_receive(socket, &attachment, sizeof attachment) &&
                fork_server_attach(&session->server, &attachment, pipes);
     }
+    size_t hidden = first_visible_byte(session);
     session->queue_entries = header.queue_entries;
     session->queue_bytes = header.queue_bytes;
+    limit_count(LIMIT_AFL_QUEUE, first_visible_byte(session) > hidden);
     void *bytes = g_malloc(header.size);
     g_autoptr(GBytes) entry = g_bytes_new_take(bytes, header.size);
     if (!afl_receive(socket, bytes, header.size))
@@ -144,16 +157,6 @@ static bool serve_request(struct afl_session *session) {
     size_t size = 0;
     const void *reply = session->planned ? g_bytes_get_data(session->planned, &size) : NULL;
     return afl_send(socket, &(struct afl_header){.size = (uint32_t)size}, reply);
-}
-
-// Bounds the queue by hiding coverage from AFL++: interleavings once it is half full, and all once
-// it is full. The search and the corpus still see everything.
-static size_t first_visible_byte(const struct afl_session *session) {
-    if (session->queue_entries >= MAX_QUEUE_ENTRIES || session->queue_bytes >= MAX_QUEUE_BYTES)
-        return BITMAP_SIZE;
-    bool is_half_full = session->queue_entries >= MAX_QUEUE_ENTRIES / 2 ||
-                        session->queue_bytes >= MAX_QUEUE_BYTES / 2;
-    return is_half_full ? BITMAP_EDGES_START : 0;
 }
 
 static bool repeat_answer(struct afl_session *session) {

@@ -112,9 +112,7 @@ bool campaign_prepare(struct campaign *campaign, const struct options *options, 
         .directory = g_canonicalize_filename(options->output, NULL),
         .settings_key = hash_settings(options),
         .start_us = g_get_monotonic_time(),
-        .deadline_us = options->time_s > 0
-                           ? g_get_monotonic_time() + (int64_t)(options->time_s * G_USEC_PER_SEC)
-                           : INT64_MAX,
+        .deadlines = deadlines_new(g_get_monotonic_time(), options->time_s),
     };
     if (!take_shard(campaign, error) || !check_lone_program(campaign, error) ||
         !load_inputs(campaign, error))
@@ -173,5 +171,6 @@ struct checker_options checker_options_for(const struct options *options, const 
         .max_stall_ns = (uint64_t)(options->max_stall_s * 1e9),
         .suppressions = options->suppressions,
         .baseline = options->baseline,
+        .is_repeatable = options->runs > 0,
     };
 }

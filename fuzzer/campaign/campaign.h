@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "checker/checker.h"
+#include "fuzzer/campaign/deadlines.h"
 #include "fuzzer/options.h"
 
 // Memory that the supervisor and its workers share. No target maps it.
@@ -35,7 +36,7 @@ struct campaign {
     bool has_history;      // The folder was in use before, and may hold findings.
     uint64_t earlier_runs; // Of the invocations before this one.
     int64_t start_us;      // On the monotonic clock.
-    int64_t deadline_us;   // Likewise, or INT64_MAX.
+    struct deadlines deadlines;
     struct board *board;
 };
 

@@ -8,10 +8,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/execution/process_tree.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/worker/worker.h"
 
-enum { MAX_REPLACEMENTS = 3, ORPHAN_WAIT_US = 1000000, ORPHAN_POLL_US = 500 };
+enum {
+    MAX_REPLACEMENTS = 3,
+    ORPHAN_WAIT_US = 500000,
+    ORPHAN_POLL_US = 500,
+    WAKE_EVERY_US = 1000000
+};
 
 struct member {
     pid_t pid; // 0 once it has ended.
@@ -26,6 +32,8 @@ struct crew {
     unsigned size;
     struct member *members;
     struct pollfd *uplinks;
+    int64_t next_wake_us;
+    bool is_killed;
 };
 
 G_GNUC_PRINTF(2, 3) static void fail(struct crew *crew, const char *format, ...) {
@@ -135,7 +143,11 @@ static void bury(struct crew *crew, unsigned index, int status) {
         return;
 
     const char *cause = WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "internal error";
-    if (crew->campaign->board->must_stop) {
+    if (crew->is_killed) {
+        console_say(
+            "warning: worker %u did not end in time, and was killed; its findings are saved",
+            index + 1);
+    } else if (crew->campaign->board->must_stop) {
         console_say("warning: worker %u died (%s); its findings are saved", index + 1, cause);
     } else if (member->replacements++ < MAX_REPLACEMENTS) {
         console_say("warning: worker %u died (%s); another takes over from its last saved state",
@@ -177,4 +189,30 @@ void crew_signal(struct crew *crew, int number) {
     for (unsigned i = 0; i < crew->size; i++)
         if (crew->members[i].pid)
             kill(crew->members[i].pid, number);
+}
+
+// A target may stop a process on purpose, so the signal goes to the workers' children and no
+// deeper.
+static void wake_children(pid_t worker) {
+    g_autoptr(GArray) processes = process_descendants(worker, NULL);
+    for (guint i = 0; i < processes->len; i++)
+        if (g_array_index(processes, struct process, i).parent == worker)
+            kill(g_array_index(processes, struct process, i).pid, SIGCONT);
+}
+
+void crew_wake(struct crew *crew) {
+    crew_signal(crew, SIGCONT);
+    // Finding the children is costly, and most campaigns have ended before it is due.
+    int64_t now_us = g_get_monotonic_time();
+    if (crew->next_wake_us > now_us)
+        return;
+    for (unsigned i = 0; crew->next_wake_us && i < crew->size; i++)
+        if (crew->members[i].pid)
+            wake_children(crew->members[i].pid);
+    crew->next_wake_us = now_us + WAKE_EVERY_US;
+}
+
+void crew_kill(struct crew *crew) {
+    crew->is_killed = true;
+    crew_signal(crew, SIGKILL);
 }

@@ -22,3 +22,9 @@ void crew_free(struct crew *crew);
 bool crew_attend(struct crew *crew, int timeout_ms);
 
 void crew_signal(struct crew *crew, int number);
+
+// Lets workers that someone has stopped, and their own processes, go on to save their work and end.
+void crew_wake(struct crew *crew);
+
+// Ends the workers at once, and replaces none.
+void crew_kill(struct crew *crew);

@@ -102,8 +102,9 @@ static void show_progress(const struct supervisor *supervisor) {
     const struct campaign *campaign = supervisor->campaign;
     console_progress(&(struct progress){
         .seconds = seconds_since(supervisor->campaign->start_us),
-        .time_left_s =
-            campaign->deadline_us == INT64_MAX ? -1 : MAX(0, -seconds_since(campaign->deadline_us)),
+        .time_left_s = campaign->options->time_s > 0
+                           ? MAX(0, -seconds_since(campaign->deadlines.search_us))
+                           : -1,
         .runs = campaign->board->runs,
         .run_limit = campaign->options->runs,
         .pairs = summary_total(supervisor->tests, "pairs"),
@@ -122,8 +123,12 @@ static void stop_if_due(struct supervisor *supervisor, struct crew *crew) {
         board->must_hurry = board->must_stop = true;
 
     double waited_s = interrupts ? seconds_since(supervisor->interrupted_us) : 0;
-    if (waited_s > KILL_AFTER_S)
-        crew_signal(crew, SIGKILL);
+    const struct deadlines *deadlines = &supervisor->campaign->deadlines;
+    int64_t now_us = g_get_monotonic_time();
+    if (board->must_stop || now_us >= deadlines->search_us)
+        crew_wake(crew);
+    if (waited_s > KILL_AFTER_S || now_us >= deadlines->worker_us)
+        crew_kill(crew);
     else if (interrupts > 1 || waited_s > ABANDON_AFTER_S)
         crew_signal(crew, WORKER_ABANDON_SIGNAL);
     else if (board->must_stop)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/limit.h"
 #include "fuzzer/inputs/havoc.h"
 
 enum {
@@ -168,8 +169,10 @@ bool corpus_observe(struct corpus *corpus, GBytes *input, const uint8_t *bitmap)
         return known->is_essential = true;
     if (novelty == NEW_CODE)
         make_room(corpus, g_bytes_get_size(input));
-    if (!has_room(corpus, g_bytes_get_size(input)))
+    if (!has_room(corpus, g_bytes_get_size(input))) {
+        limit_count(LIMIT_CORPUS, novelty == NEW_CODE);
         return false;
+    }
     add_entry(corpus, input, novelty == NEW_CODE);
     return novelty == NEW_CODE;
 }

@@ -13,8 +13,12 @@
 // Installs the handlers and unblocks all signals.
 void interrupts_begin(void);
 
-// Stops whatever search run is in progress from `deadline_us` on, by the monotonic clock.
-void interrupts_set_deadline(int64_t deadline_us);
+// Acts as a stop from `stop_us` on, and as an abandonment from `abandon_us` on, by the monotonic
+// clock. Replaces the earlier pair.
+void interrupts_set_deadlines(int64_t stop_us, int64_t abandon_us);
+
+// Whether no run of any kind may begin.
+bool interrupts_have_abandoned(void);
 
 // executor_run(), such that a stop ends it.
 bool interrupts_run(struct executor *executor, const struct run_request *request, struct run *run,

@@ -7,6 +7,7 @@
 
 #include "common/files.h"
 #include "common/hash.h"
+#include "common/limit.h"
 #include "common/rng.h"
 #include "fuzzer/campaign/folder.h"
 #include "fuzzer/inputs/seeds.h"
@@ -195,6 +196,7 @@ bool state_save_input(struct state *state, GBytes *input, GError **error) {
     size_t size = 0;
     const void *bytes = g_bytes_get_data(input, &size);
     g_autofree char *name = g_strdup_printf("%016" PRIx64, hash_bytes(bytes, size));
+    limit_count(LIMIT_CORPUS, !has_room_for_inputs(state));
     if (!has_room_for_inputs(state) || !g_hash_table_add(state->input_names, g_strdup(name)))
         return true;
     state->input_bytes += size;

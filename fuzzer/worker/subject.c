@@ -195,6 +195,12 @@ json_t *subject_origin(const struct subject *subject) {
                    : NULL;
 }
 
+static bool check(struct subject *subject, const struct run_request *request, const struct run *run,
+                  GError **error) {
+    executor_set_timeout(subject->executor, run_timeout_for_checks(&subject->timeout));
+    return checker_observe(subject->workplace->checker, subject->executor, request, run, error);
+}
+
 static bool observe(struct subject *subject, const struct run_request *request,
                     const struct run *run, bool *has_gained, GError **error) {
     struct planner *planner = subject->planner;
@@ -203,8 +209,7 @@ static bool observe(struct subject *subject, const struct run_request *request,
     bool has_new_code =
         planner->corpus && corpus_observe(planner->corpus, planner->input, run->bitmap);
     *has_gained |= has_new_code;
-    executor_set_timeout(subject->executor, run_timeout_for_checks(&subject->timeout));
-    return checker_observe(subject->workplace->checker, subject->executor, request, run, error) &&
+    return check(subject, request, run, error) &&
            (!has_new_code || state_save_input(subject->state, planner->input, error));
 }
 
@@ -259,8 +264,12 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
     run_timeout_observe(&subject->timeout, request.plan, &run);
     health_observe(&subject->health, subject->executor, &run, limit_s);
     tell_of_run(subject, &run);
-    return run.outcome == RUN_INTERRUPTED || !run.processes ||
-           observe(subject, &request, &run, has_gained, error);
+    if (!run.processes)
+        return true;
+    // Half a run would only mislead a search that has whole ones to learn from.
+    if (run.outcome == RUN_INTERRUPTED && subject->timeout.has_finished)
+        return check(subject, &request, &run, error);
+    return observe(subject, &request, &run, has_gained, error);
 }
 
 struct meter {
@@ -301,7 +310,10 @@ bool subject_retry(struct subject *subject, GError **error) {
     if (!open_executor(subject, &cause))
         return fail_to_start(subject, cause, error);
     struct meter meter = start_meter();
-    bool is_fine = checker_retry(subject->workplace->checker, subject->executor, error);
+    struct checker *checker = subject->workplace->checker;
+    bool is_fine = checker_retry(checker, subject->executor, error) &&
+                   checker_resume(checker, subject->executor, error);
+    limit_count(LIMIT_RETRY_TIME, interrupts_have_abandoned());
     charge(subject, meter);
     if (executor_total_runs() == meter.first_run) // Most tests of a large suite have no findings.
         g_clear_pointer(&subject->executor, executor_free);

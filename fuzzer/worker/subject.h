@@ -22,7 +22,7 @@ void subject_free(struct subject *subject);
 // The functions below fail only when the whole campaign must end; a test that cannot be searched
 // is retired instead.
 
-// Tries the test's stored findings again.
+// Tries the test's stored findings again, and the bugs that are waiting for their replay.
 bool subject_retry(struct subject *subject, GError **error);
 
 // Makes at most one search run, and what runs the checker needs after it.

@@ -10,12 +10,10 @@
 enum {
     REPORT_EVERY_US = 100000,
     FIRST_SAVE_US = 1000000,
-    POLISH_GRACE_US = 5000000, // A finding made at the last moment may still be minimised.
     SHORTEST_TURN_RUNS = 4,
     LONGEST_TURN_RUNS = 256,
 };
 
-#define LEAST_SEARCH_SHARE 0.25
 #define SHORTEST_TURN_S 0.02
 #define LONGEST_TURN_S 0.5
 
@@ -51,7 +49,12 @@ static bool may_search(struct worker *worker) {
 static bool checker_has_time(void *context) {
     struct worker *worker = context;
     return !worker->campaign->board->must_hurry && has_runs_left(worker) &&
-           g_get_monotonic_time() - POLISH_GRACE_US < worker->deadline_us;
+           g_get_monotonic_time() < worker->campaign->deadlines.extra_us;
+}
+
+static bool checker_must_stop(void *context) {
+    (void)context;
+    return interrupts_have_abandoned();
 }
 
 static uint64_t runs_of_others(void *context) {
@@ -93,6 +96,8 @@ static struct share own_share(const struct worker *worker) {
 
 static bool take_own_tests(struct worker *worker, GError **error) {
     unsigned tests = worker->campaign->targets->len;
+    int64_t retry_us = worker->campaign->deadlines.retry_us;
+    interrupts_set_deadlines(retry_us, retry_us);
     for (unsigned test = 0; test < tests; test++) {
         struct share seeds;
         if (!share_of_test(own_share(worker), test, tests, &seeds))
@@ -180,16 +185,14 @@ static bool search_tests(struct worker *worker, GError **error) {
     return true;
 }
 
-// Old findings may also have used up the time; the search still gets a part of it.
-static void start_clock(struct worker *worker) {
+static void start_search_clock(struct worker *worker) {
+    const struct campaign *campaign = worker->campaign;
     int64_t now_us = g_get_monotonic_time();
     worker->next_save_us = now_us + FIRST_SAVE_US;
-    if (worker->deadline_us == INT64_MAX)
-        return;
-    double least_s =
-        executor_total_runs() ? worker->campaign->options->time_s * LEAST_SEARCH_SHARE : 0;
-    worker->deadline_us = MAX(worker->deadline_us, now_us + (int64_t)(least_s * G_USEC_PER_SEC));
-    interrupts_set_deadline(worker->deadline_us);
+    if (executor_total_runs())
+        worker->deadline_us =
+            deadlines_late_search_us(&campaign->deadlines, now_us, campaign->options->time_s);
+    interrupts_set_deadlines(worker->deadline_us, campaign->deadlines.proof_us);
 }
 
 static bool work(struct worker *worker, GError **error) {
@@ -198,12 +201,13 @@ static bool work(struct worker *worker, GError **error) {
     options.announce = announce;
     options.warn = warn;
     options.has_time = checker_has_time;
+    options.must_stop = checker_must_stop;
     options.earlier_runs = runs_of_others;
     options.context = worker;
     worker->workplace.checker = checker_open(&options, error);
     if (!worker->workplace.checker || !take_own_tests(worker, error))
         return false;
-    start_clock(worker);
+    start_search_clock(worker);
     if (!search_tests(worker, error))
         return false;
     if (worker->places->len == 0)
@@ -218,7 +222,7 @@ void worker_run(const struct campaign *campaign, unsigned index, int uplink) {
     struct worker worker = {
         .workplace = {.campaign = campaign, .worker = index, .uplink = uplink},
         .campaign = campaign,
-        .deadline_us = campaign->deadline_us,
+        .deadline_us = campaign->deadlines.search_us,
         .subjects = g_ptr_array_new_with_free_func(free_subject),
         .places = g_array_new(false, false, sizeof(struct rota_place)),
     };

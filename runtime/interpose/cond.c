@@ -11,6 +11,11 @@
 // Bits of glibc's __wrefs, where pthread_cond_init keeps the attributes.
 enum { COND_PROCESS_SHARED = 1, COND_MONOTONIC = 2 };
 
+// The flag alone may be the poison of a freed block, on which libc would wait for ever.
+static bool is_process_shared(const pthread_cond_t *cond) {
+    return (cond->__data.__wrefs & COND_PROCESS_SHARED) && mapping_is_shared(cond);
+}
+
 static bool is_signalled(void *flag) { return *(bool *)flag; }
 
 // Walks the waiters that have not been signalled, from `thread` = NULL.
@@ -54,7 +59,7 @@ static int await(struct thread *self, pthread_cond_t *cond, pthread_mutex_t *mut
                         .flags = WAIT_NO_POINT | WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL |
                                  WAIT_NEVER_RESTARTS | WAIT_MAY_BE_SPURIOUS | WAIT_OUTLIVES_OBJECT};
     // We never see another process's signal, so such a wait keeps returning spuriously instead.
-    if ((cond->__data.__wrefs & COND_PROCESS_SHARED) && mapping_is_shared(cond) && peers_exist()) {
+    if (is_process_shared(cond) && peers_exist()) {
         wait.flags |= WAIT_OUTSIDE;
         if (deadline_ns > clock_now_ns + NS_PER_MILLISECOND)
             wait.deadline_ns = clock_now_ns + NS_PER_MILLISECOND;
@@ -108,7 +113,7 @@ static int notify(struct thread *self, pthread_cond_t *cond, const char *call, b
             wake_one(self, cond);
     }
     // An uninstrumented process may be waiting too.
-    return cond->__data.__wrefs & COND_PROCESS_SHARED ? REAL(pthread_cond_broadcast)(cond) : 0;
+    return is_process_shared(cond) ? REAL(pthread_cond_broadcast)(cond) : 0;
 }
 
 INTERPOSE(int, pthread_cond_signal, (pthread_cond_t * cond), (cond)) {
