@@ -6,8 +6,9 @@ add_library(conzz_basics OBJECT
 target_link_libraries(conzz_basics PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PRIVATE conzz_source)
 
 add_executable(conzz_keeper
-  keeper/children.c keeper/launch.c keeper/main.c keeper/overlay.c keeper/sandbox.c
-  keeper/scratch_copy.c)
+  keeper/children.c keeper/file_calls.c keeper/guard.c keeper/launch.c keeper/lookup.c keeper/main.c
+  keeper/overlay.c keeper/protection.c keeper/real_tree.c keeper/sandbox.c keeper/scratch_copy.c
+  keeper/stand_in.c)
 target_link_libraries(conzz_keeper PRIVATE conzz_basics conzz_source)
 set_target_properties(conzz_keeper PROPERTIES
   OUTPUT_NAME conzz-keeper RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

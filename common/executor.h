@@ -99,8 +99,8 @@ GBytes *executor_output(struct executor *executor);
 
 const struct target *executor_target(const struct executor *executor);
 
-// After a run: a sentence for the user if runs do not have their files wholly to themselves.
-const char *executor_notice(const struct executor *executor); // NULL if they do.
+// After a run: a sentence for the user if runs lack an overlay or fixed addresses.
+const char *executor_notice(const struct executor *executor); // NULL if they have both.
 
 // Counts every run by every executor of this process, and both of a repeated pair.
 uint64_t executor_total_runs(void);

@@ -152,6 +152,27 @@ bool tree_remove(const char *path, GError **error) {
            error_set(error, "cannot remove %s: %s\n  remove it by hand", path, g_strerror(cause));
 }
 
+int file_open_unnoticed(const char *path, int flags) {
+    int file = open(path, flags | O_RDONLY | O_CLOEXEC | O_NOATIME);
+    return file < 0 && errno == EPERM ? open(path, flags | O_RDONLY | O_CLOEXEC) : file;
+}
+
+char **directory_list(const char *folder) {
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    int file = file_open_unnoticed(folder, O_DIRECTORY);
+    DIR *entries = file < 0 ? NULL : fdopendir(file);
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+            g_strv_builder_add(names, entry->d_name);
+    if (entries)
+        closedir(entries);
+    return g_strv_builder_end(names);
+}
+
+char *directory_pin(const char *folder) {
+    return g_strdup_printf("/proc/self/fd/%d", open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
 bool path_is_within(const char *path, const char *directory) {
     size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
     return strncmp(path, directory, length) == 0 && (path[length] == '/' || path[length] == '\0');

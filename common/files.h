@@ -28,5 +28,14 @@ bool directory_sync(const char *directory, GError **error);
 // fails at a mount point.
 bool tree_remove(const char *path, GError **error);
 
+// Opens a file for reading and, if it is ours, leaves its access time alone.
+int file_open_unnoticed(const char *path, int flags);
+
+// The names in a folder, which is opened in that way; none if it cannot be read.
+char **directory_list(const char *folder);
+
+// A path that leads to a folder for as long as this process lives, whatever is mounted on it later.
+char *directory_pin(const char *folder);
+
 // Whether `path` is `directory` or lies below it, going by the text of two canonical paths.
 bool path_is_within(const char *path, const char *directory);

@@ -199,8 +199,7 @@ static void watch_programs(struct executor *executor, const struct run *run) {
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          left > 0 && trace_next(&reader, &record);) {
         if (record.type == TRACE_PROCESS) {
-            rebuild_watch_add(executor->rebuilds,
-                              session_original_path(executor->session, trace_text(&record, 0)));
+            rebuild_watch_add(executor->rebuilds, trace_text(&record, 0));
             left--;
         }
     }
@@ -270,6 +269,7 @@ static bool run_on_path(struct executor *executor, const struct run_request *req
     uint64_t wall_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
 
     channel_collect(session->channel, &executor->results, run);
+    session_name_originals(session, executor->results.trace, run->trace_size);
     run->path = path;
     run->wall_ns = wall_ns;
     set_outcome(run, seen, session->channel->state.stopped);

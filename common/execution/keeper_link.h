@@ -30,7 +30,7 @@ enum keeper_word {
 
     // From the keeper.
     KEEPER_SCRATCH,    // `text`: a folder to remove if the keeper is killed.
-    KEEPER_READY,      // `text`: a notice. Carries the input folder, and any inotify descriptor.
+    KEEPER_READY,      // `text`: a notice. Carries the input folder, and any that tells of changes.
     KEEPER_NO_OVERLAY, // `text`: why not. The keeper ends.
     KEEPER_FAILED,     // `text`: the cause and the next step.
     KEEPER_STARTED,    // `value`: the process id.

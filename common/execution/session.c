@@ -21,6 +21,7 @@
 #include "common/paths.h"
 #include "common/target_codec.h"
 #include "common/text.h"
+#include "common/trace_reader.h"
 
 #define FILES_VARIABLE "CONZZ_FILES"
 
@@ -325,11 +326,33 @@ uint64_t session_output_size(const struct session *session) {
     return fstat(session->output, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-const char *session_original_path(const struct session *session, const char *path) {
-    if (!g_str_has_prefix(path, session->scratch))
-        return path;
-    const char *inside = path + strlen(session->scratch);
-    return path_is_within(inside, COPY_ROOT) ? inside + strlen(COPY_ROOT) : path;
+// The path is its record's last text, so it can shrink where it stands.
+static void name_original(const struct session *session, char *path) {
+    size_t length = strlen(path), cut = strlen(session->scratch) + strlen(COPY_ROOT);
+    if (g_str_has_prefix(path, session->scratch) &&
+        path_is_within(path + strlen(session->scratch), COPY_ROOT)) {
+        memmove(path, path + cut, length - cut);
+        memset(path + length - cut, 0, cut);
+    }
+}
+
+static void name_modules(const struct session *session, const struct trace_record *parent) {
+    struct trace_record part;
+    for (struct trace_reader reader = trace_read(parent->tail, parent->tail_size);
+         trace_next(&reader, &part);)
+        if (part.type == TRACE_FRAME)
+            name_original(session, (char *)trace_text(&part, 2));
+}
+
+void session_name_originals(const struct session *session, uint8_t *trace, size_t size) {
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(trace, size);
+         session->changes >= 0 && trace_next(&reader, &record);) {
+        if (record.type == TRACE_PROCESS || record.type == TRACE_NEED)
+            name_original(session, (char *)trace_text(&record, 0));
+        else if (record.type == TRACE_BUG || record.type == TRACE_STEP)
+            name_modules(session, &record);
+    }
 }
 
 static bool write_input_file(struct session *session, const void *bytes, size_t size) {

@@ -31,7 +31,7 @@ struct session {
     bool input_is_file;     // The command names it with "@@".
     int input_folder;       // On the file system that takes an overlay's changes.
     int input_file;         // Held open during a run, so that its removal frees no inode.
-    int changes;            // An inotify descriptor; -1 under an overlay.
+    int changes;            // Readable once a run has changed a file; -1 under an overlay.
     uint64_t free_inodes;   // Under an overlay: before the run.
     char *scratch, *notice;
 };
@@ -70,8 +70,8 @@ bool session_restore_files(struct session *session, enum file_changes *changes, 
 
 uint64_t session_output_size(const struct session *session);
 
-// The part of a run's `path` that names the user's own file, if the run saw a copy of it.
-const char *session_original_path(const struct session *session, const char *path);
+// Where a trace names the scratch copy of a file, makes it name the user's own.
+void session_name_originals(const struct session *session, uint8_t *trace, size_t size);
 
 // One flag for the process. While it is set, every wait gives up. Safe in a signal handler.
 void session_set_interrupted(bool is_set);

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -81,7 +80,7 @@ static _Noreturn void execute(const char *path, char **argv, char **environment)
 
 pid_t launch_helper(const struct target *helper, const struct launch_settings *settings,
                     const struct sandbox *sandbox) {
-    pid_t pid = fork();
+    pid_t pid = sandbox_fork(sandbox);
     if (pid != 0)
         return pid;
     char **environment = enter(helper, settings, sandbox, open("/dev/null", O_RDONLY | O_CLOEXEC));
@@ -173,7 +172,7 @@ static void bound_resources(const struct sandbox *sandbox) {
 
 pid_t launch_target(const struct launch_settings *settings, const struct sandbox *sandbox,
                     bool bind_early) {
-    pid_t pid = fork();
+    pid_t pid = sandbox_fork(sandbox);
     if (pid != 0)
         return pid;
     const struct target *target = settings->target;
@@ -181,7 +180,6 @@ pid_t launch_target(const struct launch_settings *settings, const struct sandbox
     char **environment =
         enter(target, settings, sandbox, settings->debugger ? -1 : descriptors[KEEPER_INPUT]);
     bound_resources(sandbox);
-    personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE); // It may be refused.
 
     if (dup2(descriptors[KEEPER_CHANNEL], FORK_CHANNEL_FD) < 0)
         give_up("pass on", "the channel");

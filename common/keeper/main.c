@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -16,6 +17,7 @@
 #include "common/execution/verdict.h"
 #include "common/json_fields.h"
 #include "common/keeper/children.h"
+#include "common/keeper/guard.h"
 #include "common/keeper/launch.h"
 #include "common/target_codec.h"
 #include "common/text.h"
@@ -31,12 +33,18 @@ struct keeper {
     bool has_begun_fixtures;
 };
 
-// Waits for a child to end or a request to come, and returns whether one has come.
+// Waits for a child to end, a call to be stopped or a request to come. Returns whether one has
+// come.
 static bool await_event(struct keeper *keeper, int timeout_ms) {
-    struct pollfd sources[] = {
-        {.fd = keeper->signals, .events = POLLIN},
-        {.fd = keeper->is_leaving ? -1 : KEEPER_SOCKET_FD, .events = POLLIN}};
+    const struct guard *guard = keeper->sandbox.guard;
+    struct pollfd sources[] = {{.fd = keeper->signals, .events = POLLIN},
+                               {.fd = keeper->is_leaving ? -1 : KEEPER_SOCKET_FD, .events = POLLIN},
+                               {.fd = guard ? guard->calls : -1, .events = POLLIN}};
     poll(sources, G_N_ELEMENTS(sources), timeout_ms);
+    if (sources[2].revents)
+        guard_serve(guard);
+    if (!sources[0].revents && !sources[1].revents)
+        return false;
     struct signalfd_siginfo signal;
     while (read(keeper->signals, &signal, sizeof signal) > 0)
         keeper->is_leaving |= signal.ssi_signo == SIGTERM;
@@ -74,6 +82,8 @@ static bool run_fixture(struct keeper *keeper, const struct target *fixture, dou
         children_spare_all(&keeper->children);
     children_end_helper(&keeper->children);
 
+    if (keeper->sandbox.failure)
+        return error_set(error, "%s", keeper->sandbox.failure->message);
     g_autoptr(GBytes) printed = output_read(output, FIXTURE_OUTPUT_BYTES);
     if (ended.has_ended && WIFEXITED(ended.status) &&
         verdict_of_exit(fixture, WEXITSTATUS(ended.status), printed) != VERDICT_FAILED)
@@ -124,6 +134,12 @@ static bool read_settings(struct launch_settings *settings, enum files_mode *mod
     return settings->target != NULL;
 }
 
+// For all that we start from now on.
+static bool fix_addresses(void) {
+    int persona = personality(0xffffffff);
+    return persona >= 0 && personality((unsigned)persona | ADDR_NO_RANDOMIZE) >= 0;
+}
+
 static bool prepare(struct keeper *keeper, enum files_mode mode, GError **error) {
     struct sandbox *sandbox = &keeper->sandbox;
     if (!keeper->settings.debugger)
@@ -131,8 +147,8 @@ static bool prepare(struct keeper *keeper, enum files_mode mode, GError **error)
     if (!sandbox_create(sandbox, keeper->settings.target, mode, error))
         return false;
     keeper_say(KEEPER_SOCKET_FD, KEEPER_SCRATCH, 0, sandbox->scratch);
-    if (!sandbox_enter(sandbox, keeper->settings.target, error)) {
-        if (sandbox->mode == FILES_OVERLAY)
+    if (!sandbox_enter(sandbox, error)) {
+        if (sandbox->mode == FILES_OVERLAY && !sandbox->overlay)
             keeper_say(KEEPER_SOCKET_FD, KEEPER_NO_OVERLAY, 0, (*error)->message);
         return false;
     }
@@ -146,6 +162,13 @@ static bool prepare(struct keeper *keeper, enum files_mode mode, GError **error)
         .descriptor_count = sandbox->changes < 0 ? 1 : 2,
         .descriptors = {open(sandbox->inputs, O_RDONLY | O_CLOEXEC), sandbox->changes}};
     g_strlcpy(ready.text, sandbox->notice ? sandbox->notice : "", sizeof ready.text);
+    if (!fix_addresses()) {
+        g_strlcat(ready.text, sandbox->notice ? "; " : "", sizeof ready.text);
+        g_strlcat(ready.text,
+                  "this system refuses personality(), so globals, code and the main stack lie at "
+                  "random addresses, and a bug that depends on those may not replay",
+                  sizeof ready.text);
+    }
     return keeper_send(KEEPER_SOCKET_FD, &ready) ||
            error_set(error, "cannot pass on descriptors: %s\n  raise `ulimit -n`",
                      g_strerror(errno));

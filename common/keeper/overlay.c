@@ -65,10 +65,6 @@ static bool check_no_mounts(const char *directory, GError **error) {
     return !inside || error_set(error, "another file system is mounted at %s", inside);
 }
 
-static char *through_descriptor(const char *folder) {
-    return g_strdup_printf("/proc/self/fd/%d", open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC));
-}
-
 // The upper layer's root stands for the directory itself.
 static bool make_layers(struct overlay *overlay) {
     g_free(overlay->upper);
@@ -111,8 +107,8 @@ static bool set_up(struct overlay *overlay, const char *scratch, uint64_t max_by
                                                MIN(max_bytes, memory / 4), MAX_FILES);
     if (mount("conzz", scratch, "tmpfs", MS_NOSUID, options) != 0)
         return refused("this system refuses a tmpfs", error);
-    overlay->scratch = through_descriptor(scratch);
-    overlay->original = through_descriptor(overlay->directory);
+    overlay->scratch = directory_pin(scratch);
+    overlay->original = directory_pin(overlay->directory);
     return mount_overlay(overlay) || refused("this system refuses to mount one", error);
 }
 

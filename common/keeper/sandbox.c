@@ -1,6 +1,7 @@
 #include "common/keeper/sandbox.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/mount.h>
@@ -8,6 +9,7 @@
 
 #include "common/files.h"
 #include "common/keeper/overlay.h"
+#include "common/keeper/protection.h"
 #include "common/keeper/scratch_copy.h"
 #include "common/text.h"
 
@@ -27,7 +29,7 @@ static char *make_scratch(const char *directory) {
 
 bool sandbox_create(struct sandbox *sandbox, const struct target *target, enum files_mode mode,
                     GError **error) {
-    *sandbox = (struct sandbox){.mode = mode, .changes = -1};
+    *sandbox = (struct sandbox){.mode = mode, .changes = -1, .change_writer = -1};
     sandbox->kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     sandbox->given_directory = g_canonicalize_filename(target->directory, "/");
     sandbox->directory = realpath(target->directory, NULL);
@@ -36,11 +38,11 @@ bool sandbox_create(struct sandbox *sandbox, const struct target *target, enum f
         return error_set(error, "cannot enter %s: %s\n  the program is to run there", shown,
                          g_strerror(errno));
     }
-    if (g_str_equal(sandbox->directory, "/")) {
-        sandbox->mode = FILES_SHARED;
-        sandbox->notice = g_strdup("runs in / change the real files; start from another directory");
-    }
-    sandbox->scratch = make_scratch(sandbox->mode == FILES_SHARED ? NULL : sandbox->directory);
+    // Nothing can stand in for "/", so there the guard alone keeps runs from the files.
+    bool is_top = g_str_equal(sandbox->directory, "/");
+    if (is_top && mode == FILES_OVERLAY)
+        sandbox->mode = FILES_COPY;
+    sandbox->scratch = make_scratch(is_top || mode == FILES_SHARED ? NULL : sandbox->directory);
     if (!sandbox->scratch)
         return error_set(error,
                          "cannot make a temporary folder: %s\n"
@@ -50,6 +52,13 @@ bool sandbox_create(struct sandbox *sandbox, const struct target *target, enum f
     sandbox->inputs = g_build_filename(sandbox->scratch, "in", NULL);
     sandbox->input = g_build_filename(sandbox->inputs, INPUT_FILE, NULL);
     return true;
+}
+
+static bool cannot_watch(GError **error) {
+    return error_set(error,
+                     "cannot watch the program's files for changes: %s\n"
+                     "  use fewer workers, or raise `ulimit -n` and those in /proc/sys/fs/inotify",
+                     g_strerror(errno));
 }
 
 // Removes what is in `folder`, but for the names in `kept` (may be NULL).
@@ -66,7 +75,10 @@ static bool renew_folder(const struct sandbox *sandbox, const char *folder, GHas
         if (!(kept && g_hash_table_contains(kept, name)) && !tree_remove(path, error))
             return false;
     }
-    return sandbox->changes < 0 || changes_watch(sandbox->changes, folder, error);
+    uint32_t events = IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_MOVE | IN_CREATE | IN_DELETE |
+                      IN_DELETE_SELF | IN_MOVE_SELF;
+    return sandbox->mode != FILES_SHARED ||
+           inotify_add_watch(sandbox->changes, folder, events) >= 0 || cannot_watch(error);
 }
 
 static bool renew_folders(const struct sandbox *sandbox, GError **error) {
@@ -74,23 +86,49 @@ static bool renew_folders(const struct sandbox *sandbox, GError **error) {
            renew_folder(sandbox, sandbox->inputs, NULL, error);
 }
 
-bool sandbox_enter(struct sandbox *sandbox, const struct target *target, GError **error) {
-    if (sandbox->mode == FILES_OVERLAY) {
+static bool open_copy(struct sandbox *sandbox, GError **error) {
+    int ends[2];
+    if (pipe2(ends, O_NONBLOCK | O_CLOEXEC) != 0)
+        return cannot_watch(error);
+    sandbox->changes = ends[0];
+    sandbox->change_writer = ends[1];
+    if (g_str_equal(sandbox->directory, "/"))
+        return true;
+    g_autofree char *shown = text_quote_word(sandbox->directory);
+    sandbox->notice = g_strdup_printf("runs use a scratch copy of %s, so a path built into the "
+                                      "program reads the real files and may not change them",
+                                      shown);
+    sandbox->copy =
+        scratch_copy_open(sandbox->directory, sandbox->given_directory, sandbox->scratch, error);
+    return sandbox->copy != NULL;
+}
+
+bool sandbox_enter(struct sandbox *sandbox, GError **error) {
+    if (sandbox->mode == FILES_SHARED) {
+        sandbox->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+        return sandbox->changes < 0 ? cannot_watch(error) : renew_folders(sandbox, error);
+    }
+    sandbox->real = real_tree_open(sandbox->directory);
+    if (sandbox->mode == FILES_OVERLAY)
         sandbox->overlay =
             overlay_open(sandbox->directory, sandbox->scratch, SANDBOX_MAX_BYTES, error);
-        return sandbox->overlay && renew_folders(sandbox, error);
+    return (sandbox->mode == FILES_OVERLAY ? sandbox->overlay != NULL
+                                           : open_copy(sandbox, error)) &&
+           renew_folders(sandbox, error) && protection_begin(sandbox, error);
+}
+
+pid_t sandbox_fork(const struct sandbox *sandbox) {
+    return sandbox->guard ? guard_fork(sandbox->guard) : fork();
+}
+
+// Under an overlay, the executor goes by the inodes that a run has taken.
+void sandbox_note_change(const struct sandbox *sandbox) {
+    if (sandbox->change_writer >= 0) {
+        descriptor_write(sandbox->change_writer, "", 1);
+    } else if (sandbox->failure) {
+        g_autofree char *mark = g_build_filename(sandbox->scratch, "failed", NULL);
+        mkdir(mark, 0700);
     }
-    sandbox->changes = changes_open(error);
-    if (sandbox->changes < 0)
-        return false;
-    if (sandbox->mode == FILES_COPY) {
-        sandbox->copy = scratch_copy_open(sandbox->directory, sandbox->scratch, target,
-                                          sandbox->changes, error);
-        if (!sandbox->copy)
-            return false;
-        sandbox->notice = scratch_copy_describe(sandbox->copy);
-    }
-    return renew_folders(sandbox, error);
 }
 
 bool sandbox_keep(struct sandbox *sandbox, GError **error) {
@@ -104,6 +142,8 @@ bool sandbox_keep(struct sandbox *sandbox, GError **error) {
 
 bool sandbox_restore(struct sandbox *sandbox, bool *has_moved, GError **error) {
     *has_moved = false;
+    if (sandbox->failure)
+        return error_set(error, "%s", sandbox->failure->message);
     if (!renew_folders(sandbox, error))
         return false;
     if (sandbox->overlay)

@@ -3,6 +3,8 @@
 // It covers the target's directory, a private TMPDIR and the folder of the input file.
 #pragma once
 
+#include <sys/types.h>
+
 #include "common/error.h"
 #include "common/execution/keeper_link.h"
 #include "common/target.h"
@@ -17,10 +19,14 @@ struct sandbox {
     char *temporary;       // The runs' TMPDIR.
     char *inputs, *input;  // The folder for the "@@" file, and that file.
     GHashTable *kept;      // Names that fixtures left in `temporary`.
-    int changes;           // Without an overlay: an inotify descriptor that reports changes.
+    int changes;           // Without an overlay: readable once a run has changed a file.
+    int change_writer;     // Its other end, if it is a pipe and not an inotify descriptor.
     char *notice;
     struct overlay *overlay;
-    struct scratch_copy *copy;
+    struct scratch_copy *copy; // In FILES_COPY, unless the directory is "/".
+    struct guard *guard;       // Or NULL.
+    struct real_tree *real;
+    GError *failure; // Of a call that the guard stopped. A restore reports it.
 };
 
 // Makes the scratch folder, and nothing else yet.
@@ -28,7 +34,13 @@ bool sandbox_create(struct sandbox *sandbox, const struct target *target, enum f
                     GError **error);
 
 // After a failure with FILES_OVERLAY, this process is unfit to try another mode.
-bool sandbox_enter(struct sandbox *sandbox, const struct target *target, GError **error);
+bool sandbox_enter(struct sandbox *sandbox, GError **error);
+
+// As fork(), for a process that is to see the sandbox.
+pid_t sandbox_fork(const struct sandbox *sandbox);
+
+// Makes sure that the executor asks for a restore after this run.
+void sandbox_note_change(const struct sandbox *sandbox);
 
 // Makes the files as they are now those that every run starts from.
 bool sandbox_keep(struct sandbox *sandbox, GError **error);

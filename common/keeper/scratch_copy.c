@@ -1,286 +1,314 @@
 #include "common/keeper/scratch_copy.h"
 
-#include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/inotify.h>
-#include <sys/sendfile.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "common/execution/keeper_link.h"
 #include "common/files.h"
+#include "common/keeper/stand_in.h"
 #include "common/text.h"
 
-enum { MAX_NAMED_BYTES = 1 << 30, MAX_OTHER_BYTES = 64 << 20, MAX_ENTRIES = 4096 };
+// So much is copied in tens of milliseconds, and runs then look at files without the keeper.
+enum { SMALL_ENTRIES = 1024, SMALL_BYTES = 32 << 20 };
 
-enum entry_kind { ENTRY_FOLDER, ENTRY_FILE, ENTRY_LINK };
+enum entry_state { ENTRY_DONE, ENTRY_UNLISTED, ENTRY_UNFILLED };
 
+// A name in the copy that has been made, or that a run has changed.
 struct entry {
-    char *path;   // In the copy.
-    char *source; // What it is a copy of, or where the link points.
-    enum entry_kind kind;
-    struct stat original, made;
+    char *path, *source;
+    enum entry_state state;
+    struct stat made; // Zero if the source has no such name.
+    bool is_changed;
+    bool is_kept;         // A fixture made it.
+    GHashTable *children; // By name; may be NULL.
 };
 
 struct scratch_copy {
-    char *directory, *scratch, *root;
-    GPtrArray *named;  // Absolute paths that the command mentions.
-    GArray *entries;   // Of struct entry, each folder before what it holds.
-    GHashTable *paths; // Those of the entries.
-    int changes;
-    uint64_t named_bytes, other_bytes;
-    bool is_bounded, is_partial;
+    char *directory, *given_directory, *scratch;
+    char *path;         // Of what stands for the directory.
+    struct entry top;   // Stands for "/".
+    GPtrArray *changes; // The paths of changed entries.
+    GHashTable *kept;   // From a path that a fixture changed, to where the result lies.
+    bool is_whole, forbids_programs;
 };
 
-static bool cannot_watch(GError **error) {
+static bool cannot_copy(const struct scratch_copy *copy, const struct entry *entry,
+                        GError **error) {
+    const char *cause = g_strerror(errno);
+    g_autofree char *shown = text_quote_word(entry->source);
     return error_set(error,
-                     "cannot watch the program's files for changes: %s\n"
-                     "  use fewer workers, or raise the limits in /proc/sys/fs/inotify",
-                     g_strerror(errno));
+                     "cannot make a scratch copy of %s in %s: %s\n"
+                     "  set TMPDIR to a folder with more room",
+                     shown, copy->scratch, cause);
 }
 
-int changes_open(GError **error) {
-    int changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (changes < 0)
-        cannot_watch(error);
-    return changes;
-}
-
-bool changes_watch(int changes, const char *folder, GError **error) {
-    uint32_t events = IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_MOVE | IN_CREATE | IN_DELETE |
-                      IN_DELETE_SELF | IN_MOVE_SELF;
-    return inotify_add_watch(changes, folder, events) >= 0 || cannot_watch(error);
-}
-
-static void add_named(struct scratch_copy *copy, const char *word) {
-    g_autofree char *path = g_canonicalize_filename(word, copy->directory);
-    char *real = realpath(path, NULL);
-    if (real && path_is_within(real, copy->directory) && !g_str_equal(real, copy->directory))
-        g_ptr_array_add(copy->named, real);
-    else
-        free(real);
-}
-
-// Looks inside words too, for "--file=name" and for a command that a shell is given.
-static void find_named(struct scratch_copy *copy, const struct target *target) {
-    for (char **word = target->argv + 1; *word; word++) {
-        add_named(copy, *word);
-        g_auto(GStrv) parts = g_strsplit_set(*word, "= \t;&|<>'\"", -1);
-        for (char **part = parts; *part && parts[1]; part++)
-            add_named(copy, *part);
-    }
-}
-
-static bool leads_to_named(const struct scratch_copy *copy, const char *source) {
-    for (guint i = 0; i < copy->named->len; i++)
-        if (path_is_within(copy->named->pdata[i], source))
-            return true;
-    return false;
-}
-
-static bool is_compiled(const char *path) {
-    char magic[SELFMAG];
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool is_elf = read(file, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
-    close(file);
-    return is_elf;
-}
-
-static void follow_link(const struct scratch_copy *copy, struct entry *entry) {
-    g_autofree char *aim = g_file_read_link(entry->source, NULL);
-    if (!aim)
-        return;
+static void free_entry(void *pointer) {
+    struct entry *entry = pointer;
+    g_free(entry->path);
     g_free(entry->source);
-    // After the fixtures, a link into the real directory is one that stands for a file not copied.
-    entry->source = copy->is_bounded && path_is_within(aim, copy->directory)
-                        ? g_strconcat(copy->root, aim + strlen(copy->directory), NULL)
-                        : g_steal_pointer(&aim);
+    g_clear_pointer(&entry->children, g_hash_table_unref);
+    g_free(entry);
 }
 
-static bool take_room(struct scratch_copy *copy, const struct stat *status, bool is_named) {
-    if (S_ISDIR(status->st_mode)) {
-        dev_t device = g_array_index(copy->entries, struct entry, 0).original.st_dev;
-        return is_named || (copy->entries->len <= MAX_ENTRIES && status->st_dev == device);
-    }
-    uint64_t *used = is_named ? &copy->named_bytes : &copy->other_bytes;
-    if (*used + (uint64_t)status->st_size > (is_named ? MAX_NAMED_BYTES : MAX_OTHER_BYTES))
+// Whether it is reached through a link. The guard refuses any change that would follow one.
+static bool stays_real(const struct scratch_copy *copy, const struct entry *entry,
+                       const struct stat *original) {
+    if (!entry->is_kept && !path_is_within(entry->path, copy->path))
+        return !path_is_within(copy->path, entry->path);
+    if (S_ISLNK(original->st_mode))
         return false;
-    *used += (uint64_t)status->st_size;
-    return true;
+    if (S_ISFIFO(original->st_mode))
+        return entry->is_kept; // The fixture may be at its other end.
+    if (S_ISREG(original->st_mode) && copy->forbids_programs && access(entry->source, X_OK) == 0)
+        return true;
+    return (!S_ISREG(original->st_mode) && !S_ISDIR(original->st_mode)) ||
+           access(entry->source, R_OK) != 0;
 }
 
-static enum entry_kind choose_kind(struct scratch_copy *copy, const struct entry *entry) {
-    bool is_folder = S_ISDIR(entry->original.st_mode);
-    if ((!is_folder && !S_ISREG(entry->original.st_mode)) || access(entry->source, R_OK) != 0)
-        return ENTRY_LINK;
-    if (copy->is_bounded) {
-        bool is_named = leads_to_named(copy, entry->source);
-        if (!is_named && !is_folder && is_compiled(entry->source))
-            return ENTRY_LINK;
-        if (!take_room(copy, &entry->original, is_named)) {
-            copy->is_partial = true;
-            return ENTRY_LINK;
+// An absolute link into the directory is made to lead into the copy.
+static bool copy_link(const struct scratch_copy *copy, const struct entry *entry) {
+    g_autofree char *aim = g_file_read_link(entry->source, NULL);
+    const char *spellings[] = {copy->directory, copy->given_directory};
+    for (size_t i = 0; aim && !entry->is_kept && i < G_N_ELEMENTS(spellings); i++) {
+        if (path_is_within(aim, spellings[i])) {
+            g_autofree char *inside = g_strconcat(copy->path, aim + strlen(spellings[i]), NULL);
+            return symlink(inside, entry->path) == 0;
         }
     }
-    return is_folder ? ENTRY_FOLDER : ENTRY_FILE;
+    return !aim || symlink(aim, entry->path) == 0;
 }
 
-static void add_entry(struct scratch_copy *copy, char *path, char *source) {
-    struct entry entry = {.path = path, .source = source};
-    lstat(source, &entry.original);
-    g_array_append_val(copy->entries, entry);
-    g_hash_table_add(copy->paths, path);
-}
-
-// Lists the entries breadth first.
-static void plan(struct scratch_copy *copy, const char *source) {
-    g_hash_table_remove_all(copy->paths);
-    g_array_set_size(copy->entries, 0);
-    add_entry(copy, g_strdup(copy->root), g_strdup(source));
-    for (guint i = 0; i < copy->entries->len; i++) {
-        struct entry *entry = &g_array_index(copy->entries, struct entry, i);
-        entry->kind = choose_kind(copy, entry);
-        if (S_ISLNK(entry->original.st_mode))
-            follow_link(copy, entry);
-        const char *folder = entry->path, *from = entry->source; // `entry` moves as the list grows.
-        g_autoptr(GDir) names = entry->kind == ENTRY_FOLDER ? g_dir_open(from, 0, NULL) : NULL;
-        for (const char *name; names && (name = g_dir_read_name(names));)
-            add_entry(copy, g_build_filename(folder, name, NULL),
-                      g_build_filename(from, name, NULL));
+static bool make(const struct scratch_copy *copy, struct entry *entry, GError **error) {
+    const char *kept = g_hash_table_lookup(copy->kept, entry->path);
+    if (kept) {
+        g_free(entry->source);
+        entry->source = g_strdup(kept);
+        entry->is_kept = true;
     }
-}
-
-// It keeps the original's times, so any later write shows, however coarse the clock.
-static bool copy_file(const struct entry *entry) {
-    int from = open(entry->source, O_RDONLY | O_CLOEXEC);
-    if (from < 0)
-        return errno == ENOENT; // Others may be at work in the directory.
-    int to = open(entry->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    ssize_t sent = -1;
-    while (to >= 0 && (sent = sendfile(to, from, NULL, 1 << 30)) > 0)
-        ;
-    struct timespec times[] = {entry->original.st_atim, entry->original.st_mtim};
-    bool is_copied =
-        sent == 0 && fchmod(to, entry->original.st_mode & 0777) == 0 && futimens(to, times) == 0;
-    close(from);
-    if (to >= 0)
-        close(to);
-    return is_copied;
-}
-
-static bool make_entry(const struct scratch_copy *copy, struct entry *entry, GError **error) {
-    bool is_made = entry->kind == ENTRY_FOLDER ? mkdir(entry->path, 0777) == 0
-                   : entry->kind == ENTRY_FILE ? copy_file(entry)
-                                               : symlink(entry->source, entry->path) == 0;
-    if (!is_made) {
-        const char *cause = g_strerror(errno);
-        g_autofree char *shown = text_quote_word(entry->source);
-        return error_set(error,
-                         "cannot make a scratch copy of %s in %s: %s\n"
-                         "  set TMPDIR to a folder with more room",
-                         shown, copy->scratch, cause);
-    }
+    entry->state = ENTRY_DONE;
+    entry->made = (struct stat){0};
+    struct stat original;
+    if (lstat(entry->source, &original) != 0)
+        return true;
+    bool is_made = stays_real(copy, entry, &original) ? symlink(entry->source, entry->path) == 0
+                   : S_ISLNK(original.st_mode)        ? copy_link(copy, entry)
+                                                      : stand_in_make(entry->path, &original);
+    if (!is_made)
+        return cannot_copy(copy, entry, error);
     lstat(entry->path, &entry->made);
-    return entry->kind != ENTRY_FOLDER || changes_watch(copy->changes, entry->path, error);
+    if (S_ISDIR(entry->made.st_mode))
+        entry->state = ENTRY_UNLISTED;
+    else if (S_ISREG(entry->made.st_mode))
+        entry->state = ENTRY_UNFILLED;
+    return true;
 }
 
-static bool remove_additions(const struct scratch_copy *copy, const char *folder, GError **error) {
-    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
-    for (const char *name; names && (name = g_dir_read_name(names));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (!g_hash_table_contains(copy->paths, path) && !tree_remove(path, error))
+static struct entry *find_child(const struct entry *folder, const char *name) {
+    return folder->children ? g_hash_table_lookup(folder->children, name) : NULL;
+}
+
+static struct entry *add_child(struct entry *folder, const char *name) {
+    struct entry *entry = g_new0(struct entry, 1);
+    entry->path = g_build_filename(folder->path, name, NULL);
+    entry->source = g_build_filename(folder->source, name, NULL);
+    entry->is_kept = folder->is_kept;
+    if (!folder->children)
+        folder->children = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_entry);
+    g_hash_table_insert(folder->children, g_strdup(name), entry);
+    return entry;
+}
+
+// Each name is made once, so one that a run has removed stays away.
+static bool make_child(const struct scratch_copy *copy, struct entry *folder, const char *name,
+                       GError **error) {
+    if (folder->state != ENTRY_UNLISTED || find_child(folder, name))
+        return true;
+    struct entry *entry = add_child(folder, name);
+    bool is_made = make(copy, entry, error);
+    if (!entry->made.st_mode) // Runs may look for any number of names.
+        g_hash_table_remove(folder->children, name);
+    return is_made;
+}
+
+static bool list(const struct scratch_copy *copy, struct entry *folder, GError **error) {
+    if (folder->state != ENTRY_UNLISTED)
+        return true;
+    g_auto(GStrv) names = directory_list(folder->source);
+    for (char **name = names; *name; name++)
+        if (!make_child(copy, folder, *name, error))
+            return false;
+    GHashTableIter kept;
+    g_hash_table_iter_init(&kept, copy->kept);
+    for (char *path; g_hash_table_iter_next(&kept, (void **)&path, NULL);) {
+        g_autofree char *parent = g_path_get_dirname(path);
+        if (g_str_equal(parent, folder->path) &&
+            !make_child(copy, folder, path + strlen(parent) + 1, error))
             return false;
     }
+    folder->state = ENTRY_DONE;
     return true;
+}
+
+static bool fill(const struct scratch_copy *copy, struct entry *entry, GError **error) {
+    struct stat now; // A run may have put another file in its place.
+    if (entry->state != ENTRY_UNFILLED || lstat(entry->path, &now) != 0 ||
+        !file_is_untouched(&entry->made, &now))
+        return true;
+    entry->state = ENTRY_DONE;
+    return stand_in_fill(entry->path, entry->source) || cannot_copy(copy, entry, error);
+}
+
+static bool complete(const struct scratch_copy *copy, struct entry *entry, GError **error) {
+    if (!fill(copy, entry, error) || !list(copy, entry, error))
+        return false;
+    g_autoptr(GList) children = entry->children ? g_hash_table_get_values(entry->children) : NULL;
+    for (const GList *child = children; child; child = child->next)
+        if (!complete(copy, child->data, error))
+            return false;
+    return true;
+}
+
+static char **names_on_way(const struct scratch_copy *copy, const char *path) {
+    const char *rest = path + strlen(copy->top.path);
+    return g_strsplit(rest + (*rest == '/'), "/", -1);
+}
+
+static void note_change(struct scratch_copy *copy, struct entry *entry) {
+    if (!entry->is_changed)
+        g_ptr_array_add(copy->changes, g_strdup(entry->path));
+    entry->is_changed = true;
+}
+
+bool scratch_copy_prepare(struct scratch_copy *copy, const char *path, enum effect effect,
+                          GError **error) {
+    if (!path_is_within(path, copy->top.path))
+        return true;
+    bool changes = effect >= EFFECT_CREATE;
+    struct entry *entry = &copy->top;
+    g_auto(GStrv) names = names_on_way(copy, path);
+    for (char **name = names; *name; name++) {
+        if (!make_child(copy, entry, *name, error))
+            return false;
+        struct entry *child = find_child(entry, *name);
+        if (!child) {
+            if (changes)
+                note_change(copy, add_child(entry, *name));
+            return true;
+        }
+        entry = child;
+    }
+    if (changes)
+        note_change(copy, entry);
+    if (effect == EFFECT_MOVE || effect == EFFECT_REPLACE)
+        return complete(copy, entry, error);
+    bool needs_contents = effect == EFFECT_READ || (changes && effect != EFFECT_REMOVE);
+    return (!needs_contents || fill(copy, entry, error)) &&
+           (effect < EFFECT_LIST || list(copy, entry, error));
+}
+
+// The changed entry nearest the top on the way to `path`, or NULL. All above it is as it was made,
+// so its own path holds no link that a run has put there.
+static struct entry *first_change(struct scratch_copy *copy, const char *path,
+                                  struct entry **folder) {
+    struct entry *entry = &copy->top;
+    *folder = NULL;
+    g_auto(GStrv) names = names_on_way(copy, path);
+    for (char **name = names; *name && entry && !entry->is_changed; name++) {
+        *folder = entry;
+        entry = find_child(entry, *name);
+    }
+    return entry && entry->is_changed ? entry : NULL;
 }
 
 bool scratch_copy_restore(struct scratch_copy *copy, bool *has_moved, GError **error) {
-    for (guint i = 0; i < copy->entries->len; i++) {
-        struct entry *entry = &g_array_index(copy->entries, struct entry, i);
-        struct stat now;
-        bool is_there = lstat(entry->path, &now) == 0;
-        if (is_there && entry->kind == ENTRY_FOLDER && now.st_ino == entry->made.st_ino &&
-            now.st_mode == entry->made.st_mode) {
-            // A new folder may have got the old one's number, so it is watched again.
-            if (!remove_additions(copy, entry->path, error) ||
-                !changes_watch(copy->changes, entry->path, error))
-                return false;
-        } else if (!is_there || !file_is_untouched(&entry->made, &now)) {
-            *has_moved |= i == 0;
-            if (!tree_remove(entry->path, error) || !make_entry(copy, entry, error))
-                return false;
-        }
+    for (guint i = 0; i < copy->changes->len; i++) {
+        struct entry *folder, *entry = first_change(copy, copy->changes->pdata[i], &folder);
+        if (!entry)
+            continue;
+        *has_moved |= S_ISDIR(entry->made.st_mode);
+        entry->is_changed = false;
+        g_clear_pointer(&entry->children, g_hash_table_unref);
+        if (!tree_remove(entry->path, error) || !make(copy, entry, error) ||
+            (copy->is_whole && !complete(copy, entry, error)))
+            return false;
+        if (folder && !entry->made.st_mode)
+            g_hash_table_remove(folder->children, strrchr(entry->path, '/') + 1);
     }
+    g_ptr_array_set_size(copy->changes, 0);
     return true;
 }
 
-static void link_neighbours(const struct scratch_copy *copy, const char *mirror) {
-    g_autofree char *child = g_strdup(copy->directory);
-    while (!g_str_equal(child, "/")) {
-        char *parent = g_path_get_dirname(child);
-        g_autoptr(GDir) names = g_dir_open(parent, 0, NULL);
-        const char *name;
-        for (int count = 0; names && count < MAX_ENTRIES && (name = g_dir_read_name(names));
-             count++) {
-            g_autofree char *original = g_build_filename(parent, name, NULL);
-            g_autofree char *link = g_build_filename(mirror, original, NULL);
-            if (!g_str_equal(original, child) && symlink(original, link) != 0)
-                break;
-        }
-        g_free(child);
-        child = parent;
+bool scratch_copy_keep(struct scratch_copy *copy, GError **error) {
+    for (guint i = 0; i < copy->changes->len; i++) {
+        struct entry *folder, *entry = first_change(copy, copy->changes->pdata[i], &folder);
+        if (!entry || g_hash_table_contains(copy->kept, entry->path))
+            continue;
+        if (!complete(copy, entry, error))
+            return false;
+        char *kept = g_strdup_printf("%s/kept-%u", copy->scratch, i);
+        g_hash_table_insert(copy->kept, g_strdup(entry->path), kept);
+        if (rename(entry->path, kept) != 0 && errno != ENOENT)
+            return error_set(error,
+                             "cannot keep what the fixtures made: %s\n"
+                             "  check that they leave their folders open to their owner",
+                             g_strerror(errno));
     }
+    return scratch_copy_restore(copy, &(bool){false}, error);
 }
 
-static void clear_entry(void *entry) {
-    g_free(((struct entry *)entry)->path);
-    g_free(((struct entry *)entry)->source);
+struct allowance {
+    int64_t entries, bytes;
+};
+
+static bool fits(const struct scratch_copy *copy, const char *folder, struct allowance *left) {
+    g_auto(GStrv) names = directory_list(folder);
+    left->entries -= g_strv_length(names);
+    for (char **name = names; *name && left->entries >= 0 && left->bytes >= 0; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        struct stat status;
+        if ((!path_is_within(path, copy->directory) && !path_is_within(copy->directory, path)) ||
+            lstat(path, &status) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode))
+            fits(copy, path, left);
+        else
+            left->bytes -= status.st_size;
+    }
+    return left->entries >= 0 && left->bytes >= 0;
+}
+
+bool scratch_copy_make_whole(struct scratch_copy *copy, GError **error) {
+    if (copy->is_whole)
+        return true;
+    // A parent of the directory may not let itself be listed.
+    copy->is_whole = true;
+    return scratch_copy_prepare(copy, copy->path, EFFECT_LOOK, error) &&
+           complete(copy, &copy->top, error);
 }
 
 // A copy lasts as long as the keeper, so nothing frees it.
-struct scratch_copy *scratch_copy_open(const char *directory, const char *scratch,
-                                       const struct target *target, int changes, GError **error) {
-    g_autofree char *mirror = g_strconcat(scratch, COPY_ROOT, NULL);
+struct scratch_copy *scratch_copy_open(const char *directory, const char *given_directory,
+                                       const char *scratch, GError **error) {
+    struct statvfs room;
     struct scratch_copy *copy = g_new(struct scratch_copy, 1);
-    *copy = (struct scratch_copy){.directory = g_strdup(directory),
-                                  .scratch = g_strdup(scratch),
-                                  .root = g_build_filename(mirror, directory, NULL),
-                                  .named = g_ptr_array_new_with_free_func(free),
-                                  .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
-                                  .paths = g_hash_table_new(g_str_hash, g_str_equal),
-                                  .changes = changes,
-                                  .is_bounded = true};
-    g_array_set_clear_func(copy->entries, clear_entry);
-    g_autofree char *parent = g_path_get_dirname(copy->root);
-    g_mkdir_with_parents(parent, 0777);
-    link_neighbours(copy, mirror);
-    find_named(copy, target);
-    plan(copy, directory);
-    return scratch_copy_restore(copy, &(bool){false}, error) ? copy : NULL;
+    *copy = (struct scratch_copy){
+        .directory = g_strdup(directory),
+        .given_directory = g_strdup(given_directory),
+        .scratch = g_strdup(scratch),
+        .path = g_strconcat(scratch, COPY_ROOT, directory, NULL),
+        .top = {.path = g_strconcat(scratch, COPY_ROOT, NULL), .source = g_strdup("/")},
+        .changes = g_ptr_array_new_with_free_func(g_free),
+        .kept = g_hash_table_new(g_str_hash, g_str_equal),
+        .forbids_programs = statvfs(scratch, &room) == 0 && (room.f_flag & ST_NOEXEC)};
+    bool is_small = fits(copy, "/", &(struct allowance){SMALL_ENTRIES, SMALL_BYTES});
+    if (!make(copy, &copy->top, error) || (is_small && !scratch_copy_make_whole(copy, error)))
+        return NULL;
+    return copy;
 }
 
-const char *scratch_copy_path(const struct scratch_copy *copy) { return copy->root; }
+const char *scratch_copy_path(const struct scratch_copy *copy) { return copy->path; }
 
-char *scratch_copy_describe(const struct scratch_copy *copy) {
-    g_autofree char *shown = text_quote_word(copy->directory);
-    return g_strdup_printf(
-        "runs use a scratch copy of %s, so a path built into the program still reaches the real "
-        "files%s",
-        shown, copy->is_partial ? ", as do writes to the part that was too large to copy" : "");
-}
-
-bool scratch_copy_keep(struct scratch_copy *copy, GError **error) {
-    g_autofree char *fixtures = g_build_filename(copy->scratch, "fixtures", NULL);
-    if (rename(copy->root, fixtures) != 0)
-        return error_set(error,
-                         "cannot keep what the fixtures made: %s\n"
-                         "  check that they leave their own directory in place",
-                         g_strerror(errno));
-    copy->is_bounded = false;
-    plan(copy, fixtures);
-    return scratch_copy_restore(copy, &(bool){false}, error);
-}
+bool scratch_copy_is_whole(const struct scratch_copy *copy) { return copy->is_whole; }

@@ -37,21 +37,29 @@ static uint64_t cpu_time_ns(int tid) {
     return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
 }
 
-// Without /proc, a thread that uses no CPU time is taken to sleep.
-static bool is_asleep(int tid, bool has_used_cpu) {
-    char bytes[256];
-    struct text path = text_in(bytes, sizeof bytes);
+static bool read_task_file(int tid, const char *name, char *bytes, size_t room) {
+    struct text path = text_in(bytes, room);
     text_add(&path, "/proc/self/task/");
     text_add_number(&path, (uint64_t)tid);
-    text_add(&path, "/stat");
+    text_add(&path, name);
     long file = RAW_SYSCALL(SYS_open, bytes, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return !has_used_cpu;
-    long size = RAW_SYSCALL(SYS_read, file, bytes, sizeof bytes - 1);
+        return false;
+    long size = RAW_SYSCALL(SYS_read, file, bytes, room - 1);
     RAW_SYSCALL(SYS_close, file);
     bytes[size > 0 ? size : 0] = 0;
+    return true;
+}
+
+// Without /proc, a thread that uses no CPU time is taken to sleep. One that waits for the keeper to
+// judge a call (common/keeper/guard.h) is at work, however long the keeper takes.
+static bool is_asleep(int tid, bool has_used_cpu) {
+    char bytes[256];
+    if (!read_task_file(tid, "/stat", bytes, sizeof bytes))
+        return !has_used_cpu;
     const char *name_end = strrchr(bytes, ')');
-    return name_end && strncmp(name_end, ") S", 3) == 0;
+    return name_end && strncmp(name_end, ") S", 3) == 0 &&
+           !(read_task_file(tid, "/wchan", bytes, sizeof bytes) && strstr(bytes, "seccomp"));
 }
 
 static bool is_stuck(const struct thread *holder) {

@@ -15,11 +15,14 @@ add_custom_command(OUTPUT "${tree}/${CONZZ_PRIVATE_DIR}/conzz-keeper"
   DEPENDS conzz_keeper VERBATIM)
 add_custom_target(common_tree DEPENDS "${tree}/${CONZZ_PRIVATE_DIR}/conzz-keeper")
 
-add_executable(common_puppet puppet.c)
-target_link_libraries(common_puppet PRIVATE conzz_source ${CMAKE_DL_LIBS})
-set_target_properties(common_puppet PROPERTIES
-  OUTPUT_NAME puppet RUNTIME_OUTPUT_DIRECTORY "${tree}/bin")
-add_dependencies(common_tree common_bare_runtime common_puppet)
+foreach(name puppet meddler)
+  add_executable(common_${name} ${name}.c)
+  target_link_libraries(common_${name} PRIVATE conzz_source ${CMAKE_DL_LIBS})
+  set_target_properties(common_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${tree}/bin")
+  add_dependencies(common_tree common_${name})
+endforeach()
+add_dependencies(common_tree common_bare_runtime)
 
 add_library(common_test_support STATIC support.c)
 target_link_libraries(common_test_support PUBLIC conzz_common conzz_source PkgConfig::CMOCKA)
@@ -29,7 +32,7 @@ target_compile_definitions(common_test_support PUBLIC
 add_dependencies(common_test_support common_tree)
 
 add_custom_target(common_tests)
-foreach(name helpers formats suite executor containment server files)
+foreach(name helpers formats suite executor containment server files protection)
   add_executable(common_test_${name} test_${name}.c)
   target_link_libraries(common_test_${name} PRIVATE common_test_support)
   set_target_properties(common_test_${name} PROPERTIES
@@ -38,3 +41,4 @@ foreach(name helpers formats suite executor containment server files)
   add_test(NAME common.${name} COMMAND common_test_${name})
   set_tests_properties(common.${name} PROPERTIES TIMEOUT 120)
 endforeach()
+add_test(NAME common.protection.unguarded COMMAND common_test_protection unguarded)

@@ -1,8 +1,11 @@
 #include "tests/common/support.h"
 
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -142,4 +145,27 @@ bool are_all_gone(const char *pids) {
         if (kill((pid_t)strtol(pids, &end, 10), 0) == 0 || errno != ESRCH)
             return false;
     return true;
+}
+
+bool refuse_call(unsigned number) {
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                 &(struct sock_fprog){G_N_ELEMENTS(rules), rules}) == 0;
+}
+
+// From a copy of the tree, since the build folder may be closed to others.
+int run_again_without_root(const char *name) {
+    g_autofree char *program = path_of_command(name, NULL);
+    g_setenv("PROGRAM", program, TRUE);
+    return geteuid() == 0 &&
+           system("tree=$(mktemp -d -p /tmp) && trap 'rm -r \"$tree\"' EXIT && "
+                  "cp -r \"${PROGRAM%/bin/*}\"/* \"$tree\" && chmod -R a+rX \"$tree\" && "
+                  "TMPDIR=/tmp PATH=/usr/bin:/bin setpriv --reuid 65534 --regid 65534 "
+                  "--clear-groups \"$tree/bin/${PROGRAM##*/}\"") != 0;
 }

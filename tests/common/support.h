@@ -49,3 +49,9 @@ const char *run_for_output(struct executor *executor);
 
 // `pids` has one process id a line, and at least one.
 bool are_all_gone(const char *pids);
+
+// Fails a system call as a container does, for this process and its children, for good.
+bool refuse_call(unsigned number);
+
+// As root, runs the named test program as another user. Returns whether it failed.
+int run_again_without_root(const char *name);

@@ -1,14 +1,8 @@
 // Every run starts from the same files: under an overlay, in a scratch copy, and without root.
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/files.h"
-#include "common/paths.h"
 #include "tests/common/support.h"
 
 #define LIST_FILES "find . -printf '%p %y\\n' | sort; find . -type f | sort | xargs cat"
@@ -125,17 +119,59 @@ static void odd_names_are_fine(void **state) {
     shell("test -e file");
 }
 
+// A copy of so much is made as runs come to its parts.
+static void make_large(void) { shell("mkdir large && truncate -s 40M large/file"); }
+
 static void a_large_directory_is_not_copied_whole(void **state) {
     (void)state;
-    shell("truncate -s 1025M huge && truncate -s 65M named");
-    struct executor *executor = start(SHELL("test -s huge && test ! -L named && rm huge named"));
+    shell("mkdir many && (cd many && seq 1100 | xargs touch) && truncate -s 1T huge");
+    struct executor *executor = start(SHELL("test -s huge && rm huge many/7 && test ! -e many/7"));
     run_for_output(executor);
     run_for_output(executor);
-    shell("test -e huge && test -e named");
-    if (namespaces_are_refused) {
+    shell("test -e huge && test -e many/7 && test $(find ../tmp | wc -l) -lt 50");
+    if (namespaces_are_refused)
         assert_contains(executor_notice(executor), "this system refuses namespaces");
-        assert_contains(executor_notice(executor), "too large to copy");
+}
+
+// Each change comes first in its run, so it meets parts that are not copied yet.
+static void a_large_directory_behaves_as_the_real_one(void **state) {
+    (void)state;
+    make_files();
+    make_large();
+    shell("cp /bin/echo folder/inner/program && chmod 444 folder/two && mkfifo fifo");
+    const char *list = "; find . -printf '%p %y %m\\n' | sort; cat */*/three */two link 2>&1; true";
+    for (char **change =
+             WORDS("true", "cd folder/inner && cat ../two && rm three", "folder/inner/program hi",
+                   "stat -c '%s %Y %F' folder/inner/three", "echo more >> folder/inner/three",
+                   "cp -a folder other && rm -r folder", "rmdir folder/inner 2> /dev/null",
+                   "mv folder/inner/three folder/two", "mkdir new && mv -T new folder 2> /dev/null",
+                   "rm one && echo new > one", "chmod 500 folder", "truncate -s 3 one",
+                   "cat ../neighbour ../work/one", "echo piped > fifo & cat fifo");
+         *change; change++) {
+        g_autofree char *script = g_strconcat(*change, list, NULL);
+        write_text("../script", script);
+        shell("mkdir ../real && cp -a ../work ../neighbour ../real && cd ../real/work && "
+              "sh ../../script > ../../expected; chmod -R u+w .. && cd ../.. && rm -r real");
+        struct executor *executor = start(SHELL(script));
+        for (int round = 0; round < 2; round++)
+            if (strcmp(run_for_output(executor), read_text("../expected")) != 0)
+                fail_msg("at \"%s\", round %d:\n%s", *change, round, output_of(executor));
+        executor_rest(executor);
     }
+}
+
+static void fixtures_change_a_large_directory(void **state) {
+    (void)state;
+    make_files();
+    make_large();
+    struct target *target = make_target(
+        SHELL("ls folder/* && cat folder/inner/* && test ! -e one && rm -r folder && : > one"));
+    target->set_up = target_list_new();
+    g_ptr_array_add(target->set_up,
+                    target_new(SHELL("echo made > folder/inner/made && rm one folder/two")));
+    struct executor *executor = start_target(target, (struct run_limits){0});
+    for (int round = 0; round < 3; round++)
+        assert_string_equal(run_for_output(executor), "made\nthree\nmade\nthree\n");
 }
 
 static void an_overlay_needs_no_notice(void **state) {
@@ -145,7 +181,7 @@ static void an_overlay_needs_no_notice(void **state) {
     struct executor *executor = start(WORDS("true"));
     if (try_run(executor, 0, NULL, &(struct run){0}, &error)) {
         assert_false(namespaces_are_refused);
-        assert_null(executor_notice(executor));
+        assert_true(!executor_notice(executor) || !strstr(executor_notice(executor), "copy"));
     } else {
         assert_error(error, "cannot use an overlay");
         if (!namespaces_are_refused)
@@ -164,31 +200,6 @@ static void files_can_be_shared_on_request(void **state) {
     assert_error(error, "set it to overlay, copy or shared");
 }
 
-// As a container does. It holds for this process and its children, for good.
-static int refuse_namespaces(void **state) {
-    (void)state;
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_unshare, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    namespaces_are_refused = true;
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-                 &(struct sock_fprog){G_N_ELEMENTS(rules), rules});
-}
-
-// From a copy of the tree, since the build folder may be closed to others.
-static int run_again_without_root(void) {
-    g_autofree char *program = path_of_command("test_files", NULL);
-    g_setenv("PROGRAM", program, TRUE);
-    return system("tree=$(mktemp -d -p /tmp) && trap 'rm -r \"$tree\"' EXIT && "
-                  "cp -r \"${PROGRAM%/bin/*}\"/* \"$tree\" && chmod -R a+rX \"$tree\" && "
-                  "TMPDIR=/tmp PATH=/usr/bin:/bin setpriv --reuid 65534 --regid 65534 "
-                  "--clear-groups \"$tree/bin/test_files\"") != 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_kind_of_change_is_undone),
@@ -200,11 +211,14 @@ int main(void) {
         TEST(the_directory_may_hold_the_temporary_one),
         TEST(odd_names_are_fine),
         TEST(a_large_directory_is_not_copied_whole),
+        TEST(a_large_directory_behaves_as_the_real_one),
+        TEST(fixtures_change_a_large_directory),
         TEST(an_overlay_needs_no_notice),
         TEST(files_can_be_shared_on_request),
     };
-    int failures = geteuid() == 0 ? run_again_without_root() : 0;
+    int failures = run_again_without_root("test_files");
     failures += cmocka_run_group_tests_name("as the system allows", tests, NULL, NULL);
-    failures += cmocka_run_group_tests_name("without namespaces", tests, refuse_namespaces, NULL);
+    namespaces_are_refused = refuse_call(SYS_unshare);
+    failures += cmocka_run_group_tests_name("without namespaces", tests, NULL, NULL);
     return failures;
 }
