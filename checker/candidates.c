@@ -90,10 +90,8 @@ static bool take_sighting(struct candidates *candidates, const struct trace_cand
     struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &seen->id);
     bool is_new = !candidate;
     if (is_new && seen->order == ORDER_SYNC &&
-        g_hash_table_size(candidates->by_id) >= MOST_CANDIDATES) {
-        limit_count(LIMIT_CANDIDATES, 1);
+        limit_is_reached(LIMIT_CANDIDATES, g_hash_table_size(candidates->by_id), MOST_CANDIDATES))
         return false;
-    }
     if (is_new)
         candidate = insert(candidates, seen->id);
     else if (!candidate->run)
@@ -375,6 +373,16 @@ size_t candidates_unproven(const struct candidates *candidates) {
     for (unsigned urgency = CANDIDATES_TRIED; urgency <= CANDIDATES_PRESSING; urgency++)
         count += candidates->queues[urgency].length;
     return count - candidates->sought_again;
+}
+
+size_t candidates_untried(const struct candidates *candidates) {
+    size_t count = 0;
+    for (const GList *link = candidates->queues[CANDIDATES_PRESSING].head; link;
+         link = link->next) {
+        const struct candidate *candidate = link->data;
+        count += !candidate->tries && !candidate->member.sweeps;
+    }
+    return count;
 }
 
 static json_t *describe(const struct candidate *candidate) {

@@ -40,5 +40,8 @@ bool candidates_next(struct candidates *candidates, struct rng *rng, struct plan
 
 size_t candidates_unproven(const struct candidates *candidates);
 
+// How many of those nothing was seen to order, and no plan has been aimed at.
+size_t candidates_untried(const struct candidates *candidates);
+
 // Appends a JSON object for each of the `limit` most likely unproven ones that a run showed.
 void candidates_list(const struct candidates *candidates, size_t limit, json_t *array);

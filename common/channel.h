@@ -27,7 +27,7 @@ enum {
 
 enum {
     CHANNEL_MAX_DECISIONS = 1 << 20,
-    CHANNEL_TRACE_SIZE = 96 << 20,
+    CHANNEL_TRACE_SIZE = 104 << 20,
     CHANNEL_OUTPUT_SIZE = 1 << 20,
 };
 

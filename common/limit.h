@@ -4,6 +4,7 @@
 // target, use runtime/report/limit.h; the executor adds those counts to the ones here.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum limit {
@@ -22,6 +23,13 @@ const char *limit_name(enum limit limit);
 const char *limit_consequence(enum limit limit);
 
 void limit_count(enum limit limit, uint64_t times);
+
+// Whether a table that holds `count` of at most `most` is full. If so, counts that.
+static inline bool limit_is_reached(enum limit limit, uint64_t count, uint64_t most) {
+    if (count >= most)
+        limit_count(limit, 1);
+    return count >= most;
+}
 
 // Adds this process's counts to `counts`, and starts again from zero.
 void limits_collect(uint64_t counts[LIMIT_COUNT]);

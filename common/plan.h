@@ -145,7 +145,7 @@ enum decision_flag {
     DECISION_FORCED = 1,    // The thread could have gone on: a preemption.
     DECISION_SPURIOUS = 2,  // `next` left a condition wait without a signal.
     DECISION_TIMED_OUT = 4, // `next` woke because its deadline had passed.
-    DECISION_STANDS = 8,    // Also for later visits at which the thread gives way and has none.
+    DECISION_STANDS = 8,    // Also for later visits that have none: runtime/schedule/standing.h.
 };
 
 // One hand-over. A witness holds a set of these. Any subset is a valid schedule too, because

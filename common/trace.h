@@ -58,7 +58,8 @@ enum { EFFORT_NS = 50 };
 enum hold_event {
     HOLD_TOOK_USUAL = 1, // A hold went on by that allowance (common/plan.h).
     HOLD_TOOK_EXTRA = 2,
-    HOLD_WAS_CUT = 4, // One ended although the other threads made progress.
+    HOLD_WAS_CUT = 4,      // One ended although the other threads made progress.
+    HOLD_LACKED_USUAL = 8, // One for a proof ended with no progress seen, and no usual allowance.
 };
 
 // Written when a process exits or a bug ends the run; a killed process has none.
@@ -72,8 +73,9 @@ struct trace_end {
     uint32_t decisions_used; // Under POLICY_REPLAY.
     uint32_t outside_waits;  // How often it waited in real time for something outside itself.
     uint64_t effort;
-    uint32_t hold_events;    // enum hold_event
-    uint32_t events_omitted; // It had more operations than it lists as trace_event.
+    uint64_t outside_wait_ns;
+    uint32_t hold_events; // enum hold_event
+    uint32_t unused;
 };
 
 // Under POLICY_PERIODS, for each thread as its process ends.
@@ -165,6 +167,8 @@ struct trace_meeting {
     uint32_t breakpoint; // Index in the plan.
     uint32_t unused;
 };
+
+enum { FAULT_VISITS_LISTED = 4 }; // After these, those at powers of two.
 
 struct trace_fault_point {
     uint64_t point;

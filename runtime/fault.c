@@ -8,8 +8,6 @@
 #include "runtime/report/bug.h"
 #include "runtime/report/trace_writer.h"
 
-enum { VISITS_LISTED = 4 };
-
 static struct plan_fault armed[PLAN_MAX_FAULTS];
 static unsigned armed_count;
 static struct table visits; // By point.
@@ -36,7 +34,7 @@ bool fault_strikes(struct thread *self, const char *call, uint32_t *variant) {
         if (variant)
             *variant = armed[i].variant;
     }
-    bool is_sampled = point.visit < VISITS_LISTED || (point.visit & (point.visit - 1)) == 0;
+    bool is_sampled = point.visit < FAULT_VISITS_LISTED || (point.visit & (point.visit - 1)) == 0;
     if (point.failed || (plan_has(PLAN_LIST_FAULTS) && is_sampled && trace_has_room()))
         trace_write_text(TRACE_FAULT_POINT, &point, sizeof point, call, NULL);
     if (point.failed && plan_has(PLAN_DESCRIBE))

@@ -7,7 +7,8 @@ enum {
     FIRST_USUAL_CREDIT = 1 << 18,
     FIRST_EXTRA = 1 << 21, // About a tenth of a second.
     MOST_EXTRA = 1 << 25,  // Well within the shortest time limit that a run is given.
-    PRESSING_DEBT = 2 * FIRST_EXTRA,
+    PRESSING_DEBTS = 2,    // Holds for likely races that may be wasted before any is paid for.
+    SHORT_RUN = 1 << 14,   // The ordinary bounds of a hold outlast any work in such a run.
 };
 
 struct allowance allowance_initial(void) {
@@ -17,11 +18,12 @@ struct allowance allowance_initial(void) {
 
 void allowance_grant(const struct allowance *allowance, bool is_pressing, struct plan *plan) {
     bool has_usual = is_pressing || allowance->usual_credit > 0;
-    uint64_t extra = 0;
-    if (allowance->extra_credit >= (int64_t)allowance->next_extra)
-        extra = allowance->next_extra;
-    else if (is_pressing && allowance->extra_credit > -PRESSING_DEBT)
-        extra = FIRST_EXTRA;
+    uint64_t extra =
+        allowance->extra_credit >= (int64_t)allowance->next_extra ? allowance->next_extra : 0;
+    uint64_t pressing_extra =
+        CLAMP(SLACK * allowance->longest_outside_wait, FIRST_EXTRA, MOST_EXTRA);
+    if (is_pressing && allowance->extra_credit > -PRESSING_DEBTS * (int64_t)pressing_extra)
+        extra = MAX(extra, pressing_extra);
     plan_allow(plan, ALLOWANCE_USUAL, has_usual ? SLACK * allowance->longest_run : 0);
     plan_allow(plan, ALLOWANCE_EXTRA, extra);
 }
@@ -43,10 +45,16 @@ void allowance_observe(struct allowance *allowance, const struct observation *ob
     uint64_t added = events & (HOLD_TOOK_USUAL | HOLD_TOOK_EXTRA)
                          ? effort - MIN(effort, allowance->longest_run)
                          : 0;
-    if (!plan->breakpoint_count && !added)
+    uint64_t outside_wait = MIN(observation->outside_wait_ns / EFFORT_NS, UINT32_MAX);
+    if (!plan->breakpoint_count && !added) {
         allowance->longest_run = MAX(allowance->longest_run, effort);
+        allowance->longest_outside_wait = MAX(allowance->longest_outside_wait, outside_wait);
+    }
+    if ((events & HOLD_LACKED_USUAL) && allowance->longest_run > SHORT_RUN)
+        limit_count(LIMIT_HOLDS, 1);
 
-    int64_t earned = (int64_t)(RUN_EFFORT + effort - added) / SHARE;
+    uint64_t usual_wait = MIN(outside_wait, allowance->longest_outside_wait);
+    int64_t earned = (int64_t)(RUN_EFFORT + effort - added + usual_wait) / SHARE;
     allowance->usual_credit += earned;
     allowance->extra_credit += earned;
     if (!(events & HOLD_TOOK_EXTRA)) {

@@ -9,7 +9,7 @@
 
 // All in units of effort (trace_end).
 struct allowance {
-    uint64_t longest_run; // Of those without holds.
+    uint64_t longest_run, longest_outside_wait; // Of the runs without holds.
     int64_t usual_credit, extra_credit;
     uint64_t next_extra;
 };

@@ -25,7 +25,7 @@ static void add_if_distinct(const struct observation *observation, GArray *index
             (kept->thread == event->thread || ++twins == THREADS_PER_ACTION))
             return;
     }
-    if (indexes->len < MOST_EVENTS_PER_OBJECT)
+    if (!limit_is_reached(LIMIT_LEADS, indexes->len, MOST_EVENTS_PER_OBJECT))
         g_array_append_val(indexes, index);
 }
 
@@ -47,7 +47,8 @@ void conflicts_for_each(const struct observation *observation, conflict_visitor 
     }
 
     unsigned pairs = 0;
-    for (unsigned group = 0; group < groups->len && pairs < MOST_PAIRS; group++) {
+    for (unsigned group = 0;
+         group < groups->len && !limit_is_reached(LIMIT_LEADS, pairs, MOST_PAIRS); group++) {
         const GArray *indexes = groups->pdata[group];
         for (unsigned both = 0; both < indexes->len * indexes->len; both++) {
             unsigned first = g_array_index(indexes, unsigned, both / indexes->len);

@@ -22,20 +22,34 @@ void faults_free(struct faults *faults) {
     g_free(faults);
 }
 
+// A run lists a loop's later calls only at powers of two, so each stands for those up to the next.
+static uint32_t first_like(uint32_t visit) {
+    return visit < FAULT_VISITS_LISTED ? visit : 1U << (g_bit_storage(visit) - 1);
+}
+
 void faults_observe(struct faults *faults, const struct observation *observation) {
     for (unsigned i = 0; i < observation->fault_points.count; i++) {
         const struct trace_fault_point *seen = observation->fault_points.items[i];
-        struct plan_fault fault = {.point = seen->point, .visit = seen->visit};
-        if (faults->points->len < MOST_POINTS &&
-            key_set_add(&faults->known, hash_roll(seen->point, seen->visit)))
-            g_array_append_val(faults->points, fault);
+        struct plan_fault fault = {.point = seen->point, .visit = first_like(seen->visit)};
+        uint64_t key = hash_roll(fault.point, fault.visit);
+        if (key_set_has(&faults->known, key) ||
+            limit_is_reached(LIMIT_FAULTS, faults->points->len, MOST_POINTS))
+            continue;
+        key_set_add(&faults->known, key);
+        g_array_append_val(faults->points, fault);
     }
 }
 
 static void add(struct plan *plan, struct plan_fault fault, struct rng *rng) {
     fault.variant = (uint32_t)rng_next(rng);
-    if (plan->fault_count < PLAN_MAX_FAULTS)
+    if (!limit_is_reached(LIMIT_FAULTS, plan->fault_count, PLAN_MAX_FAULTS))
         plan->faults[plan->fault_count++] = fault;
+}
+
+static struct plan_fault any_like(struct plan_fault fault, struct rng *rng) {
+    if (fault.visit >= FAULT_VISITS_LISTED && rng_one_in(rng, 2))
+        fault.visit += rng_below(rng, fault.visit);
+    return fault;
 }
 
 void faults_decorate(struct faults *faults, struct rng *rng, struct plan *plan) {
@@ -54,6 +68,6 @@ void faults_decorate(struct faults *faults, struct rng *rng, struct plan *plan) 
         return;
     }
     do
-        add(plan, points[rng_below(rng, count)], rng);
+        add(plan, any_like(points[rng_below(rng, count)], rng), rng);
     while (rng_one_in(rng, 4));
 }

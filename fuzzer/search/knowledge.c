@@ -7,6 +7,7 @@
 enum {
     MOST_PAIRS = 1 << 22,
     MOST_KEYS = 1 << 20,
+    CROWDED_EDGES = BITMAP_EDGES_SIZE / 4, // The share in use is the odds of missing a new edge.
     SMALL_STEPS = 3000,
     SMALL_ACCESSES = 30000,
     PROMOTED_IN_LARGE_RUN = 24,
@@ -58,13 +59,14 @@ bool knowledge_has_pair(const struct knowledge *knowledge, uint64_t key) {
 bool knowledge_add_pair(struct knowledge *knowledge, uint64_t key) {
     if (is_thinned_out(key, knowledge->pair_thinning) || !key_set_add(&knowledge->pairs, key))
         return false;
-    if (knowledge->pairs.count > MOST_PAIRS)
+    if (limit_is_reached(LIMIT_SEARCH_TABLES, knowledge->pairs.count, MOST_PAIRS + 1))
         knowledge_thin_pairs(knowledge, knowledge->pair_thinning + 1);
     return true;
 }
 
 static bool add_bounded(struct key_set *set, uint64_t key) {
-    return set->count < MOST_KEYS && key_set_add(set, key);
+    return !key_set_has(set, key) &&
+           !limit_is_reached(LIMIT_SEARCH_TABLES, set->count, MOST_KEYS) && key_set_add(set, key);
 }
 
 bool knowledge_add_succession(struct knowledge *knowledge, uint64_t key) {
@@ -74,7 +76,7 @@ bool knowledge_add_succession(struct knowledge *knowledge, uint64_t key) {
 void knowledge_add_site(struct knowledge *knowledge, uint64_t site, bool is_racy) {
     enum site_rank rank = is_racy ? RANK_RACY : RANK_ORDERED;
     if (knowledge_site_rank(knowledge, site) >= rank ||
-        knowledge->site_ranks.set.count >= MOST_KEYS)
+        limit_is_reached(LIMIT_SEARCH_TABLES, knowledge->site_ranks.set.count, MOST_KEYS))
         return;
     key_map_at(&knowledge->site_ranks, site)->number = rank;
     g_array_append_val(is_racy ? knowledge->racy_sites : knowledge->ordered_sites, site);
@@ -147,6 +149,8 @@ void knowledge_learn(struct knowledge *knowledge, struct observation *observatio
             knowledge_add_succession(knowledge, observation->successions[i].key);
     observation->new_edges =
         learn_bitmap(knowledge, run->bitmap, BITMAP_EDGES_START, BITMAP_EDGES_SIZE);
+    knowledge->edges += observation->new_edges;
+    limit_count(LIMIT_EDGES, observation->new_edges && knowledge->edges > CROWDED_EDGES);
     observation->new_aliases =
         learn_bitmap(knowledge, run->bitmap, BITMAP_ALIASES_START, BITMAP_ALIASES_SIZE);
 }

@@ -26,6 +26,7 @@ struct knowledge {
 
     struct key_set actions, successions;
     uint8_t bitmap[BITMAP_SIZE];
+    unsigned edges; // How many of its entries for edges are set.
 
     // Sites of plain accesses that were unprotected and shared. In the first list are those that
     // nothing ordered; in the second, those that synchronisation did.

@@ -84,8 +84,8 @@ static void read_event(struct observation *observation, const struct trace_event
 static void read_end(struct observation *observation, const struct trace_end *end) {
     observation->accesses += end->accesses;
     observation->effort = MAX(observation->effort, end->effort);
+    observation->outside_wait_ns = MAX(observation->outside_wait_ns, end->outside_wait_ns);
     observation->hold_events |= end->hold_events;
-    observation->omits_events |= end->events_omitted != 0;
 }
 
 static struct record_list *list_for(struct observation *observation, enum trace_type type) {
@@ -117,8 +117,8 @@ void observation_read(struct observation *observation, const struct run_request 
     key_map_empty(&observation->last_read);
     key_map_empty(&observation->thread_positions);
     g_clear_pointer(&observation->packed, g_bytes_unref);
-    observation->accesses = observation->effort = observation->hold_events = 0;
-    observation->omits_events = false;
+    observation->accesses = observation->effort = observation->outside_wait_ns = 0;
+    observation->hold_events = 0;
     FOR_EACH_LIST(observation, list) { (*list)->count = 0; }
 
     struct trace_record record;

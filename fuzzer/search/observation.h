@@ -3,6 +3,7 @@
 
 #include "common/executor.h"
 #include "common/hash.h"
+#include "common/limit.h"
 #include "common/trace.h"
 #include "fuzzer/search/key_table.h"
 
@@ -36,10 +37,9 @@ struct observation {
     struct succession *successions;
     unsigned succession_count, succession_capacity;
 
-    // See trace_end. The effort is that of the longest process.
-    uint64_t accesses, effort;
+    // See trace_end. The effort and the wait are the longest of any process.
+    uint64_t accesses, effort, outside_wait_ns;
     uint32_t hold_events;
-    bool omits_events;
 
     // Filled in by knowledge_learn().
     struct record_list new_pairs;

@@ -207,6 +207,7 @@ static void queue_recheck(struct search *search, bool has_new_code) {
     if (search->rechecks.length >= MOST_RECHECKS) {
         if (!has_new_code)
             return;
+        limit_count(LIMIT_RECHECKS, search->code_rechecks == search->rechecks.length);
         g_bytes_unref(g_queue_pop_tail(&search->rechecks));
     }
     GBytes *packed = observation_pack(&search->observation);
@@ -266,6 +267,14 @@ struct search_progress search_progress(const struct search *search) {
                                     .candidates = candidates_unproven(knowledge->candidates),
                                     .exhausted_periods = knowledge->exhausted_periods,
                                     .is_probing = search->plans < PROBE_RUNS};
+}
+
+void search_conclude(const struct search *search) {
+    const struct knowledge *knowledge = &search->knowledge;
+    if (!(knowledge->options.kinds & 1U << BUG_RACE))
+        return;
+    limit_count(LIMIT_UNTRIED, candidates_untried(knowledge->candidates));
+    limit_count(LIMIT_RECHECKS, search->code_rechecks);
 }
 
 void search_list_candidates(const struct search *search, size_t limit, json_t *array) {

@@ -46,6 +46,9 @@ bool search_observe(struct search *search, const struct run_request *request,
 
 struct search_progress search_progress(const struct search *search);
 
+// No more plans will be asked for. Counts the work that still waits as limits (common/limit.h).
+void search_conclude(const struct search *search);
+
 // Appends one JSON object for each of the best `limit` candidates that were never proven.
 void search_list_candidates(const struct search *search, size_t limit, json_t *array);
 

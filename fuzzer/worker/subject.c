@@ -83,6 +83,7 @@ static json_t *news(struct subject *subject) {
 
 static void retire(struct subject *subject) {
     news(subject);
+    subject_conclude(subject);
     subject_report(subject, true);
     close_parts(subject);
     subject->is_retired = true;
@@ -318,6 +319,14 @@ bool subject_retry(struct subject *subject, GError **error) {
     if (executor_total_runs() == meter.first_run) // Most tests of a large suite have no findings.
         g_clear_pointer(&subject->executor, executor_free);
     return is_fine;
+}
+
+void subject_conclude(struct subject *subject) {
+    if (!subject->planner)
+        return;
+    search_conclude(subject->planner->search);
+    limits_collect(subject->tally.limits);
+    news(subject);
 }
 
 void subject_rest(struct subject *subject) {

@@ -33,6 +33,9 @@ bool subject_is_retired(const struct subject *subject);
 // Ends the target's waiting processes, until the next step.
 void subject_rest(struct subject *subject);
 
+// It will get no more runs. What its search leaves undone goes into its next report.
+void subject_conclude(struct subject *subject);
+
 // Sends the supervisor what has happened since the last report. `in_full` lists candidates too.
 void subject_report(struct subject *subject, bool in_full);
 

@@ -215,6 +215,12 @@ static bool work(struct worker *worker, GError **error) {
     return search_tests(worker, error);
 }
 
+static bool conclude(struct worker *worker, GError **error) {
+    for (unsigned i = 0; i < worker->subjects->len; i++)
+        subject_conclude(worker->subjects->pdata[i]);
+    return save_all(worker, error);
+}
+
 static void free_subject(void *subject) { subject_free(subject); }
 
 void worker_run(const struct campaign *campaign, unsigned index, int uplink) {
@@ -228,7 +234,7 @@ void worker_run(const struct campaign *campaign, unsigned index, int uplink) {
     };
     g_autoptr(GError) error = NULL;
     // After an error the search may know of a bug that is not on disk, so it is not saved.
-    if (!work(&worker, &error) || !save_all(&worker, &error)) {
+    if (!work(&worker, &error) || !conclude(&worker, &error)) {
         if (worker.current)
             subject_report(worker.current, false);
         uplink_send(uplink, json_pack("{so}", "error", text_to_json(error->message)));

@@ -5,6 +5,7 @@
 #include "runtime/check/race.h"
 #include "runtime/coverage/context.h"
 #include "runtime/heap/heap.h"
+#include "runtime/report/limit.h"
 #include "runtime/report/trace_writer.h"
 
 enum { MOST_LISTED = 8192, PLACES_PER_POSITION = 4 };
@@ -28,7 +29,8 @@ void shared_list_add(const struct access *access, const struct segment *segment)
     uint64_t key = mix(mix(access->position, (uintptr_t)segment->lockset), access->thread->key);
     if (table_slot(&listed, key)->number++ >= PLACES_PER_POSITION)
         return;
-    listed_count++;
+    if (++listed_count == MOST_LISTED)
+        limit_reached(LIMIT_GUIDANCE);
     struct trace_shared_access record = {.access = race_describe(access, segment),
                                          .place = place_of(access->address)};
     for (unsigned i = 0; segment->lockset && i < segment->lockset->count; i++) {

@@ -4,6 +4,7 @@
 #include "runtime/base/mix.h"
 #include "runtime/coverage/mark.h"
 #include "runtime/process.h"
+#include "runtime/report/limit.h"
 #include "runtime/report/trace_writer.h"
 
 enum { MOST_PAIRS_LISTED = 1 << 17, MOST_CONTEXTS_LISTED = 1 << 16 };
@@ -47,6 +48,8 @@ static void list_entry(const struct thread *self, const struct context *context)
     if (listed_entries.count >= MOST_CONTEXTS_LISTED ||
         !table_add(&listed_entries, mix(context->key, self->key)) || !trace_has_room())
         return;
+    if (listed_entries.count == MOST_CONTEXTS_LISTED)
+        limit_reached(LIMIT_GUIDANCE);
     struct trace_context record = {.context = context->key,
                                    .function = context->function->code->key,
                                    .thread = self->key,
@@ -67,7 +70,8 @@ static void cover(const struct context *entered, const struct context *stood) {
         if (*row & bit)
             return;
         *row |= bit;
-        pair_count++;
+        if (++pair_count == MOST_PAIRS_LISTED)
+            limit_reached(LIMIT_GUIDANCE);
         if (trace_has_room())
             trace_write(TRACE_PAIR, &(struct trace_pair){entered->key, stood->key},
                         sizeof(struct trace_pair));

@@ -14,7 +14,7 @@ enum {
     FREE_DECISIONS = 2048,
     EARLY_TIMER_ODDS = 6,
     SPURIOUS_WAKE_ODDS = 12,
-    MOST_SPURIOUS_WAKES = 4,
+    FREE_SPURIOUS_WAKES = 4, // Each later one is four times rarer than the last.
 };
 
 static struct favour {
@@ -78,6 +78,13 @@ struct thread *choice_by_default(struct thread *self, enum offer offer) {
     return longest_waiting(offer != OFFER_FAIR && queue_ready.count > polling_count);
 }
 
+static bool is_time_for_spurious_wake(void) {
+    uint64_t odds = SPURIOUS_WAKE_ODDS;
+    if (spurious_wakes >= FREE_SPURIOUS_WAKES)
+        odds <<= 2 * (spurious_wakes - FREE_SPURIOUS_WAKES + 1);
+    return odds <= UINT32_MAX && rng_one_in(&rng, (uint32_t)odds);
+}
+
 static struct thread *wake_spuriously(const struct thread *self) {
     struct thread *chosen = NULL;
     uint32_t seen = 0;
@@ -95,11 +102,18 @@ static struct thread *wake_spuriously(const struct thread *self) {
     return chosen;
 }
 
+static struct thread *usual_next(struct thread *self) {
+    if (has_work(self))
+        return self;
+    const struct decision *expected = standing_expected(&standing_recorded, self);
+    return expected ? thread_by_key(expected->next) : NULL;
+}
+
 static OUT_OF_LINE struct thread *ask_policy(struct thread *self) {
     // Switches cost real time, and new decisions cost room in the witness. So a long run asks ever
     // more rarely.
     if (scheduler_decisions > FREE_DECISIONS) {
-        struct thread *usual = has_work(self) ? self : standing_next(self);
+        struct thread *usual = usual_next(self);
         if (usual && has_work(usual) && !rng_one_in(&rng, scheduler_decisions / 128))
             return usual;
     }
@@ -139,8 +153,7 @@ struct choice choice_make(struct thread *self, enum offer offer) {
         if (deadline_ns != WAIT_NEVER && queue_may_stall_until(deadline_ns))
             queue_advance_clock(deadline_ns);
     }
-    if (UNLIKELY(plan_has(PLAN_SPURIOUS_WAKES)) && spurious_wakes < MOST_SPURIOUS_WAKES &&
-        rng_one_in(&rng, SPURIOUS_WAKE_ODDS)) {
+    if (UNLIKELY(plan_has(PLAN_SPURIOUS_WAKES)) && is_time_for_spurious_wake()) {
         struct thread *woken = wake_spuriously(self);
         if (woken)
             return (struct choice){.next = woken, .is_spurious = true};

@@ -13,6 +13,7 @@
 
 _Atomic uint32_t outside_alerted;
 uint32_t outside_wait_count;
+uint64_t outside_waited_ns;
 
 static _Atomic(struct thread *) returning;
 static struct pollfd *polled;
@@ -123,7 +124,9 @@ uint64_t outside_wait(uint64_t most_ns) {
     outside_wait_count++;
     wake_ready(shortened(most_ns));
     outside_collect();
-    return clock_real_ns() - start;
+    uint64_t waited_ns = clock_real_ns() - start;
+    outside_waited_ns += waited_ns;
+    return waited_ns;
 }
 
 static bool poll_one(const struct wait *wait, uint64_t timeout_ns) {

@@ -5,6 +5,7 @@
 
 extern _Atomic uint32_t outside_alerted;
 extern uint32_t outside_wait_count;
+extern uint64_t outside_waited_ns; // In outside_wait().
 
 // Takes in what has arrived since wait_alert(): signals, and threads that come back.
 void outside_collect(void);

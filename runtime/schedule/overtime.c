@@ -22,6 +22,8 @@ bool overtime_is_granted(enum hold_purpose purpose) {
     if (purpose != HOLD_EXIT && effort < allowed(ALLOWANCE_USUAL))
         return grant(HOLD_TOOK_USUAL);
     enum progress progress = progress_judge();
+    if (progress == PROGRESS_NONE && purpose == HOLD_PROOF && !allowed(ALLOWANCE_USUAL))
+        overtime_events |= HOLD_LACKED_USUAL;
     if (progress != PROGRESS_MADE)
         return progress == PROGRESS_UNSURE;
     uint64_t extra = allowed(ALLOWANCE_EXTRA);

@@ -5,6 +5,7 @@
 #include "runtime/schedule/clock.h"
 #include "runtime/schedule/outside.h"
 #include "runtime/schedule/queue.h"
+#include "runtime/schedule/standing.h"
 #include "runtime/signals.h"
 
 // How long the outside may take to repeat what it did in the recorded run. Each time that it does
@@ -14,7 +15,7 @@ static uint64_t patience_ns = NS_PER_SECOND;
 uint32_t replay_decisions_used;
 
 static struct table by_place;
-static struct table standing; // The last with DECISION_STANDS, by its place at visit 0.
+static struct standing standing;
 
 static uint64_t place_of(uint64_t thread, uint64_t point, uint32_t visit, uint16_t turn) {
     return mix(mix(thread, point), (uint64_t)visit << 16 | turn);
@@ -88,28 +89,23 @@ static bool make_runnable(struct thread *next, const struct decision *decision) 
     return false;
 }
 
-static uint64_t standing_place(const struct thread *self) {
-    return place_of(self->key, self->intent.point->key, 0, self->turn);
-}
-
 // The thread that a standing decision names, if it can run.
 static struct thread *follow_standing(const struct thread *self) {
-    const struct table_slot *slot = table_find(&standing, standing_place(self));
-    if (!slot || thread_waits_outside(self))
+    const struct decision *expected = standing_expected(&standing, self);
+    if (!expected || thread_waits_outside(self))
         return NULL;
-    struct decision decision = *(const struct decision *)slot->pointer;
-    decision.clock_ns = 0;
-    struct thread *next = thread_by_key(decision.next);
+    standing_note(&standing, self, expected);
+    struct thread *next = thread_by_key(expected->next);
     if (!next || next->state == THREAD_ENDED)
         return NULL;
-    make_runnable(next, &decision);
+    make_runnable(next, expected);
     return next->state == THREAD_READY ? next : NULL;
 }
 
 struct choice replay_choose(struct thread *self, enum offer offer) {
     const struct decision *decision = find(self);
     if (decision && (decision->flags & DECISION_STANDS))
-        table_slot(&standing, standing_place(self))->pointer = (void *)decision;
+        standing_note(&standing, self, decision);
     struct thread *as_before = decision ? NULL : follow_standing(self);
     if (as_before)
         return (struct choice){.next = as_before};

@@ -8,6 +8,7 @@
 #include "runtime/coverage/pairs.h"
 #include "runtime/process.h"
 #include "runtime/report/bug.h"
+#include "runtime/report/limit.h"
 #include "runtime/report/trace_writer.h"
 #include "runtime/schedule/breakpoint.h"
 #include "runtime/schedule/clock.h"
@@ -159,8 +160,10 @@ static void record(const struct thread *self, struct choice choice, enum offer o
                             (choice.is_spurious ? DECISION_SPURIOUS : 0) |
                             (wait && wait->timed_out ? DECISION_TIMED_OUT : 0)),
     };
-    bool is_covered = ++scheduler_decisions > STANDING_AFTER_DECISIONS &&
-                      may_stand(self, choice, offer) && standing_covers(&decision);
+    if (++scheduler_decisions > STANDING_AFTER_DECISIONS && may_stand(self, choice, offer))
+        decision.flags |= DECISION_STANDS;
+    bool is_covered =
+        (decision.flags & DECISION_STANDS) && standing_note(&standing_recorded, self, &decision);
     queue_clock_has_jumped = false;
     if (is_covered) {
         scheduler_unlisted_switches += choice.next != self;
@@ -323,7 +326,8 @@ static OUT_OF_LINE void list_event(const struct thread *self) {
                                 .is_alone = thread_is_alone()};
     if (self->lock_count)
         event.held = (uintptr_t)self->locks[self->lock_count - 1].lock;
-    events_listed++;
+    if (++events_listed == MOST_EVENTS)
+        limit_reached(LIMIT_GUIDANCE);
     trace_write(TRACE_EVENT, &event, sizeof event);
 }
 
@@ -414,6 +418,6 @@ struct trace_end scheduler_totals(void) {
                               .decisions_used = replay_decisions_used,
                               .outside_waits = outside_wait_count,
                               .effort = scheduler_effort(),
-                              .hold_events = overtime_events,
-                              .events_omitted = events_listed >= MOST_EVENTS};
+                              .outside_wait_ns = outside_waited_ns,
+                              .hold_events = overtime_events};
 }

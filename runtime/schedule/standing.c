@@ -3,27 +3,33 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/mix.h"
 
-static struct table by_place; // Of struct decision.
+struct standing standing_recorded;
 
-static uint64_t place_of(uint64_t thread, uint64_t point, uint16_t turn) {
-    return mix(mix(thread, point), turn);
+static uint64_t place_of(const struct thread *self) {
+    return mix(mix(self->key, self->intent.point->key), self->turn);
 }
 
-bool standing_covers(struct decision *decision) {
-    struct table_slot *slot =
-        table_slot(&by_place, place_of(decision->thread, decision->point, decision->turn));
+const struct decision *standing_expected(const struct standing *standing,
+                                         const struct thread *self) {
+    uint64_t place = place_of(self);
+    const struct table_slot *last = table_find(&standing->last_next, place);
+    const struct table_slot *slot =
+        last ? table_find(&standing->decisions, mix(place, last->number)) : NULL;
+    return slot ? slot->pointer : NULL;
+}
+
+bool standing_note(struct standing *standing, const struct thread *self,
+                   const struct decision *decision) {
+    uint64_t place = place_of(self);
+    struct table_slot *last = table_slot(&standing->last_next, place);
+    struct table_slot *slot = table_slot(&standing->decisions, mix(place, last->number));
+    last->number = decision->next;
     if (!slot->pointer)
         slot->pointer = arena_allocate(sizeof *decision);
-    struct decision *standing = slot->pointer;
-    decision->flags |= DECISION_STANDS;
-    if (standing->next == decision->next && standing->flags == decision->flags)
+    struct decision *kept = slot->pointer;
+    if (kept->next == decision->next && kept->flags == decision->flags)
         return true;
-    *standing = *decision;
+    *kept = *decision;
+    kept->clock_ns = 0; // A later timeout has a deadline of its own.
     return false;
-}
-
-struct thread *standing_next(const struct thread *self) {
-    const struct table_slot *slot =
-        table_find(&by_place, place_of(self->key, self->intent.point->key, self->turn));
-    return slot ? thread_by_key(((const struct decision *)slot->pointer)->next) : NULL;
 }

@@ -1,7 +1,10 @@
 // runtime/schedule/standing.h: keeps the witness of a long run short.
 //
-// Two threads may hand over to each other millions of times, always in the same way. Late in a run
-// such a decision is recorded once, with DECISION_STANDS, and then only when it changes.
+// Threads may hand over to each other millions of times, always to the same one or to several in
+// rotation. Late in a run such a decision is recorded once, with DECISION_STANDS. It then stands
+// for each later hand-over at its place that comes after one to the same thread as it did.
+//
+// A recording and its replay make the same calls of standing_note(), and so expect the same.
 #pragma once
 
 #include "common/plan.h"
@@ -10,9 +13,20 @@
 // Shorter runs record every decision, which lets shrinking remove each one alone.
 enum { STANDING_AFTER_DECISIONS = 1 << 14 };
 
-// For a choice that a replay will have to make too. Returns true if the decision that stands at its
-// place says the same; otherwise `decision` stands there from now on, and must be recorded.
-bool standing_covers(struct decision *decision);
+// All zero is one in which nothing stands.
+struct standing {
+    struct table last_next; // By place: the key of the thread that was last chosen there.
+    struct table decisions; // By place and that key.
+};
 
-// The thread that the standing decision at the next choice of `self` names, or NULL.
-struct thread *standing_next(const struct thread *self);
+// What this run has recorded. A replay records too, apart from the witness that it follows.
+extern struct standing standing_recorded;
+
+// The decision that stands for the next choice of `self`, or NULL.
+const struct decision *standing_expected(const struct standing *standing,
+                                         const struct thread *self);
+
+// The next choice of `self` is `decision`, which has DECISION_STANDS. Returns true if it was
+// expected; otherwise it stands from now on, and must be recorded.
+bool standing_note(struct standing *standing, const struct thread *self,
+                   const struct decision *decision);

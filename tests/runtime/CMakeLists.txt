@@ -23,6 +23,13 @@ foreach(part scan shadow_map)
   add_test(NAME runtime.${part} COMMAND runtime_test_${part})
 endforeach()
 
+add_executable(runtime_test_trace_shares test_trace_shares.c
+  ${PROJECT_SOURCE_DIR}/runtime/report/trace_writer.c)
+target_link_libraries(runtime_test_trace_shares PRIVATE conzz_source PkgConfig::CMOCKA)
+set_target_properties(runtime_test_trace_shares PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME runtime.trace_shares COMMAND runtime_test_trace_shares)
+
 add_test(NAME runtime.steering
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_steering.py)
 set_tests_properties(runtime.steering PROPERTIES

@@ -72,7 +72,8 @@ static void add_neighbour(struct context *context, uint64_t neighbour) {
 
 static void learn_context(struct conzzer *conzzer, const struct trace_context *entry) {
     struct context *context = key_map_get(&conzzer->contexts, entry->context).pointer;
-    if (!context && conzzer->contexts.set.count >= MOST_CONTEXTS)
+    if (!context &&
+        limit_is_reached(LIMIT_SEARCH_TABLES, conzzer->contexts.set.count, MOST_CONTEXTS))
         return;
     if (!context) {
         context = g_new(struct context, 1);
@@ -137,7 +138,7 @@ static void mutate_covered(struct conzzer *conzzer, struct knowledge *knowledge)
 static bool is_realised(struct conzzer *conzzer, const struct knowledge *knowledge,
                         struct possible_pair pair) {
     bool is_covered = knowledge_has_pair(knowledge, pair_key(pair.one, pair.other));
-    if (is_covered && conzzer->realised->len < MOST_WAITING)
+    if (is_covered && !limit_is_reached(LIMIT_LEADS, conzzer->realised->len, MOST_WAITING))
         g_array_append_val(conzzer->realised, pair);
     return is_covered;
 }
@@ -165,7 +166,8 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
     // A run that reached no new pair has seldom entered a new context.
     for (unsigned i = 0; observation->new_pairs.count && i < observation->contexts.count; i++)
         learn_context(conzzer, observation->contexts.items[i]);
-    for (unsigned i = 0; i < observation->new_pairs.count && conzzer->covered->len < MOST_WAITING;
+    for (unsigned i = 0; i < observation->new_pairs.count &&
+                         !limit_is_reached(LIMIT_LEADS, conzzer->covered->len, MOST_WAITING);
          i++)
         g_array_append_vals(conzzer->covered, observation->new_pairs.items[i], 1);
     if (is_own && conzzer->trying->len)

@@ -66,7 +66,7 @@ static void slice(const struct observation *observation, struct period_walk *wal
         size_t count = key_map_get(&counts, life->key).number;
         if (!count || ++key_map_at(&twins, life->kind)->number > TWINS_KEPT)
             continue;
-        if (walk->thread_count == MOST_SLICED_THREADS)
+        if (limit_is_reached(LIMIT_SEARCH_TABLES, walk->thread_count, MOST_SLICED_THREADS))
             return;
         walk->threads[walk->thread_count++] =
             (struct sliced_thread){life->key, life->kind, (uint32_t)MIN(count, (size_t)TO_THE_END)};
@@ -104,10 +104,8 @@ static void observe(void *pointer, struct knowledge *knowledge, struct observati
         key += hash_roll(job.walk.threads[i].kind, job.walk.threads[i].key_points);
     if (job.walk.thread_count < 2 || key_set_has(&state->slices, key))
         return;
-    if (state->jobs->len == MOST_JOBS) {
-        limit_count(LIMIT_LEADS, 1);
+    if (limit_is_reached(LIMIT_SEARCH_TABLES, state->jobs->len, MOST_JOBS))
         return;
-    }
     key_set_add(&state->slices, key);
     take_prefix(plan, &job.walk);
     if (observation->request->input)

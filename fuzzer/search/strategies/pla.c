@@ -49,7 +49,7 @@ static void predict(struct knowledge *knowledge, const struct run_request *reque
 static void join(struct pla *pla, struct knowledge *knowledge, const struct run_request *request,
                  const struct trace_shared_access *seen) {
     GArray *others = key_map_get(&pla->stable, seen->place).pointer;
-    if (!others && pla->stable.set.count >= MOST_PLACES)
+    if (!others && limit_is_reached(LIMIT_SEARCH_TABLES, pla->stable.set.count, MOST_PLACES))
         return;
     if (!others) {
         others = g_array_new(false, false, sizeof *seen);
@@ -64,7 +64,7 @@ static void join(struct pla *pla, struct knowledge *knowledge, const struct run_
             (other->access.operation == OP_WRITE || seen->access.operation == OP_WRITE))
             predict(knowledge, request, &seen->access, &other->access);
     }
-    if (others->len < MOST_PER_PLACE)
+    if (!limit_is_reached(LIMIT_LEADS, others->len, MOST_PER_PLACE))
         g_array_append_val(others, *seen);
 }
 

@@ -64,8 +64,10 @@ static void add_lead(const struct study *study, enum promise promise, uint64_t s
     struct reverse *reverse = study->reverse;
     const struct search_options *options = &study->knowledge->options;
     uint64_t key = hash_bytes(&breakpoint, sizeof breakpoint);
-    if (reverse->known.count >= MOST_LEADS || !key_set_add(&reverse->known, key))
+    if (key_set_has(&reverse->known, key) ||
+        limit_is_reached(LIMIT_LEADS, reverse->known.count, MOST_LEADS))
         return;
+    key_set_add(&reverse->known, key);
     if (key % options->workers != options->worker)
         promise = PROMISE_SPENT;
     struct lead lead = {breakpoint, succession, observation_pack(study->observation)};
@@ -147,7 +149,7 @@ static void study_nesting(const struct study *study, const struct trace_event *e
         add_lead(study, PROMISE_AIMED, 0, meeting(spot, *inverse, 0));
     // A longer cycle closes if every thread that gets here stops with its first lock.
     add_lead(study, PROMISE_SPENT, 0, (struct plan_breakpoint){.first = spot, .patience = 1});
-    if (nestings->set.count >= MOST_LEADS)
+    if (limit_is_reached(LIMIT_LEADS, nestings->set.count, MOST_LEADS))
         return;
     union key_value *wanting = key_map_at(nestings, hash_roll(event->held, event->object));
     g_free(wanting->pointer);

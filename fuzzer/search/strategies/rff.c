@@ -55,10 +55,11 @@ static void destroy(void *state) {
 static void add_relation(void *state, const struct trace_event *write,
                          const struct trace_event *read) {
     struct rff *rff = state;
-    if (write->operation == OP_READ || rff->relations->len >= MOST_RELATIONS ||
-        !key_set_add(&rff->known_relations,
-                     succession_key(event_action(write), event_action(read))))
+    uint64_t key = succession_key(event_action(write), event_action(read));
+    if (write->operation == OP_READ || key_set_has(&rff->known_relations, key) ||
+        limit_is_reached(LIMIT_LEADS, rff->relations->len, MOST_RELATIONS))
         return;
+    key_set_add(&rff->known_relations, key);
     struct plan_breakpoint relation = {.first = spot_of_action(write),
                                        .second = spot_of_action(read),
                                        .lead = 1,
@@ -82,14 +83,14 @@ static void observe(void *state, G_GNUC_UNUSED struct knowledge *knowledge,
                     struct observation *observation, G_GNUC_UNUSED bool is_own) {
     struct rff *rff = state;
     uint64_t behaviour = behaviour_of(observation);
-    if (rff->frequencies.set.count < MOST_BEHAVIOURS ||
-        key_set_has(&rff->frequencies.set, behaviour))
+    if (key_set_has(&rff->frequencies.set, behaviour) ||
+        !limit_is_reached(LIMIT_SEARCH_TABLES, rff->frequencies.set.count, MOST_BEHAVIOURS))
         key_map_at(&rff->frequencies, behaviour)->number++;
     if (!observation->new_successions && !observation->new_actions)
         return;
     conflicts_for_each(observation, add_relation, rff);
-    if (rff->corpus->len < MOST_ENTRIES &&
-        observation->request->plan->breakpoint_count <= MOST_CONSTRAINTS)
+    if (observation->request->plan->breakpoint_count <= MOST_CONSTRAINTS &&
+        !limit_is_reached(LIMIT_SEARCH_TABLES, rff->corpus->len, MOST_ENTRIES))
         g_array_append_val(rff->corpus,
                            ((struct entry){observation_pack(observation), behaviour, 0}));
 }

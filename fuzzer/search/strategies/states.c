@@ -156,6 +156,7 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     if (is_full || sites != states->known_sites)
         forget(states);
     states->has_overflowed |= is_full;
+    limit_count(LIMIT_SEARCH_TABLES, is_full);
     states->known_sites = sites;
 
     if (!states->ways->len || rng_one_in(&knowledge->rng, FRESH_START_ODDS)) {
