@@ -94,6 +94,7 @@ struct thread_history {
     struct vector_clock at_release_fence;     // What a relaxed store publishes.
     struct vector_clock before_acquire_fence; // What relaxed loads have seen.
     uint32_t segment, atomic_segment;         // 0 until the next access needs one.
+    struct lockset *large_lockset;            // While it holds too many locks to list.
     uint32_t watch_epoch;
     bool runs_unseen_code;  // Its routine belongs to a library that we cannot see into.
     uint32_t last_position; // Of the last access that took the slow path, to place a crash.

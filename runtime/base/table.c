@@ -29,6 +29,18 @@ struct table_slot *table_slot(struct table *table, uint64_t key) {
     return slot;
 }
 
+void table_remove(struct table *table, struct table_slot *slot) {
+    *slot = (struct table_slot){0};
+    table->count--;
+    // The keys that follow may have passed over it.
+    for (size_t index = (size_t)(slot - table->slots) + 1; table->slots[index & table->mask].key;
+         index++) {
+        struct table_slot moved = table->slots[index & table->mask];
+        table->slots[index & table->mask] = (struct table_slot){0};
+        *table_probe(table, moved.key) = moved;
+    }
+}
+
 void table_clear(struct table *table) {
     arena_recycle(table->slots, bytes_of(table));
     *table = (struct table){0};

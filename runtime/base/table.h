@@ -44,4 +44,7 @@ static inline bool table_add(struct table *table, uint64_t key) {
     return table->count != before;
 }
 
+// Other slots may move.
+void table_remove(struct table *table, struct table_slot *slot);
+
 void table_clear(struct table *table);

@@ -4,8 +4,6 @@
 
 #define AVX2 static __attribute__((target("avx2")))
 
-enum { CLOCK_LANES = 8 };
-
 bool scan_uses_vectors;
 
 void scan_init(void) {
@@ -82,19 +80,4 @@ unsigned scan_oldest(const struct spill_set *set) {
         if (cell_segment(set->cells[i]) < cell_segment(set->cells[oldest]))
             oldest = i;
     return oldest;
-}
-
-AVX2 size_t raise_lanes(uint32_t *into, const uint32_t *from, size_t count) {
-    size_t done = 0;
-    for (; done + CLOCK_LANES <= count; done += CLOCK_LANES)
-        _mm256_storeu_si256((void *)&into[done],
-                            _mm256_max_epu32(_mm256_loadu_si256((void *)&into[done]),
-                                             _mm256_loadu_si256((const void *)&from[done])));
-    return done;
-}
-
-void scan_raise(uint32_t *into, const uint32_t *from, size_t count) {
-    size_t done = scan_uses_vectors && count >= CLOCK_LANES ? raise_lanes(into, from, count) : 0;
-    for (; done < count; done++)
-        into[done] = from[done] > into[done] ? from[done] : into[done];
 }

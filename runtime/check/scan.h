@@ -1,4 +1,4 @@
-// runtime/check/scan.h: the loops over shadow cells and clocks that vector instructions speed up.
+// runtime/check/scan.h: the loops over shadow cells that vector instructions speed up.
 #pragma once
 
 #include <stddef.h>
@@ -20,6 +20,3 @@ unsigned scan_touching(const struct spill_set *set, uint32_t bytes);
 
 // The index of the first cell of `set` with the lowest segment, which is 0 for an empty one.
 unsigned scan_oldest(const struct spill_set *set);
-
-// Raises each of `into` to its counterpart in `from`.
-void scan_raise(uint32_t *into, const uint32_t *from, size_t count);

@@ -9,6 +9,7 @@
 // are exact.
 #pragma once
 
+#include "runtime/check/lockset.h"
 #include "runtime/check/recent.h"
 
 enum {
@@ -16,14 +17,6 @@ enum {
     SEGMENT_FREED = 1, // A freed block's.
     SEGMENT_FIRST = 2,
     SEGMENT_LIMIT = (1 << 22) - 1, // No segment has this number, so it matches no cell.
-};
-
-// Interned: equal locksets have one address. NULL is the empty one.
-struct lockset {
-    unsigned count;
-    uint32_t last_segment; // For plain accesses.
-    bool has_exclusive;
-    struct held_lock locks[];
 };
 
 struct segment {
@@ -34,6 +27,7 @@ struct segment {
 };
 
 extern struct segment *segments;
+extern uint32_t segment_count;
 
 // For each segment, a hash of its thread, its locks and whether it is atomic; 0 for the two that no
 // thread has. An access needs no check against one of its own kin, and this array is far smaller
@@ -57,12 +51,9 @@ void segment_close(struct thread *thread);
 // The thread begins a time slice or a quantum.
 void segment_begin_quantum(struct thread *self);
 
-// The thread has none of that sort. Returns SEGMENT_NONE when the numbers have run out; see
-// segments_restart().
+// The thread has none of that sort. Returns SEGMENT_NONE when it is time for collect_segments().
 uint32_t segment_open(struct thread *self, bool is_atomic);
 
-// Forgets every segment. The caller clears the cells that name them.
-void segments_restart(void);
-
-// Whether a lock keeps holders of the two sets apart.
-bool locksets_exclude(const struct lockset *one, const struct lockset *other);
+// Keeps the segments whose `numbers` are not 0, and sets those to their new numbers. At least
+// `room` more may then be opened, if there are numbers for them.
+void segments_compact(uint32_t *numbers, size_t room);

@@ -1,14 +1,17 @@
 #include "runtime/check/shadow.h"
 
+#include "runtime/check/collect.h"
 #include "runtime/check/race.h"
+#include "runtime/check/released.h"
 #include "runtime/check/scan.h"
 #include "runtime/check/shared_list.h"
+#include "runtime/check/spill.h"
 #include "runtime/check/watch.h"
 #include "runtime/heap/heap.h"
 #include "runtime/process.h"
+#include "runtime/report/limit.h"
 
 enum {
-    SPILL_SETS = 1 << 14,
     WIDE_BYTES = 4,
     MOST_NARROW_SPILLS = 1 << 14,
 };
@@ -19,13 +22,9 @@ uint64_t shadow_access_count;
 
 static const struct word_cells freed_word = {{SEGMENT_FREED << CELL_SEGMENT_SHIFT}};
 
-static struct spill_set *spill_sets;
 static uint32_t narrow_spills[WIDE_BYTES]; // By the size of the access.
 
-void shadow_init(void) {
-    scan_init();
-    spill_sets = arena_reserve(SPILL_SETS * sizeof *spill_sets);
-}
+void shadow_init(void) { scan_init(); }
 
 // The access in progress, with what its checks need at hand.
 struct visit {
@@ -46,8 +45,9 @@ static bool compare_segments(const struct visit *visit, uint64_t cell) {
     const struct segment *new = &segments[cell_segment(visit->cell)];
     bool was_write = !(cell & CELL_READ);
     if (old->thread != new->thread) {
-        struct clock_entry known = vector_clock_get(&access->thread->history.clock, old->thread);
-        if (known.forced < old->clock && (was_write || access->is_write)) {
+        const struct vector_clock *known = &access->thread->history.clock;
+        if ((was_write || access->is_write) &&
+            clock_time(&known->forced, old->thread) < old->clock) {
             uint32_t common = cell_bytes(cell) & visit->bytes;
             struct access earlier = {.thread = threads_all.items[old->thread],
                                      .address = visit->word + (unsigned)__builtin_ctz(common),
@@ -57,7 +57,7 @@ static bool compare_segments(const struct visit *visit, uint64_t cell) {
                                      .is_atomic = old->is_atomic};
             race_consider(&earlier, old, access, new);
         }
-        if (known.happened < old->clock)
+        if (clock_time(&known->happened, old->thread) < old->clock)
             return false;
     }
     return (access->is_write || !was_write) && (old->is_atomic || !new->is_atomic) &&
@@ -75,18 +75,6 @@ ALWAYS_INLINE uint64_t compare(const struct visit *visit, uint64_t cell) {
                             ? (cell | ~visit->cell) & CELL_READ
                             : compare_segments(visit, cell);
     return is_redundant ? without_bytes(cell, visit->bytes) : cell;
-}
-
-static struct spill_set *spill_set_of(uintptr_t word) {
-    return &spill_sets[((word >> 3) + (word >> 20) * 61) % SPILL_SETS];
-}
-
-static void spill(uintptr_t word, uint64_t cell, bool has_set) {
-    struct spill_set *set = spill_set_of(word);
-    if (has_set)
-        set->cells[scan_oldest(set)] = cell;
-    else
-        *set = (struct spill_set){.cells = {cell}, .word = word};
 }
 
 // Puts `fresh` in a cell of its own site and segment, or in an empty one, if there is one.
@@ -116,7 +104,7 @@ ALWAYS_INLINE bool may_share_cell(const struct access *access) {
 }
 
 // Returns true if a cell had to be spilled.
-ALWAYS_INLINE bool store(const struct visit *visit, uint64_t *cells, bool has_set) {
+ALWAYS_INLINE bool store(const struct visit *visit, uint64_t *cells, struct spill *spill) {
     uint64_t fresh = visit->cell | (~visit->bytes & CELL_BYTES);
     if (store_in_place(cells, fresh))
         return false;
@@ -131,24 +119,38 @@ ALWAYS_INLINE bool store(const struct visit *visit, uint64_t *cells, bool has_se
     if (!(cells[victim] & CELL_READ) && (cells[!victim] & CELL_READ) &&
         cell_segment(cells[!victim]) != cell_segment(fresh))
         victim = !victim;
-    spill(visit->word, cells[victim], has_set);
+    uint64_t leaving = cells[victim];
     cells[victim] = fresh;
+    if (thread_is_alone()) // Nothing later can race with it.
+        return false;
+    spill_add(spill ? spill : spill_begin(visit->word), visit->word, leaving);
     return true;
 }
 
-// Returns whether the word has a spill set. Leaves CELL_SPILLED clear.
-ALWAYS_INLINE bool check_word(const struct visit *visit, uint64_t *cells) {
-    struct spill_set *set = cells[0] & CELL_SPILLED ? spill_set_of(visit->word) : NULL;
+static OUT_OF_LINE void check_crowd(const struct visit *visit, struct spill *spill) {
+    struct spill_cells crowd = spill_crowd(spill);
+    for (uint64_t *cell = crowd.cells; cell < crowd.cells + crowd.count; cell++)
+        if (cell_touches(*cell, visit->bytes))
+            *cell = compare(visit, *cell);
+    spill_recount(spill);
+}
+
+// Returns the word's spill, if it has one. Leaves CELL_SPILLED clear.
+ALWAYS_INLINE struct spill *check_word(const struct visit *visit, uint64_t *cells) {
+    struct spill *spill = cells[0] & CELL_SPILLED ? spill_of(visit->word) : NULL;
     cells[0] &= ~(uint64_t)CELL_SPILLED;
     if (cell_touches(cells[0], visit->bytes))
         cells[0] = compare(visit, cells[0]);
     if (cell_touches(cells[1], visit->bytes))
         cells[1] = compare(visit, cells[1]);
-    if (!set || set->word != visit->word)
-        return false;
-    for (unsigned left = scan_touching(set, visit->bytes); left; left &= left - 1)
+    if (!spill)
+        return NULL;
+    struct spill_set *set = spill_set_of(spill);
+    for (unsigned left = set ? scan_touching(set, visit->bytes) : 0; left; left &= left - 1)
         set->cells[__builtin_ctz(left)] = compare(visit, set->cells[__builtin_ctz(left)]);
-    return true;
+    if (spill_concerns(spill, visit->access))
+        check_crowd(visit, spill);
+    return spill;
 }
 
 ALWAYS_INLINE void visit_word(const struct visit *visit, struct word_cells *word) {
@@ -158,8 +160,8 @@ ALWAYS_INLINE void visit_word(const struct visit *visit, struct word_cells *word
         cells[0] = visit->cell & ~(uint64_t)CELL_READ;
         return;
     }
-    bool has_set = check_word(visit, cells);
-    if (store(visit, cells, has_set) || has_set)
+    struct spill *spill = check_word(visit, cells);
+    if (store(visit, cells, spill) || spill)
         cells[0] |= CELL_SPILLED;
 }
 
@@ -167,9 +169,7 @@ static OUT_OF_LINE uint32_t open_segment(const struct access *access) {
     uint32_t segment = segment_open(access->thread, access->is_atomic);
     if (segment != SEGMENT_NONE)
         return segment;
-    shadow_map_clear(0, 1ULL << 47);
-    segments_restart();
-    watch_renew();
+    collect_segments();
     return segment_open(access->thread, access->is_atomic);
 }
 
@@ -259,8 +259,11 @@ ALWAYS_INLINE void visit_range(struct visit *visit, uintptr_t start, uintptr_t e
 void shadow_access(const struct access *access) {
     shadow_access_count++;
     uintptr_t end = access->address + access->size;
-    if (UNLIKELY(access->size > LONGEST_ACCESS || end < access->address || end > -PAGE_BYTES))
+    if (UNLIKELY(access->size > LONGEST_ACCESS || end < access->address || end > -PAGE_BYTES)) {
+        if (access->size > LONGEST_ACCESS && !thread_is_alone())
+            limit_reached_in_run(LIMIT_LONG_ACCESS);
         return;
+    }
     // Watched bytes stay off the fast path, so that each site that touches them is seen.
     bool is_watched = watch_check(access);
     struct visit visit = begin_visit(access);
@@ -295,6 +298,7 @@ void shadow_free(const struct access *block) {
     uintptr_t end = block->address + block->size, pages_end = end & ~(PAGE_BYTES - 1);
     uintptr_t pages = (block->address + 2 * PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
     recent_forget();
+    released_free(block->address, block->size);
     if (LIKELY(pages >= pages_end)) {
         visit_range(&visit, block->address, end, true);
         return;

@@ -1,8 +1,7 @@
 // runtime/check/shadow.h: the recent accesses to each word of memory, in PLAN_CHECK runs.
 //
 // A word has two cells (shadow_cell.h). One thread runs at a time, so they need no atomics.
-// What does not fit in the two goes to a small cache, where the words that many threads share keep
-// more history.
+// What does not fit in the two is spilled (spill.h).
 #pragma once
 
 #include "runtime/check/access.h"

@@ -63,6 +63,16 @@ uintptr_t shadow_map_next_page(uintptr_t page, uintptr_t end) {
     return page < end ? page : end;
 }
 
+void shadow_map_visit(void (*visit)(uintptr_t page, struct word_cells *words)) {
+    for (uintptr_t at = 0; at <= shadow_index->mask; at++) {
+        const struct shadow_slot *slot = &shadow_index->slots[at];
+        for (size_t i = 0; slot->leaf && i < SHADOW_LEAF_PAGES; i++)
+            if (slot->leaf->pages[i])
+                visit(slot->last_byte + 1 - SHADOW_LEAF_BYTES + i * PAGE_BYTES,
+                      slot->leaf->pages[i]);
+    }
+}
+
 static void clear_in_page(struct word_cells **page, uintptr_t start, uintptr_t end) {
     if (end - start < PAGE_BYTES) {
         memset(*page + start % PAGE_BYTES / WORD_BYTES, 0,

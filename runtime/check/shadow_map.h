@@ -16,6 +16,7 @@ enum { WORD_BYTES = 8, SHADOW_LEAF_PAGES = 64 };
 
 struct shadow_leaf {
     struct word_cells *pages[SHADOW_LEAF_PAGES];
+    struct spill *spills[SHADOW_LEAF_PAGES]; // See spill.h.
 };
 
 // A hash table of leaves. Unlike a struct table it leaves its old slots alone when it grows,
@@ -58,6 +59,9 @@ struct word_cells *shadow_map_make(uintptr_t address);
 
 // The first page from `page` on that has cells, or `end` if none before it has.
 uintptr_t shadow_map_next_page(uintptr_t page, uintptr_t end);
+
+// Calls `visit` with each page that has cells.
+void shadow_map_visit(void (*visit)(uintptr_t page, struct word_cells *words));
 
 // Empties the cells from `start` to `end`, which are multiples of WORD_BYTES.
 void shadow_map_clear(uintptr_t start, uintptr_t end);

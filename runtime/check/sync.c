@@ -1,40 +1,18 @@
 #include "runtime/check/sync.h"
 
-#include <string.h>
-
 #include "runtime/base/arena.h"
+#include "runtime/check/released.h"
 #include "runtime/check/segment.h"
 #include "runtime/coverage/module.h"
 #include "runtime/process.h"
 
 enum { MANY_WRITERS = UINT32_MAX };
 
-// What has been released through one word of memory. Atomics of several sizes may share a word.
-struct released {
-    struct vector_clock clock;
-    struct vector_clock by_readers; // Of a read-write lock.
-    const void *address;            // NULL once two addresses have been used.
-    uint32_t writer;                // The thread whose release sequence is running.
-};
-
 // The linker's bounds of this library's code.
 extern const char __ehdr_start[] __attribute__((visibility("hidden"))), __etext[];
 
-static struct table words;
 static struct vector_clock unseen;
 static struct table unseen_calls; // Positions that have called code that we cannot see.
-
-static struct released *released_at(const void *address) {
-    struct table_slot *slot = table_slot(&words, (uintptr_t)address | 7);
-    struct released *released = slot->pointer;
-    if (!released) {
-        slot->pointer = released = arena_allocate(sizeof *released);
-        released->address = address;
-    } else if (released->address != address) {
-        released->address = NULL;
-    }
-    return released;
-}
 
 static void tick(struct thread *self) {
     vector_clock_tick(&self->history.clock, self->number);
@@ -44,7 +22,9 @@ static void tick(struct thread *self) {
 void sync_release(struct thread *self, const void *object, enum clock_edge edge) {
     if (!plan_has(PLAN_CHECK))
         return;
-    vector_clock_join(&released_at(object)->clock, &self->history.clock, edge);
+    struct released *released = released_at(object);
+    released->outlives_block = true;
+    vector_clock_join(&released->clock, &self->history.clock, edge);
     tick(self);
 }
 
@@ -54,81 +34,39 @@ void sync_acquire(struct thread *self, const void *object, enum clock_edge edge)
 }
 
 void sync_forget(const void *object) {
-    const struct table_slot *slot = table_find(&words, (uintptr_t)object | 7);
-    struct released *released = slot ? slot->pointer : NULL;
-    if (released && released->address == object) {
-        vector_clock_clear(&released->clock);
-        vector_clock_clear(&released->by_readers);
-    }
+    struct released *released = released_find(object);
+    if (released && released->address == object)
+        released_clear(released);
 }
 
 static OUT_OF_LINE void acquire_lock(struct thread *self, const void *lock, bool is_shared) {
     const struct released *released = released_at(lock);
     vector_clock_join(&self->history.clock, &released->clock, EDGE_HAPPENS);
-    if (!is_shared && !vector_clock_is_empty(&released->by_readers))
-        vector_clock_join(&self->history.clock, &released->by_readers, EDGE_HAPPENS);
+    if (!is_shared && released->by_readers)
+        vector_clock_join(&self->history.clock, released->by_readers, EDGE_HAPPENS);
     segment_leave(self);
 }
 
 static OUT_OF_LINE void release_lock(struct thread *self, const void *lock, bool was_shared) {
     struct released *released = released_at(lock);
-    vector_clock_join(was_shared ? &released->by_readers : &released->clock, &self->history.clock,
+    if (was_shared && !released->by_readers)
+        released->by_readers = arena_allocate(sizeof *released->by_readers);
+    vector_clock_join(was_shared ? released->by_readers : &released->clock, &self->history.clock,
                       EDGE_HAPPENS);
     vector_clock_tick(&self->history.clock, self->number);
     segment_leave(self);
 }
 
-static OUT_OF_LINE void grow_locks(struct thread *self) {
-    self->locks =
-        arena_grow(self->locks, sizeof *self->locks, &self->lock_capacity, self->lock_count + 1);
-}
-
 void sync_lock(struct thread *self, const void *lock, bool is_shared) {
-    if (UNLIKELY(self->lock_count == self->lock_capacity))
-        grow_locks(self);
-    self->locks[self->lock_count++] = (struct held_lock){
-        .lock = lock, .position = __conzz_thread.position & POSITION_MASK, .is_shared = is_shared};
+    held_locks_add(self, (struct held_lock){.lock = lock,
+                                            .position = __conzz_thread.position & POSITION_MASK,
+                                            .is_shared = is_shared});
     if (plan_has(PLAN_CHECK))
         acquire_lock(self, lock, is_shared);
 }
 
-static struct held_lock *find_held(const struct thread *thread, const void *lock) {
-    for (unsigned i = thread->lock_count; i--;)
-        if (thread->locks[i].lock == lock)
-            return &thread->locks[i];
-    return NULL;
-}
-
-struct thread *sync_holder(const void *lock) {
-    for (unsigned i = 0; i < threads_live.count; i++)
-        if (find_held(threads_live.items[i], lock))
-            return threads_live.items[i];
-    for (unsigned i = 0; i < threads_all.count; i++)
-        if (find_held(threads_all.items[i], lock))
-            return threads_all.items[i];
-    return NULL;
-}
-
-// Returns whether the lock was held shared. A thread may give up a lock that another one took.
-static OUT_OF_LINE bool drop(struct thread *self, const void *lock) {
-    struct thread *holder = self;
-    struct held_lock *held = find_held(self, lock);
-    if (UNLIKELY(!held)) {
-        holder = sync_holder(lock);
-        if (!holder)
-            return false;
-        held = find_held(holder, lock);
-    }
-    bool was_shared = held->is_shared;
-    for (const struct held_lock *last = holder->locks + --holder->lock_count; held < last; held++)
-        held[0] = held[1];
-    return was_shared;
-}
-
 void sync_unlock(struct thread *self, const void *lock) {
-    bool is_last = self->lock_count && self->locks[self->lock_count - 1].lock == lock;
-    bool was_shared =
-        LIKELY(is_last) ? self->locks[--self->lock_count].is_shared : drop(self, lock);
+    bool was_shared = held_locks_remove(self, lock);
     if (plan_has(PLAN_CHECK))
         release_lock(self, lock, was_shared);
 }
@@ -219,11 +157,11 @@ void sync_end(struct thread *self) {
     sync_around_switch(self);
     for (unsigned i = 0; plan_has(PLAN_CHECK) && i < self->lock_count; i++)
         sync_release(self, self->locks[i].lock, EDGE_HAPPENS); // For a robust mutex's next owner.
-    vector_clock_free(&self->history.at_release_fence);
-    vector_clock_free(&self->history.before_acquire_fence);
+    vector_clock_clear(&self->history.at_release_fence);
+    vector_clock_clear(&self->history.before_acquire_fence);
 }
 
 void sync_join(struct thread *self, struct thread *ended) {
     vector_clock_join(&self->history.clock, &ended->history.clock, EDGE_FORCED);
-    vector_clock_free(&ended->history.clock);
+    vector_clock_clear(&ended->history.clock);
 }

@@ -1,7 +1,7 @@
 // runtime/check/sync.h: tells the checks what orders what. Callers are inside the runtime.
 #pragma once
 
-#include "runtime/thread.h"
+#include "runtime/check/held_locks.h"
 
 // Everything before a release of `object` happens before everything after a later acquire of it.
 // EDGE_FORCED says that no schedule could order the two the other way.
@@ -12,9 +12,6 @@ void sync_acquire(struct thread *self, const void *object, enum clock_edge edge)
 // in every run, and acquire and release too.
 void sync_lock(struct thread *self, const void *lock, bool is_shared);
 void sync_unlock(struct thread *self, const void *lock);
-
-// A live thread that holds `lock`, or else an ended one, or NULL.
-struct thread *sync_holder(const void *lock);
 
 // `object` is made anew, and orders nothing yet.
 void sync_forget(const void *object);

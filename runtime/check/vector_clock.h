@@ -3,8 +3,7 @@
 // Invariant: in every entry, forced <= happened <= weak.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/check/clock_times.h"
 
 struct clock_entry {
     uint32_t forced;   // Ordered in every schedule: by creation, joins, barriers and once.
@@ -14,44 +13,33 @@ struct clock_entry {
     uint32_t culprit_thread;
 };
 
-// Indexed by thread number; times past `count` are zero.
-struct clock_times {
-    uint32_t *items;
-    unsigned count, capacity;
-};
-
-// What weak atomic operations add. It counts only while `time` is past `happened`.
-struct weak_link {
-    uint32_t time, culprit, culprit_thread;
-};
-
 // The relations are kept apart, because a lock moves only `happened`.
 struct vector_clock {
     struct clock_times forced, happened;
-    struct weak_link *weak;
-    unsigned weak_count, weak_capacity;
+    struct clock_times weak; // Labelled with culprits. A time counts while it is past `happened`.
 };
 
 enum clock_edge { EDGE_HAPPENS, EDGE_FORCED };
 
-static inline uint32_t clock_time(const struct clock_times *times, uint32_t thread) {
-    return thread < times->count ? times->items[thread] : 0;
-}
-
 static inline struct clock_entry vector_clock_get(const struct vector_clock *clock,
                                                   uint32_t thread) {
     uint32_t happened = clock_time(&clock->happened, thread);
-    struct weak_link link =
-        thread < clock->weak_count ? clock->weak[thread] : (struct weak_link){0};
+    struct clock_branch weak = clock_find(&clock->weak, thread);
     return (struct clock_entry){.forced = clock_time(&clock->forced, thread),
                                 .happened = happened,
-                                .weak = link.time > happened ? link.time : happened,
-                                .culprit = link.culprit,
-                                .culprit_thread = link.culprit_thread};
+                                .weak = weak.time > happened ? (uint32_t)weak.time : happened,
+                                .culprit = (uint32_t)weak.label,
+                                .culprit_thread = (uint32_t)(weak.label >> 32) - 1};
+}
+
+// The epoch of `thread` in its own clock.
+static inline uint32_t vector_clock_own_time(const struct vector_clock *clock, uint32_t thread) {
+    return clock->happened.thread == thread ? clock->happened.time
+                                            : clock_time(&clock->happened, thread);
 }
 
 static inline bool vector_clock_is_empty(const struct vector_clock *clock) {
-    return !clock->happened.count && !clock->weak_count;
+    return clock_times_are_empty(&clock->happened) && clock_times_are_empty(&clock->weak);
 }
 
 // Starts a new epoch of `thread` in its own clock.
@@ -65,7 +53,5 @@ void vector_clock_join(struct vector_clock *into, const struct vector_clock *fro
 void vector_clock_join_blaming(struct vector_clock *into, const struct vector_clock *from,
                                uint32_t position, uint32_t thread);
 
+// Also gives back the clock's memory.
 void vector_clock_clear(struct vector_clock *clock);
-
-// Gives back the clock's memory, and leaves it empty.
-void vector_clock_free(struct vector_clock *clock);

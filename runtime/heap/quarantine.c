@@ -48,11 +48,8 @@ static OUT_OF_LINE bool is_over_long(void) {
             grow_ring();
         return false;
     }
-    static bool has_counted;
-    if (!has_counted && !thread_is_alone()) {
-        has_counted = true;
-        limit_reached(LIMIT_QUARANTINE);
-    }
+    if (!thread_is_alone())
+        limit_reached_in_run(LIMIT_QUARANTINE);
     return true;
 }
 

@@ -24,7 +24,7 @@ static bool is_robust(const pthread_mutex_t *mutex) { return mutex->__data.__kin
 static struct thread *owner_of(const struct wait *wait) {
     const struct locking *locking = wait->state;
     const pthread_mutex_t *mutex = locking->mutex;
-    struct thread *owner = mutex->__data.__lock ? sync_holder(mutex) : NULL;
+    struct thread *owner = mutex->__data.__lock ? held_locks_holder(mutex) : NULL;
     if (owner == locking->self &&
         (type_of(mutex) == PTHREAD_MUTEX_RECURSIVE || type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK))
         return NULL;
@@ -33,7 +33,7 @@ static struct thread *owner_of(const struct wait *wait) {
 
 // Returns what an attempt on a robust mutex comes to, whose owner may have ended.
 static OUT_OF_LINE int inherit(pthread_mutex_t *mutex, int result) {
-    struct thread *owner = sync_holder(mutex);
+    struct thread *owner = held_locks_holder(mutex);
     if (!owner || owner->state != THREAD_ENDED)
         return result;
     if (result == EBUSY) // The kernel tells libc in a moment, when the owner has left it.
@@ -144,7 +144,7 @@ int mutex_release(struct thread *self, pthread_mutex_t *mutex) {
 INTERPOSE(int, pthread_mutex_init, (pthread_mutex_t * mutex, const pthread_mutexattr_t *attributes),
           (mutex, attributes)) {
     // A forked child may start afresh with a mutex that it inherited locked.
-    struct thread *holder = mutex->__data.__lock == 1 ? sync_holder(mutex) : NULL;
+    struct thread *holder = mutex->__data.__lock == 1 ? held_locks_holder(mutex) : NULL;
     if (holder)
         sync_unlock(holder, mutex);
     sync_forget(mutex);

@@ -29,7 +29,7 @@ static struct thread *blocker_of(const struct wait *wait) {
     if (writer == locking->self->tid)
         return NULL; // That is EDEADLK.
     return locking->is_shared && !writer ? waiting_writer(locking->lock)
-                                         : sync_holder(locking->lock);
+                                         : held_locks_holder(locking->lock);
 }
 
 static int try_lock(struct thread *self, pthread_rwlock_t *lock, bool is_shared) {

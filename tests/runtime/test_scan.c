@@ -61,25 +61,8 @@ static void replacing_stops_at_the_first_difference(__attribute__((unused)) void
     }
 }
 
-static void raising_takes_the_greater_time(__attribute__((unused)) void **state) {
-    need_vectors();
-    for (int round = 0; round < ROUNDS; round++) {
-        uint32_t into[LONGEST], from[LONGEST], expected[LONGEST];
-        size_t count = rng_below(&rng, LONGEST);
-        for (size_t i = 0; i < LONGEST; i++) {
-            into[i] = (uint32_t)rng_next(&rng);
-            from[i] = (uint32_t)rng_next(&rng);
-            expected[i] = i < count && from[i] > into[i] ? from[i] : into[i];
-        }
-        scan_uses_vectors = round % 2;
-        scan_raise(into, from, count);
-        assert_memory_equal(into, expected, sizeof into);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(spill_sets_are_scanned_alike),
-                                       cmocka_unit_test(replacing_stops_at_the_first_difference),
-                                       cmocka_unit_test(raising_takes_the_greater_time)};
+                                       cmocka_unit_test(replacing_stops_at_the_first_difference)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

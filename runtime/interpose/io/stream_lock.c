@@ -13,7 +13,7 @@
 unsigned stream_locks_held;
 
 static bool try_lock(void *stream) { return REAL(ftrylockfile)(stream) == 0; }
-static struct thread *holder(const struct wait *wait) { return sync_holder(wait->object); }
+static struct thread *holder(const struct wait *wait) { return held_locks_holder(wait->object); }
 
 static void lock(struct thread *self, const char *call, FILE *stream) {
     struct wait wait = {.call = call,

@@ -6,7 +6,7 @@
 #include "runtime/schedule/wait.h"
 
 static bool try_lock(void *lock) { return REAL(pthread_spin_trylock)(lock) == 0; }
-static struct thread *holder(const struct wait *wait) { return sync_holder(wait->object); }
+static struct thread *holder(const struct wait *wait) { return held_locks_holder(wait->object); }
 
 INTERPOSE(int, pthread_spin_init, (pthread_spinlock_t * lock, int is_shared), (lock, is_shared)) {
     sync_forget((void *)lock);

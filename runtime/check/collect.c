@@ -1,0 +1,82 @@
+#include "runtime/check/collect.h"
+
+#include "runtime/check/segment.h"
+#include "runtime/check/shadow_map.h"
+#include "runtime/check/spill.h"
+#include "runtime/report/limit.h"
+
+enum {
+    MOST_KEPT = SEGMENT_LIMIT / 4 * 3,
+    SEGMENTS_PER_PAGE = 256, // Making these costs far more than the scans of a page of cells.
+};
+
+// By a segment's old number: first whether it is kept, and then its new number.
+static uint32_t *numbers;
+static size_t page_count;
+
+static void mark(struct spill_cells some) {
+    for (size_t i = 0; i < some.count; i++)
+        numbers[cell_segment(some.cells[i])] = 1;
+}
+
+static void renumber(struct spill_cells some) {
+    for (uint64_t *cell = some.cells; cell < some.cells + some.count; cell++) {
+        uint32_t old = cell_segment(*cell);
+        if (old != numbers[old])
+            *cell = numbers[old] ? *cell ^ (old ^ numbers[old]) << CELL_SEGMENT_SHIFT
+                                 : *cell & CELL_SPILLED;
+    }
+}
+
+ALWAYS_INLINE void visit_page(uintptr_t page, struct word_cells *words,
+                              void (*visit)(struct spill_cells)) {
+    for (size_t i = 0; i < PAGE_BYTES / WORD_BYTES; i++) {
+        visit((struct spill_cells){words[i].cells, 2});
+        const struct spill *spill =
+            words[i].cells[0] & CELL_SPILLED ? spill_of(page + i * WORD_BYTES) : NULL;
+        if (spill && spill->set) {
+            visit((struct spill_cells){spill_set_of(spill)->cells, SPILL_CELLS});
+            visit(spill_crowd(spill));
+        }
+    }
+}
+
+static void mark_page(uintptr_t page, struct word_cells *words) {
+    page_count++;
+    visit_page(page, words, mark);
+}
+
+static void renumber_page(uintptr_t page, struct word_cells *words) {
+    visit_page(page, words, renumber);
+}
+
+// Keeps a quarter of all numbers for the newest segments, and another in equal shares for the
+// threads, so that a busy one does not push out the few of another.
+static void forget_oldest(void) {
+    size_t bytes = threads_all.count * sizeof(uint32_t);
+    uint32_t *taken = arena_allocate(bytes);
+    uint32_t newest = SEGMENT_LIMIT / 4, share = newest / threads_all.count;
+    for (uint32_t old = segment_count; old-- > SEGMENT_FIRST;) {
+        if (numbers[old] && newest)
+            newest--;
+        else if (numbers[old])
+            numbers[old] = taken[segments[old].thread]++ < share;
+    }
+    arena_recycle(taken, bytes);
+    if (!thread_is_alone())
+        limit_reached_in_run(LIMIT_HISTORY);
+}
+
+void collect_segments(void) {
+    size_t bytes = segment_count * sizeof *numbers, kept = 0;
+    numbers = arena_allocate(bytes);
+    page_count = 0;
+    shadow_map_visit(mark_page);
+    for (uint32_t old = SEGMENT_FIRST; old < segment_count; old++)
+        kept += numbers[old];
+    if (kept > MOST_KEPT)
+        forget_oldest();
+    segments_compact(numbers, page_count * SEGMENTS_PER_PAGE);
+    shadow_map_visit(renumber_page);
+    arena_recycle(numbers, bytes);
+}

@@ -1,0 +1,18 @@
+// runtime/check/held_locks.h: each thread's list of the locks that it holds, kept in every run.
+//
+// The list is in the order of taking. Past its first few entries, a lock that is given up early
+// leaves its place to the last one.
+#pragma once
+
+#include "runtime/thread.h"
+
+void held_locks_add(struct thread *self, struct held_lock held);
+
+// Returns whether the lock was held shared. A thread may give up a lock that another one took.
+bool held_locks_remove(struct thread *self, const void *lock);
+
+// Needs no search while the thread holds `lock`, or few others.
+bool held_locks_have(const struct thread *thread, const void *lock);
+
+// A live thread that holds `lock`, or else an ended one, or NULL.
+struct thread *held_locks_holder(const void *lock);
