@@ -1,6 +1,6 @@
 # What both sides of the executor use: conzz's commands, and the keeper that they start.
 add_library(conzz_basics OBJECT
-  error.c files.c json_fields.c target.c target_codec.c text.c
+  error.c files.c json_fields.c target.c target_codec.c target_environment.c text.c
   execution/build_files.c execution/keeper_link.c execution/process_tree.c execution/program.c
   execution/verdict.c)
 target_link_libraries(conzz_basics PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PRIVATE conzz_source)

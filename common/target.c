@@ -60,17 +60,6 @@ void target_free(struct target *target) {
     g_free(target);
 }
 
-char **target_environment(const struct target *target) {
-    char **environment = g_get_environ();
-    for (char **change = target->environment; change && *change; change++) {
-        const char *equals = strchr(*change, '=');
-        g_autofree char *name = g_strndup(*change, strcspn(*change, "="));
-        environment = equals ? g_environ_setenv(environment, name, equals + 1, TRUE)
-                             : g_environ_unsetenv(environment, name);
-    }
-    return environment;
-}
-
 uint64_t target_build_id(const struct target *target) {
     g_autoptr(GPtrArray) files = build_files_list(target);
     uint64_t id = files->len > 0 ? file_hash(files->pdata[0]) : 0;

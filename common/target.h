@@ -10,7 +10,7 @@ enum { TARGET_USUAL_SKIP_STATUS = 77 }; // Automake's and Meson's.
 struct target {
     char *name;           // The test's name in a suite; NULL for a lone command.
     char **argv;          // A word that holds "@@" gets the path of the input file there.
-    char **environment;   // Changes to ours: "NAME=value" sets, "NAME" unsets. May be NULL.
+    char **environment;   // Changes to ours, as docs/formats.md spells them. May be NULL.
     char *directory;      // Absolute.
     char *client;         // Shell command that drives a server, or NULL.
     GPtrArray *set_up;    // Of struct target: fixtures, run once before the first run. May be NULL.
@@ -33,6 +33,15 @@ GPtrArray *target_list_new(void);
 
 // Our own environment with the target's changes.
 char **target_environment(const struct target *target);
+
+// Each replaces the target's earlier changes of the variable. A NULL `value` unsets it.
+void target_set_variable(struct target *target, const char *name, const char *value);
+void target_inherit_variable(struct target *target, const char *name);
+
+// Adds to the value that the variable has at each run, so that the target never holds that value.
+// `separator` may be 0.
+void target_extend_variable(struct target *target, const char *name, const char *value,
+                            char separator, bool is_prefix);
 
 // Changes when the program or one of its own libraries is rebuilt from other source; 0 if it cannot
 // be read. Takes milliseconds.

@@ -75,27 +75,16 @@ static char **patterns_of(const json_t *test, const char *name) {
     return patterns;
 }
 
-// Replaces any earlier change of the variable. A NULL `value` unsets it.
-static void change_variable(struct target *target, const char *name, const char *value) {
-    g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
-    for (char **change = target->environment; change && *change; change++)
-        if (strcspn(*change, "=") != strlen(name) || !g_str_has_prefix(*change, name))
-            g_strv_builder_add(changes, *change);
-    g_autofree char *change = g_strconcat(name, value ? "=" : NULL, value, NULL);
-    g_strv_builder_add(changes, change);
-    g_strfreev(target->environment);
-    target->environment = g_strv_builder_end(changes);
-}
-
-// Applies one NAME=OPERATION:VALUE. `unmodified` is what "reset" goes back to.
+// Applies one NAME=OPERATION:VALUE. `unmodified` holds the changes that "reset" goes back to.
 static bool modify_variable(struct target *target, const char *modification, char **unmodified) {
     static const struct joining {
-        const char *operation, *separator;
+        const char *operation;
+        char separator;
         bool is_prefix;
     } joinings[] = {
-        {"string_append", "", false},      {"string_prepend", "", true},
-        {"path_list_append", ":", false},  {"path_list_prepend", ":", true},
-        {"cmake_list_append", ";", false}, {"cmake_list_prepend", ";", true},
+        {"string_append", 0, false},       {"string_prepend", 0, true},
+        {"path_list_append", ':', false},  {"path_list_prepend", ':', true},
+        {"cmake_list_append", ';', false}, {"cmake_list_prepend", ';', true},
     };
     const char *equals = strchr(modification, '='), *colon = equals ? strchr(equals, ':') : NULL;
     if (!colon)
@@ -105,24 +94,22 @@ static bool modify_variable(struct target *target, const char *modification, cha
     const char *value = colon + 1;
 
     if (g_str_equal(operation, "set") || g_str_equal(operation, "unset")) {
-        change_variable(target, name, g_str_equal(operation, "set") ? value : NULL);
+        target_set_variable(target, name, g_str_equal(operation, "set") ? value : NULL);
         return true;
     }
     if (g_str_equal(operation, "reset")) {
-        change_variable(target, name, g_environ_getenv(unmodified, name));
+        const char *own = g_environ_getenv(unmodified, name);
+        if (own)
+            target_set_variable(target, name, own);
+        else
+            target_inherit_variable(target, name);
         return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(joinings); i++) {
         const struct joining *joining = &joinings[i];
         if (!g_str_equal(operation, joining->operation))
             continue;
-        g_auto(GStrv) environment = target_environment(target);
-        const char *old = g_environ_getenv(environment, name);
-        g_autofree char *joined = !old || !*old ? g_strdup(value)
-                                  : joining->is_prefix
-                                      ? g_strconcat(value, joining->separator, old, NULL)
-                                      : g_strconcat(old, joining->separator, value, NULL);
-        change_variable(target, name, joined);
+        target_extend_variable(target, name, value, joining->separator, joining->is_prefix);
         return true;
     }
     return false;
@@ -131,7 +118,7 @@ static bool modify_variable(struct target *target, const char *modification, cha
 static bool read_environment(const json_t *test, struct target *target, GError **error) {
     target->environment = words_of(property(test, "ENVIRONMENT"));
     g_auto(GStrv) modifications = words_of(property(test, "ENVIRONMENT_MODIFICATION"));
-    g_auto(GStrv) unmodified = modifications ? target_environment(target) : NULL;
+    g_auto(GStrv) unmodified = g_strdupv(target->environment);
     for (char **modification = modifications; modification && *modification; modification++)
         if (!modify_variable(target, *modification, unmodified))
             return error_set(error, "its ENVIRONMENT_MODIFICATION is malformed");
