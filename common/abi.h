@@ -69,6 +69,26 @@ enum abi_site_flag {
 
 #define ABI_NO_FRAME UINT32_MAX
 
+// What the source says of a frame, from which the runtime tells the line at fault from the helpers
+// that only act for it (runtime/report/blame.h). Older programs have none of these.
+enum abi_trait {
+    // Of the operation at this place.
+    ABI_TRAIT_RELAYS = 1 << 0,  // It is all that the function does, to an object that it was given.
+    ABI_TRAIT_UPDATES = 1 << 1, // The function only reads and writes through bare pointers given.
+    ABI_TRAIT_KEEPS = 1 << 2,   // If it takes a lock, the function returns with just that one.
+    ABI_TRAIT_WAITS = 1 << 3, // On an object that the function was given, with no test of its own.
+    ABI_TRAIT_ALLOCATES = 1 << 4,   // A size that the function was given.
+    ABI_TRAIT_OBEYS = 1 << 5,       // Only the function's arguments decide whether it fails here.
+    ABI_TRAIT_NAMES_PLACE = 1 << 6, // It passes on its own __FILE__ or __func__.
+    // Of the whole function.
+    ABI_TRAIT_PRINTS = 1 << 7,    // It prints a text that it was given.
+    ABI_TRAIT_VARIADIC = 1 << 8,  // As a logger is.
+    ABI_TRAIT_GIVES_UP = 1 << 9,  // Every way through it ends the process abnormally.
+    ABI_TRAIT_CALLBACK = 1 << 10, // Its callers may know nothing of what it does.
+};
+
+enum { ABI_TRAIT_BITS = 13, ABI_SUBJECT_BITS = 18 };
+
 // One source location. Inlined code chains through `inlined_at` to the function that holds it.
 struct abi_frame {
     // Hashes the file's base name, the function, the line's text without white space, and how many
@@ -80,7 +100,10 @@ struct abi_frame {
     uint32_t line;
     uint32_t inlined_at; // Index in `frames`, or ABI_NO_FRAME.
     uint32_t column;
-    uint32_t is_standard; // In a header of the C or C++ library or of the compiler.
+    uint32_t is_standard : 1;         // In a header of the C or C++ library or of the compiler.
+    uint32_t traits : ABI_TRAIT_BITS; // enum abi_trait
+    // Of a call: hashes the variables and members whose addresses it passes; 0 if it names none.
+    uint32_t subject : ABI_SUBJECT_BITS;
 };
 
 struct abi_site {

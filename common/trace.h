@@ -183,12 +183,12 @@ struct trace_function {
     uint32_t is_standard;
 };
 
-enum need_kind { NEED_VARIABLE, NEED_FILE };
+enum need_kind { NEED_VARIABLE, NEED_FILE, NEED_CODE };
 
-// With PLAN_DESCRIBE: something outside the plan that the program looked for, once for each name.
+// With PLAN_DESCRIBE: something outside the plan that the program looked for, or instrumented code
+// that it ran.
 struct trace_need {
-    uint64_t digest; // Of a variable's value.
-    uint32_t kind;   // enum need_kind
+    uint32_t kind; // enum need_kind
     uint32_t exists;
 };
 

@@ -55,6 +55,14 @@ struct ConzzPass : PassInfoMixin<ConzzPass> {
     static bool isRequired() { return true; }
 };
 
+struct ConzzSurvey : PassInfoMixin<ConzzSurvey> {
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        traits_survey(wrap(&module));
+        return PreservedAnalyses::all();
+    }
+    static bool isRequired() { return true; }
+};
+
 // LLVM's own answer counts a volatile access as a capture, though it gives the address to no
 // thread.
 struct CaptureFinder : CaptureTracker {
@@ -104,6 +112,8 @@ LLVMValueRef expand_before(shim_analysis *analysis, Loop *loop, const SCEV *valu
 // Clang registers its sanitizers after its plugins, so they run after this pass.
 extern "C" LLVM_EXTERNAL_VISIBILITY PassPluginLibraryInfo llvmGetPassPluginInfo() {
     return {LLVM_PLUGIN_API_VERSION, "conzz", CONZZ_VERSION, [](PassBuilder &builder) {
+                builder.registerPipelineStartEPCallback(
+                    [](ModulePassManager &passes, auto...) { passes.addPass(ConzzSurvey()); });
                 builder.registerOptimizerLastEPCallback(
                     [](ModulePassManager &passes, auto...) { passes.addPass(ConzzPass()); });
             }};
@@ -152,6 +162,8 @@ bool shim_assembly_touches_memory(LLVMValueRef assembly) {
     return constraints.contains("~{memory}") || constraints.contains('*');
 }
 
+bool shim_only_reads_memory(LLVMValueRef call) { return unwrap<CallBase>(call)->onlyReadsMemory(); }
+
 bool shim_is_must_tail(LLVMValueRef instruction) {
     auto *call = dyn_cast<CallInst>(unwrap(instruction));
     return call != nullptr && call->isMustTailCall();
@@ -181,6 +193,7 @@ shim_location shim_describe_location(LLVMMetadataRef location) {
             place->getLine(),
             place->getColumn(),
             function->getFilename() == place->getFilename() ? function->getLine() : 0,
+            wrap(function),
             wrap(place->getInlinedAt())};
 }
 

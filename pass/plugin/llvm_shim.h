@@ -16,6 +16,10 @@ extern "C" {
 // `module`.
 bool module_instrument(LLVMModuleRef module);
 
+// Registered at the start of the pipeline, where each function is still as it was written. It
+// changes nothing.
+void traits_survey(LLVMModuleRef module);
+
 struct shim_text {
     const char *start;
     size_t size;
@@ -31,6 +35,7 @@ bool shim_is_vptr_access(LLVMValueRef instruction);
 bool shim_constant_string(LLVMValueRef pointer, struct shim_text *text);
 struct shim_text shim_assembly_text(LLVMValueRef assembly);
 bool shim_assembly_touches_memory(LLVMValueRef assembly);
+bool shim_only_reads_memory(LLVMValueRef call);
 bool shim_is_must_tail(LLVMValueRef instruction);
 LLVMAtomicOrdering shim_ordering(LLVMValueRef instruction); // On success, for a compare-and-swap.
 bool shim_is_signal_fence(LLVMValueRef instruction);
@@ -42,7 +47,7 @@ struct shim_location {
     struct shim_text directory, file;
     unsigned line, column;
     unsigned function_line; // 0 if the function starts in another file.
-    LLVMMetadataRef inlined_at;
+    LLVMMetadataRef subprogram, inlined_at;
 };
 
 struct shim_location shim_describe_location(LLVMMetadataRef location);

@@ -2,6 +2,7 @@
 
 #include "common/hash.h"
 #include "pass/plugin/source_file.h"
+#include "pass/plugin/traits.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -75,6 +76,7 @@ static uint32_t add_frame(struct site_table *table, const struct shim_location *
         .column = place->column,
         .is_standard = file->is_standard,
     };
+    traits_apply(place, &frame);
     frame.file = sites_string(table, file->path);
     g_array_append_val(table->frames, frame);
     g_array_append_val(table->frame_files, file);

@@ -3,6 +3,7 @@
 #include "runtime/base/arena.h"
 #include "runtime/coverage/mark.h"
 #include "runtime/process.h"
+#include "runtime/report/need.h"
 #include "runtime/report/trace_writer.h"
 
 static const struct abi_frame no_frame = {.inlined_at = ABI_NO_FRAME, .is_standard = 1};
@@ -102,6 +103,7 @@ static void describe(const struct function *function) {
         .key = function->code->key, .line = frame->line, .is_standard = frame->is_standard};
     trace_write_text(TRACE_FUNCTION, &record, sizeof record, module->strings + frame->function,
                      module->strings + frame->file);
+    need_note_code(module);
 }
 
 struct function *module_function(const struct abi_function *code) {

@@ -35,8 +35,7 @@ void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal) {
     table_clear(&described);
 }
 
-// Unlike dladdr, this takes no lock that a parked thread could hold.
-static const char *module_path(const void *address, uintptr_t *bias) {
+const char *bug_module_path(const void *address, uintptr_t *bias) {
     struct dl_find_object found;
     if (_dl_find_object((void *)address, &found) != 0)
         return "";
@@ -45,24 +44,31 @@ static const char *module_path(const void *address, uintptr_t *bias) {
     return *path ? path : process_path;
 }
 
-static void add_frames(uint32_t position, unsigned most) {
+static bool is_same_frame(const struct stack_walk *one, const struct stack_walk *other) {
+    return one->position == other->position && one->frame == other->frame;
+}
+
+static void add_frames(uint32_t position, const struct stack_walk *at_fault, unsigned most) {
     uintptr_t bias = 0;
+    bool is_inside = true;
     for (struct stack_walk walk = {.position = position}; most-- && stack_next(&walk);) {
+        is_inside &= !is_same_frame(&walk, at_fault);
         struct trace_frame frame = {.line_key = walk.frame->line_key,
                                     .line = walk.frame->line,
                                     .column = walk.frame->column,
-                                    .is_standard = walk.frame->is_standard};
+                                    .is_standard = walk.frame->is_standard,
+                                    .is_plumbing = is_inside && !walk.frame->is_standard};
         const char *texts[] = {walk.module->strings + walk.frame->function,
                                walk.module->strings + walk.frame->file,
-                               module_path(walk.module, &bias), NULL};
+                               bug_module_path(walk.module, &bias), NULL};
         trace_draft_add(&draft, TRACE_FRAME, &frame, sizeof frame, texts);
     }
 }
 
-static void add_bare_frame(uintptr_t program_counter) {
+static void add_bare_frame(uintptr_t program_counter, bool is_plumbing) {
     uintptr_t bias = 0;
-    const char *texts[] = {"", "", module_path((const void *)program_counter, &bias), NULL};
-    struct trace_frame frame = {.offset = program_counter - bias};
+    const char *texts[] = {"", "", bug_module_path((const void *)program_counter, &bias), NULL};
+    struct trace_frame frame = {.offset = program_counter - bias, .is_plumbing = is_plumbing};
     trace_draft_add(&draft, TRACE_FRAME, &frame, sizeof frame, texts);
 }
 
@@ -97,6 +103,30 @@ static bool read_value(uintptr_t address, size_t size, uint64_t *value) {
            RAW_SYSCALL(SYS_process_vm_readv, RAW_SYSCALL(SYS_gettid), &to, 1, &from, 1, 0) > 0;
 }
 
+static enum deed deed_of(const struct actor *actor) {
+    if (actor->deed != DEED_OTHER)
+        return actor->deed;
+    switch (actor->role) {
+    case ROLE_ACCESS:
+        return DEED_ACCESS;
+    case ROLE_ALLOCATED:
+        return DEED_ALLOCATE;
+    case ROLE_FREED:
+        return DEED_FREE;
+    case ROLE_HOLDS_LOCK:
+        return DEED_LOCK;
+    case ROLE_FAILING:
+        return ((const struct trace_bug *)buffer)->kind == BUG_DOUBLE_FREE
+                   ? DEED_FREE
+                   : deed_of_thread(actor->thread);
+    case ROLE_WAITING:
+    case ROLE_SWITCHED:
+        return deed_of_thread(actor->thread);
+    default:
+        return DEED_OTHER;
+    }
+}
+
 static void write_actor(const struct actor *actor, unsigned most_frames) {
     struct trace_actor record = {.address = actor->address,
                                  .size = actor->size,
@@ -117,9 +147,11 @@ static void write_actor(const struct actor *actor, unsigned most_frames) {
     const char *texts[] = {actor->operation ? actor->operation : operation_at(actor->position),
                            actor->thread ? actor->thread->name : "", NULL};
     trace_draft_add(&draft, TRACE_ACTOR, &record, sizeof record, texts);
+    struct stack_walk innermost = position_user_frame(actor->position);
+    struct stack_walk at_fault = blame(actor->position, deed_of(actor));
     if (actor->program_counter)
-        add_bare_frame(actor->program_counter);
-    add_frames(actor->position, most_frames);
+        add_bare_frame(actor->program_counter, !is_same_frame(&innermost, &at_fault));
+    add_frames(actor->position, &at_fault, most_frames);
 }
 
 static bool write_object(struct trace_object object, const char *name) {

@@ -14,8 +14,13 @@ struct actor {
     size_t size;
     unsigned flags;            // enum actor_flag; ACTOR_HAS_VALUE asks for what is there now.
     const char *operation;     // NULL for what the position's site does.
+    enum deed deed;            // DEED_OTHER for what the role suggests.
     uintptr_t program_counter; // If not 0, an innermost frame that the position lacks.
 };
+
+// The file that is loaded at `address`, or "". Unlike dladdr, this takes no lock that a parked
+// thread could hold.
+const char *bug_module_path(const void *address, uintptr_t *bias);
 
 void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal);
 void bug_add_actor(const struct actor *actor);

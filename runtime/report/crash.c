@@ -2,12 +2,20 @@
 
 #include <ucontext.h>
 
-#include "common/hash.h"
 #include "runtime/coverage/context.h"
 #include "runtime/process.h"
 #include "runtime/report/bug.h"
 
 enum { NEAR_BYTES = 64 };
+
+// The last fatal signal that went to a handler of the program's. Many only log it, and then die of
+// a signal of their own.
+static struct handled_signal {
+    struct actor actor;
+    int signal;
+    uint32_t position; // From which the handler was called.
+    bool is_in_handler;
+} handled;
 
 // Gets the turn if the thread can have one. NULL for a thread that we do not schedule.
 static struct thread *enter(void) {
@@ -19,16 +27,37 @@ static struct thread *enter(void) {
     return thread_self;
 }
 
-static _Noreturn void report(enum bug_kind kind, int signal, const struct actor *actor,
+// A handler that left by longjmp never says so, but the stack shows it.
+static bool follows_from_handled(const struct actor *actor, int signal) {
+    uint32_t position = __conzz_thread.position & POSITION_MASK;
+    if (!handled.signal || handled.actor.thread != actor->thread)
+        return false;
+    if (!handled.is_in_handler)
+        return position == handled.position && signal == handled.signal;
+    while (position && position != handled.position)
+        position = context_of(position)->caller;
+    return position == handled.position;
+}
+
+static _Noreturn void report(enum bug_kind kind, int signal, struct actor actor,
                              const char *message) {
+    uint64_t innermost = identity_of_crash(actor.position, DEED_OTHER, signal).innermost;
+    if (follows_from_handled(&actor, signal)) {
+        kind = BUG_CRASH;
+        signal = handled.signal;
+        actor = handled.actor;
+        message = NULL;
+    }
+    if (actor.deed == DEED_OTHER)
+        actor.deed = deed_of_signal(signal);
     bug_begin(kind, PROOF_OBSERVED, signal);
-    bug_add_actor(actor);
-    if (actor->thread)
-        bug_add_thread(actor->thread, actor->thread->locks, actor->thread->lock_count);
+    bug_add_actor(&actor);
+    if (actor.thread)
+        bug_add_thread(actor.thread, actor.thread->locks, actor.thread->lock_count);
     if (message)
         bug_add_message(message);
-    uint64_t key = hash_roll(position_line_key(actor->position), (uint64_t)signal);
-    bug_commit((struct identity){key, key});
+    bug_commit(
+        (struct identity){identity_of_crash(actor.position, actor.deed, signal).key, innermost});
     process_stop();
 }
 
@@ -42,9 +71,8 @@ static bool was_last_access(const struct thread *self, const siginfo_t *info) {
     return (uintptr_t)info->si_addr - last < NEAR_BYTES;
 }
 
-void crash_report(int signal, const siginfo_t *info, const void *context) {
-    bool was_in_runtime = thread_self && thread_self->in_runtime;
-    const struct thread *self = enter();
+static struct actor locate(const struct thread *self, bool was_in_runtime, int signal,
+                           const siginfo_t *info, const void *context) {
     struct actor actor = {
         .role = ROLE_FAILING, .thread = self, .position = __conzz_thread.position};
     bool is_fault = info && context && info->si_code > 0;
@@ -59,33 +87,52 @@ void crash_report(int signal, const siginfo_t *info, const void *context) {
             (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
         actor.operation = "";
     }
-    report(BUG_CRASH, signal, &actor, NULL);
+    return actor;
 }
+
+void crash_report(int signal, const siginfo_t *info, const void *context) {
+    bool was_in_runtime = thread_self && thread_self->in_runtime;
+    report(BUG_CRASH, signal, locate(enter(), was_in_runtime, signal, info, context), NULL);
+}
+
+void crash_before_handler(bool was_in_runtime, const siginfo_t *info, const void *context) {
+    struct actor actor = locate(thread_self, was_in_runtime, info->si_signo, info, context);
+    if (!handled.is_in_handler || !follows_from_handled(&actor, info->si_signo) ||
+        (__conzz_thread.position & POSITION_MASK) == handled.position)
+        handled = (struct handled_signal){actor, info->si_signo,
+                                          __conzz_thread.position & POSITION_MASK, true};
+}
+
+void crash_after_handler(void) { handled.is_in_handler = false; }
 
 void crash_report_assertion(const char *message) {
     struct actor actor = {.role = ROLE_FAILING,
                           .thread = enter(),
                           .position = __conzz_thread.position,
                           .operation = "assert"};
-    report(BUG_ASSERTION, SIGABRT, &actor, message);
+    report(BUG_ASSERTION, SIGABRT, actor, message);
 }
 
 void crash_report_abort(const char *message) {
-    struct actor actor = {
-        .role = ROLE_FAILING, .thread = enter(), .position = __conzz_thread.position};
-    report(BUG_CRASH, SIGABRT, &actor, message);
+    struct actor actor = {.role = ROLE_FAILING,
+                          .thread = enter(),
+                          .position = __conzz_thread.position,
+                          .deed = DEED_ACCESS};
+    report(BUG_CRASH, SIGABRT, actor, message);
 }
 
 extern void *__asan_get_report_address(void) __attribute__((weak));
 
 void crash_report_sanitizer(const char *report_text) {
     const struct thread *self = enter();
-    struct actor actor = {
-        .role = ROLE_FAILING, .thread = self, .position = __conzz_thread.position};
+    struct actor actor = {.role = ROLE_FAILING,
+                          .thread = self,
+                          .position = __conzz_thread.position,
+                          .deed = DEED_ACCESS};
     if (__asan_get_report_address)
         actor.address = (uintptr_t)__asan_get_report_address();
     if (self && self->history.last_position &&
         actor.address - self->history.last_address < NEAR_BYTES)
         actor.position = self->history.last_position;
-    report(BUG_CRASH, SIGABRT, &actor, report_text);
+    report(BUG_CRASH, SIGABRT, actor, report_text);
 }

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "runtime/base/table.h"
+#include "runtime/report/blame.h"
 
 struct thread;
 
@@ -12,10 +12,15 @@ struct identity {
     uint64_t innermost; // From the innermost lines; see trace_bug.innermost_id.
 };
 
-// The arguments are positions.
+// What a thread stands before, and how a fatal signal came about.
+enum deed deed_of_thread(const struct thread *thread);
+enum deed deed_of_signal(int signal);
+
+// The 32-bit arguments are positions.
 struct identity identity_of_race(uint32_t one, uint32_t other);
 struct identity identity_of_use_after_free(uint32_t use, uint32_t freed_at);
 struct identity identity_of_double_free(uint32_t again, uint32_t freed_at);
+struct identity identity_of_crash(uint32_t position, enum deed deed, int signal);
 
 // Of a deadlock or a livelock. Threads that stand at one line count once.
 struct identity identity_of_standstill(struct thread *const *culprits, unsigned count);

@@ -11,6 +11,7 @@
 #include "runtime/interpose/interpose.h"
 #include "runtime/interpose/io/descriptor.h"
 #include "runtime/interpose/io/transfer.h"
+#include "runtime/interpose/system/lookup.h"
 
 enum { TABLE_ENTRIES = 21 };
 
@@ -98,12 +99,18 @@ static FILE *opened(FILE *stream) {
 
 EXPORT FILE *fdopen(int fd, const char *mode) { return opened(REAL(fdopen)(fd, mode)); }
 
+static FILE *opened_by_name(const char *path, const char *mode, FILE *stream) {
+    if (*mode == 'r')
+        lookup_note_file(path, stream != NULL);
+    return opened(stream);
+}
+
 EXPORT FILE *fopen(const char *restrict path, const char *restrict mode) {
-    return opened(REAL(fopen)(path, mode));
+    return opened_by_name(path, mode, REAL(fopen)(path, mode));
 }
 
 EXPORT FILE *fopen64(const char *restrict path, const char *restrict mode) {
-    return opened(REAL(fopen64)(path, mode));
+    return opened_by_name(path, mode, REAL(fopen64)(path, mode));
 }
 
 static void forget(int fd) {

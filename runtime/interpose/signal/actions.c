@@ -119,7 +119,9 @@ static void handle_at_once(siginfo_t *info, void *context) {
         call.sa_sigaction(info->si_signo, info, context);
         return;
     }
+    crash_before_handler(!entered, info, context);
     signal_run_handler(self, info, context);
+    crash_after_handler();
     if (entered)
         runtime_leave_quietly(self);
 }
