@@ -1,4 +1,4 @@
-pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c describe/*.c prove/*.c report/*.c store/*.c)
 add_library(conzz_checker STATIC ${sources})

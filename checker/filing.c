@@ -104,6 +104,9 @@ static void polish(struct checker *checker, struct lab *lab, struct proof *proof
 }
 
 static void announce(struct checker *checker, const json_t *finding) {
+    g_autofree char *caveat = baseline_caveat(checker->baseline, finding);
+    if (caveat && checker->options.warn)
+        checker->options.warn(checker->options.context, caveat);
     if (!checker->options.announce || baseline_has(checker->baseline, finding))
         return;
     g_autofree char *folder =

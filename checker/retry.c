@@ -1,8 +1,7 @@
 // At the start of a resumed campaign: which of the folder's findings has a rebuild cured?
 #include "checker/state.h"
 
-#include <glib/gstdio.h>
-
+#include "checker/prove/evidence.h"
 #include "checker/prove/recheck.h"
 
 // The campaign that follows searches on, so this search is brief.
@@ -40,18 +39,30 @@ static bool refresh(struct checker *checker, const json_t *stored, const struct 
            store_remove(checker->directory, SHELF_FINDINGS, old->id, error);
 }
 
-// The build id covers only the program, so the libraries that a finding names go by their dates.
 static bool has_newer_code(const struct checker *checker, enum shelf shelf, const json_t *stored) {
     g_autofree char *folder = store_path(checker->directory, shelf, field_key(stored, "id"));
-    GStatBuf recorded, module;
-    if (g_stat(folder, &recorded) != 0)
-        return false;
-    FOR_EACH (actor, json_object_get(stored, "actors")) {
-        const char *path = field_text(actor_frame(actor), "module");
-        if (g_stat(path, &module) == 0 && module.st_mtime > recorded.st_mtime)
+    return evidence_has_newer_code(stored, folder);
+}
+
+static bool is_outdated(const json_t *stored, const json_t *now) {
+    static const char *const facts[] = {"id", "locations", "run", "undecided"};
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        json_t *old = json_object_get(stored, facts[i]), *new = json_object_get(now, facts[i]);
+        if (old != new && !json_equal(old, new))
             return true;
     }
     return false;
+}
+
+static bool keep_undecided(struct checker *checker, json_t *stored, const char *reason,
+                           GError **error) {
+    g_autofree char *warning =
+        g_strdup_printf("%s [%s] did not replay, but it stays: %s", field_text(stored, "title"),
+                        field_text(stored, "id"), reason);
+    if (checker->options.warn)
+        checker->options.warn(checker->options.context, warning);
+    field_set_text(stored, "undecided", reason);
+    return store_update(checker->directory, SHELF_FINDINGS, stored, NULL, error);
 }
 
 // A slow program may have dozens of findings, and replaying them must not use up the campaign.
@@ -75,17 +86,20 @@ static bool retry_finding(struct checker *checker, struct lab *lab, const struct
         suppressions_match(checker->suppressions, stored) ||
         !can_afford(checker, lab, is_same_build))
         return true;
-    struct recheck result = recheck(lab, witness, stored, &effort);
-    // A steady witness cannot fail by chance, so something has changed even if we cannot see what.
+    g_autofree char *folder = store_path(checker->directory, SHELF_FINDINGS, witness->id);
+    struct recheck result = recheck(lab, &(struct stored){witness, stored, folder}, &effort);
     bool may_be_chance =
         is_same_build && field_flag(json_object_get(stored, "witness"), "unsteady");
-    bool has_moved = !json_equal(json_object_get(result.finding, "locations"),
-                                 json_object_get(stored, "locations"));
+    const char *reason = result.obstacle ? result.obstacle : result.doubt;
     bool ok = lab_finish(lab, error);
-    if (ok && !lab->is_stopped && result.finding && (!is_same_build || has_moved || result.witness))
-        ok = refresh(checker, stored, witness, &result, error);
-    else if (ok && !lab->is_stopped && !result.finding && !result.obstacle && !may_be_chance)
-        ok = store_move(checker->directory, SHELF_FINDINGS, SHELF_FIXED, witness->id, error);
+    if (ok && !lab->is_stopped && result.finding) {
+        if (!is_same_build || result.witness || is_outdated(stored, result.finding))
+            ok = refresh(checker, stored, witness, &result, error);
+    } else if (ok && !lab->is_stopped && !may_be_chance) {
+        ok = reason
+                 ? keep_undecided(checker, stored, reason, error)
+                 : store_move(checker->directory, SHELF_FINDINGS, SHELF_FIXED, witness->id, error);
+    }
     recheck_clear(&result);
     return ok;
 }

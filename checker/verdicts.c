@@ -3,11 +3,15 @@
 #include "checker/state.h"
 
 #include "common/hash.h"
+#include "common/limit.h"
 #include "common/plan_codec.h"
 
 // A test that fails at random for some other reason survives five replays of each run once in a
 // thousand attempts.
 enum { REPLAYS = 5, MAX_ATTEMPTS = 4, CROSS_CHECK_EVERY = 8 };
+
+// A line that one of the first passing runs printed is no complaint.
+enum { LEARNING_PASSES = 16, MAX_FAILURES = 64 };
 
 struct example {
     struct witness *witness; // NULL if there is none yet.
@@ -15,20 +19,31 @@ struct example {
     uint64_t run_number;
 };
 
-struct test {
-    struct example passing, failing;
-    uint64_t passes, failures;
+// One way in which a test fails, told from the others by its complaint.
+struct failure {
+    struct example example;
+    uint64_t count;
     unsigned attempts;
-    bool is_tallied[2]; // By whether it passed.
 };
 
-static void forget_examples(struct test *test) {
-    g_clear_pointer(&test->passing.witness, witness_free);
-    g_clear_pointer(&test->failing.witness, witness_free);
+struct test {
+    struct example passing;
+    uint64_t passes;
+    GHashTable *usual_lines; // Of runs that passed.
+    GHashTable *failures;    // By id.
+    bool is_tallied[2];      // By whether it passed.
+};
+
+static void free_failure(void *failure) {
+    witness_free(((struct failure *)failure)->example.witness);
+    g_free(failure);
 }
 
-void verdicts_free_test(void *test) {
-    forget_examples(test);
+void verdicts_free_test(void *pointer) {
+    struct test *test = pointer;
+    witness_free(test->passing.witness);
+    g_hash_table_unref(test->usual_lines);
+    g_hash_table_unref(test->failures);
     g_free(test);
 }
 
@@ -61,18 +76,34 @@ static uint64_t faults_taken(const struct run *run) {
     return sum;
 }
 
+static struct bug read_failure(struct lab *lab, const struct test *test, const struct run *run) {
+    struct complaint complaint = {0};
+    if (test->passes > 0)
+        complaint = complaint_of_run(describer_complaints(lab->describer), lab->executor, run,
+                                     test->usual_lines);
+    return bug_of_failure(executor_target(lab->executor), run, complaint);
+}
+
+static bool is_stored(const struct checker *checker, uint64_t id) {
+    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, id);
+    return stored != NULL;
+}
+
+// Returns false unless each run ends as it did. Stops early at a failure that is already a finding.
 static bool replay_both(struct checker *checker, struct lab *lab, const struct test *test,
-                        struct proof *proof) {
-    uint32_t flags = test->failing.witness->plan.fault_count ? PLAN_LIST_FAULTS : 0;
+                        const struct witness *failing, struct proof *proof) {
+    uint32_t flags = failing->plan.fault_count ? PLAN_LIST_FAULTS : 0;
     struct run run;
     for (; proof->replays < REPLAYS; proof->replays++) {
-        if (!lab_replay(lab, test->failing.witness, flags | PLAN_DESCRIBE, &run) ||
-            !run_is_failure(&run) || run.stall_ns > checker->options.max_stall_ns)
+        if (!lab_replay(lab, failing, flags | PLAN_DESCRIBE, &run) || !run_is_failure(&run) ||
+            run.stall_ns > checker->options.max_stall_ns)
             return false;
         uint64_t faults = faults_taken(&run);
         proof->is_unsteady |= run_is_unsteady(&run);
         if (!proof->finding) {
-            proof->bug = bug_of_failure(executor_target(lab->executor), &run);
+            proof->bug = read_failure(lab, test, &run);
+            if (is_stored(checker, proof->bug.id))
+                return true;
             proof->finding = describe_bug(lab->describer, lab->executor, &run, &proof->bug);
         }
         if (!lab_replay(lab, test->passing.witness, flags, &run) || run.verdict != VERDICT_PASSED ||
@@ -83,27 +114,31 @@ static bool replay_both(struct checker *checker, struct lab *lab, const struct t
     return true;
 }
 
-static void confirm(struct checker *checker, struct lab *lab, struct test *test, uint64_t id) {
-    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, id);
-    struct proof proof = {.first_run = test->failing.run_number};
-    test->attempts++;
-    if (stored) {
-        test->attempts = MAX_ATTEMPTS;
-    } else if (replay_both(checker, lab, test, &proof)) {
-        test->attempts = MAX_ATTEMPTS;
-        proof.witness = g_steal_pointer(&test->failing.witness);
-        filing_submit(checker, lab, &proof, 1);
+static void confirm(struct checker *checker, struct lab *lab, struct test *test,
+                    struct failure *failure) {
+    struct witness *failing = g_steal_pointer(&failure->example.witness);
+    struct proof proof = {.first_run = failure->example.run_number};
+    failure->attempts++;
+    if (replay_both(checker, lab, test, failing, &proof)) {
+        // Before the first pass no complaint can be read, so the id may have been provisional.
+        if (failure == g_hash_table_lookup(test->failures, GSIZE_TO_POINTER(proof.bug.id)))
+            failure->attempts = MAX_ATTEMPTS;
+        if (proof.finding) {
+            proof.witness = g_steal_pointer(&failing);
+            filing_submit(checker, lab, &proof, 1);
+        }
     } else {
-        if (proof.finding && !lab->is_stopped && !test->failing.witness->plan.fault_count)
-            filing_unconfirmed(checker, lab, proof.finding, test->failing.witness, proof.first_run);
+        if (proof.finding && !lab->is_stopped && !failing->plan.fault_count)
+            filing_unconfirmed(checker, lab, proof.finding, failing, proof.first_run);
         json_decref(proof.finding);
+        g_clear_pointer(&test->passing.witness, witness_free);
     }
-    forget_examples(test);
+    witness_free(failing);
 }
 
 // Mutated inputs seldom come twice, so this one is tried under a schedule that passed with another.
-static void cross_check(struct checker *checker, struct lab *lab, struct test *test) {
-    const struct witness *failing = test->failing.witness;
+static void cross_check(struct checker *checker, struct lab *lab, struct test *test,
+                        const struct witness *failing) {
     struct plan plan;
     plan_copy(&plan, &test->passing.witness->plan);
     memcpy(plan.faults, failing->plan.faults, sizeof plan.faults);
@@ -119,9 +154,70 @@ static struct test *find_test(struct checker *checker, uint64_t id) {
     struct test *test = g_hash_table_lookup(checker->tests, GSIZE_TO_POINTER(id));
     if (!test) {
         test = g_new0(struct test, 1);
+        test->usual_lines = g_hash_table_new(NULL, NULL);
+        test->failures = g_hash_table_new_full(NULL, NULL, NULL, free_failure);
         g_hash_table_insert(checker->tests, GSIZE_TO_POINTER(id), test);
     }
     return test;
+}
+
+static bool is_opposed(const struct example *example, uint64_t conditions) {
+    return example->witness && example->conditions == conditions;
+}
+
+static gboolean awaits_pass(G_GNUC_UNUSED void *id, void *failure, void *conditions) {
+    return is_opposed(&((struct failure *)failure)->example, *(uint64_t *)conditions);
+}
+
+static void note_pass(struct checker *checker, struct lab *lab, struct test *test,
+                      const struct run_request *request, const struct run *run) {
+    uint64_t count = test->passes++;
+    if (count < LEARNING_PASSES)
+        complaint_learn_usual(lab->executor, test->usual_lines);
+    bool is_due = count % CROSS_CHECK_EVERY == 0;
+    if (test->passing.witness && !is_due && g_hash_table_size(test->failures) == 0)
+        return;
+    uint64_t conditions = conditions_of(request);
+    struct failure *failure = g_hash_table_find(test->failures, awaits_pass, &conditions);
+    if (failure || !test->passing.witness || (is_due && test->passing.conditions != conditions))
+        keep(checker, &test->passing, request, run);
+    if (failure)
+        confirm(checker, lab, test, failure);
+}
+
+// NULL if the test has failed in too many ways.
+static struct failure *find_failure(struct checker *checker, struct test *test, uint64_t id) {
+    struct failure *failure = g_hash_table_lookup(test->failures, GSIZE_TO_POINTER(id));
+    if (failure)
+        return failure;
+    if (g_hash_table_size(test->failures) >= MAX_FAILURES) {
+        limit_count(LIMIT_FAILURES, 1);
+        return NULL;
+    }
+    failure = g_new0(struct failure, 1);
+    failure->attempts = test->passes > 0 && is_stored(checker, id) ? MAX_ATTEMPTS : 0;
+    g_hash_table_insert(test->failures, GSIZE_TO_POINTER(id), failure);
+    return failure;
+}
+
+static void note_failure(struct checker *checker, struct lab *lab, struct test *test,
+                         const struct run_request *request, const struct run *run) {
+    struct failure *failure = find_failure(checker, test, read_failure(lab, test, run).id);
+    if (!failure || failure->attempts >= MAX_ATTEMPTS)
+        return;
+    bool is_due = failure->count++ % CROSS_CHECK_EVERY == 0;
+    struct example *own = &failure->example;
+    if (own->witness && !test->passing.witness && !is_due)
+        return;
+    uint64_t conditions = conditions_of(request);
+    if (own->witness && !is_opposed(&test->passing, conditions) &&
+        (!is_due || own->conditions == conditions))
+        return;
+    keep(checker, own, request, run);
+    if (test->passing.witness && !is_opposed(&test->passing, conditions))
+        cross_check(checker, lab, test, own->witness);
+    if (is_opposed(&test->passing, conditions))
+        confirm(checker, lab, test, failure);
 }
 
 void verdicts_note(struct checker *checker, struct lab *lab, const struct run_request *request,
@@ -130,28 +226,15 @@ void verdicts_note(struct checker *checker, struct lab *lab, const struct run_re
     if (!has_passed && (!run_is_failure(run) || run->stall_ns > checker->options.max_stall_ns))
         return;
     const struct target *target = executor_target(lab->executor);
-    uint64_t id = bug_of_failure(target, run).id;
-    struct test *test = find_test(checker, id);
+    struct test *test = find_test(checker, bug_test_id(target));
     if (!test->is_tallied[has_passed] && (has_passed || request->plan->fault_count == 0)) {
         test->is_tallied[has_passed] = true;
         observed_add_verdict(checker->observed, target, has_passed);
     }
-    if (!kinds_include(checker->options.kinds, BUG_FAILURE) || test->attempts >= MAX_ATTEMPTS)
+    if (!kinds_include(checker->options.kinds, BUG_FAILURE))
         return;
-
-    struct example *own = has_passed ? &test->passing : &test->failing;
-    const struct example *opposite = has_passed ? &test->failing : &test->passing;
-    uint64_t count = has_passed ? test->passes++ : test->failures++;
-    if (own->witness && !opposite->witness && count % CROSS_CHECK_EVERY != 0)
-        return;
-    uint64_t conditions = conditions_of(request);
-    bool is_opposed = opposite->witness && opposite->conditions == conditions;
-    bool is_due = count % CROSS_CHECK_EVERY == 0 && own->conditions != conditions;
-    if (own->witness && !is_opposed && !is_due)
-        return;
-    keep(checker, own, request, run);
-    if (!is_opposed && !has_passed && opposite->witness)
-        cross_check(checker, lab, test);
-    if (opposite->witness && opposite->conditions == conditions)
-        confirm(checker, lab, test, id);
+    if (has_passed)
+        note_pass(checker, lab, test, request, run);
+    else
+        note_failure(checker, lab, test, request, run);
 }

@@ -72,6 +72,9 @@ static void add_frame(const struct scene *scene, const struct trace_record *reco
         return;
     if (!*trace_text(record, 0)) {
         symbols_add_frames(scene->symbols, trace_text(record, 2), body->offset, stack);
+        FOR_EACH (frame, stack) {
+            field_set_flag(frame, "plumbing", body->is_plumbing);
+        }
         return;
     }
     json_t *frame = json_object();
@@ -82,6 +85,7 @@ static void add_frame(const struct scene *scene, const struct trace_record *reco
     field_set_number(frame, "column", body->column);
     field_set_text(frame, "module", trace_text(record, 2));
     field_set_flag(frame, "standard", body->is_standard);
+    field_set_flag(frame, "plumbing", body->is_plumbing);
     json_array_append_new(stack, frame);
 }
 
@@ -99,7 +103,7 @@ static void name_expression(const struct scene *scene, json_t *actor) {
         sources_line(scene->sources, field_text(frame, "file"), field_number(frame, "line"));
     // A call such as memcpy may read through any argument; the others act on their first.
     bool is_read = field_number(actor, "size") && !field_flag(actor, "writes") &&
-                   !field_flag(actor, "atomic") &&
+                   !field_flag(actor, "atomic") && frame == actor_innermost_frame(actor) &&
                    (actor_has_role(actor, ROLE_ACCESS) || actor_has_role(actor, ROLE_SWITCHED));
     bool is_event_loop = strstr(field_text(actor, "operation"), "poll");
     g_autofree char *expression =

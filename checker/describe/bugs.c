@@ -37,6 +37,7 @@ static enum bug_kind kind_of_crash(const char *message) {
 static struct bug read_bug(const struct trace_record *record, uint32_t decisions) {
     const struct trace_bug *body = record->body;
     struct bug bug = {.id = body->id,
+                      .innermost_id = body->innermost_id,
                       .stall_ns = body->stall_ns,
                       .kind = body->kind,
                       .proof = body->proof,
@@ -107,7 +108,7 @@ const struct bug *bugs_find_harm(const GArray *bugs) {
 }
 
 // A test is known by its name, or else by its command without the folders, which may move.
-static uint64_t failure_id(const struct target *target) {
+uint64_t bug_test_id(const struct target *target) {
     if (target->name)
         return hash_roll(BUG_FAILURE, hash_text(target->name));
     uint64_t id = BUG_FAILURE;
@@ -118,9 +119,15 @@ static uint64_t failure_id(const struct target *target) {
     return id;
 }
 
-struct bug bug_of_failure(const struct target *target, const struct run *run) {
-    return (struct bug){.id = failure_id(target),
-                        .stall_ns = run->stall_ns,
-                        .kind = BUG_FAILURE,
-                        .decisions = UINT32_MAX};
+struct bug bug_of_failure(const struct target *target, const struct run *run,
+                          struct complaint complaint) {
+    struct bug bug = {.id = bug_test_id(target),
+                      .innermost_id = bug_test_id(target),
+                      .stall_ns = run->stall_ns,
+                      .kind = BUG_FAILURE,
+                      .decisions = UINT32_MAX,
+                      .complaint = complaint};
+    for (size_t i = 0; i < COMPLAINT_LINES; i++)
+        bug.id = complaint.keys[i] ? hash_roll(bug.id, complaint.keys[i]) : bug.id;
+    return bug;
 }

@@ -1,16 +1,19 @@
 // checker/describe/bugs.h: the bugs in one run's trace, in just enough detail to tell them apart.
 #pragma once
 
+#include "checker/describe/complaint.h"
 #include "common/executor.h"
 #include "common/trace_reader.h"
 
 struct bug {
     uint64_t id;
+    uint64_t innermost_id; // What release 0.1.0 called it, together with others.
     uint64_t stall_ns;
     uint64_t block; // Where the storage that it touched begins, or 0.
     enum bug_kind kind;
     enum bug_proof proof;
     uint32_t decisions;         // How many of the run's decisions came before it.
+    struct complaint complaint; // Of a failure.
     struct trace_record record; // Valid for as long as the run is. All zero for a failure.
 };
 
@@ -35,5 +38,9 @@ const struct bug *bugs_find_cause(const GArray *bugs, const struct bug *bug);
 // The first bug that is not a race, or NULL.
 const struct bug *bugs_find_harm(const GArray *bugs);
 
-// The `failure` of this target's test, as a run that failed shows it.
-struct bug bug_of_failure(const struct target *target, const struct run *run);
+// The `failure` of this target's test, as a run that failed with this complaint shows it.
+struct bug bug_of_failure(const struct target *target, const struct run *run,
+                          struct complaint complaint);
+
+// The id of a failure of this test that makes no complaint.
+uint64_t bug_test_id(const struct target *target);

@@ -3,26 +3,46 @@
 #include <string.h>
 
 #include "checker/checker.h"
+#include "checker/describe/circumstances.h"
 #include "checker/describe/story.h"
 #include "common/text.h"
 
-enum { CONTEXT_LINES = 3, MAX_SOURCE_LINE = 240, OUTPUT_TAIL_BYTES = 2048 };
+enum {
+    CONTEXT_LINES = 3,
+    MAX_SOURCE_LINE = 240,
+    MAX_TITLE_COMPLAINT = 100,
+    OUTPUT_TAIL_BYTES = 2048
+};
 
 struct describer {
     struct sources *sources;
     struct symbols *symbols;
+    struct complaint_reader *complaints;
+    GHashTable *digests; // Of files, by path.
 };
 
 struct describer *describer_new(void) {
     struct describer *describer = g_new(struct describer, 1);
-    *describer = (struct describer){sources_new(), symbols_new()};
+    struct sources *sources = sources_new();
+    *describer = (struct describer){sources, symbols_new(), complaint_reader_new(sources),
+                                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return describer;
 }
 
 void describer_free(struct describer *describer) {
+    g_hash_table_unref(describer->digests);
+    complaint_reader_free(describer->complaints);
     sources_free(describer->sources);
     symbols_free(describer->symbols);
     g_free(describer);
+}
+
+struct symbols *describer_symbols(struct describer *describer) {
+    return describer->symbols;
+}
+
+struct complaint_reader *describer_complaints(struct describer *describer) {
+    return describer->complaints;
 }
 
 static void add_locations(json_t *finding) {
@@ -116,8 +136,12 @@ static void add_title(json_t *finding, const struct target *target) {
     const char *kind = field_text(finding, "kind");
     if (finding_kind(finding) == BUG_FAILURE) {
         g_autofree char *program = g_path_get_basename(target->argv[0]);
-        field_set_format(finding, "title", "failure of %s under some schedules",
-                         target->name ? target->name : program);
+        const json_t *lines = json_object_get(finding, "complaint");
+        const char *line = field_text(json_array_get(lines, json_array_size(lines) - 1), "text");
+        g_autofree char *start =
+            g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), MAX_TITLE_COMPLAINT));
+        field_set_format(finding, "title", "failure of %s under some schedules%s%s",
+                         target->name ? target->name : program, *start ? ": " : "", start);
         return;
     }
     const char *subject = actor_subject(finding_actor(finding, ROLE_ACCESS, 0));
@@ -163,6 +187,8 @@ json_t *describe_bug(struct describer *describer, struct executor *executor, con
     json_t *finding = json_object();
     field_set_number(finding, "format", FORMAT_VERSION);
     field_set_key(finding, "id", bug->id);
+    if (bug->innermost_id != bug->id)
+        field_set_key(finding, "innermost_id", bug->innermost_id);
     field_set_text(finding, "kind", bug_kind_name(bug->kind));
     field_set_text(finding, "title", "untitled"); // Keeps its place near the top of the file.
     field_array(finding, "locations");
@@ -180,11 +206,15 @@ json_t *describe_bug(struct describer *describer, struct executor *executor, con
     story_add(&scene, bug, finding);
     scene_clear(&scene);
 
+    if (bug->kind == BUG_FAILURE)
+        complaint_is_made(describer->complaints, executor, run, &bug->complaint,
+                          field_array(finding, "complaint"));
     add_locations(finding);
     add_title(finding, target);
     add_source_root(finding, target);
     add_sources(describer->sources, finding);
     if (bug->kind == BUG_FAILURE || (bug->kind == BUG_CRASH && !*field_text(finding, "message")))
         add_ending(finding, executor, run);
+    circumstances_add(finding, target, run, describer->digests);
     return finding;
 }

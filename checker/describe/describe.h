@@ -3,12 +3,15 @@
 
 #include "checker/describe/bugs.h"
 #include "checker/describe/finding.h"
+#include "checker/describe/symbols.h"
 
 // Caches the target's source and symbols.
 struct describer;
 
 struct describer *describer_new(void);
 void describer_free(struct describer *describer);
+struct symbols *describer_symbols(struct describer *describer);
+struct complaint_reader *describer_complaints(struct describer *describer);
 
 // `run` is the executor's latest. The result lacks what only the store and the proof know, such
 // as "path" and "first_run".

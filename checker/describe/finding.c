@@ -18,13 +18,30 @@ bool actor_has_role(const json_t *actor, enum actor_role role) {
     return field_is(actor, "role", role_names[role]);
 }
 
-json_t *actor_frame(const json_t *actor) {
+static bool is_own(const json_t *frame) {
+    return !field_flag(frame, "standard") && field_number(frame, "line");
+}
+
+json_t *actor_innermost_frame(const json_t *actor) {
     const json_t *stack = json_object_get(actor, "stack");
     FOR_EACH (frame, stack) {
-        if (!field_flag(frame, "standard") && field_number(frame, "line"))
+        if (is_own(frame))
             return frame;
     }
     return json_array_get(stack, 0);
+}
+
+json_t *actor_frame(const json_t *actor) {
+    FOR_EACH (frame, json_object_get(actor, "stack")) {
+        if (is_own(frame) && !field_flag(frame, "plumbing"))
+            return frame;
+    }
+    return actor_innermost_frame(actor);
+}
+
+bool actor_is_main(const json_t *actor) {
+    return actor_has_role(actor, ROLE_ACCESS) || actor_has_role(actor, ROLE_FAILING) ||
+           actor_has_role(actor, ROLE_WAITING) || actor_has_role(actor, ROLE_FREED);
 }
 
 const char *actor_subject(const json_t *actor) {
@@ -91,15 +108,21 @@ static bool functions_are_among(const json_t *some, const json_t *others) {
     return true;
 }
 
+// Which of the frames is at fault depends on which of them were known to be helpers.
+static bool is_allocated_by(const json_t *finding, const json_t *other) {
+    const json_t *frame = actor_frame(finding_actor(other, ROLE_ALLOCATED, 0));
+    const json_t *allocation = finding_actor(finding, ROLE_ALLOCATED, 0);
+    return frame ? has_function(json_object_get(allocation, "stack"), field_text(frame, "function"))
+                 : !actor_frame(allocation);
+}
+
 // Offsets and sizes shift when a fix adds a member, so storage is compared by name alone.
 static bool is_same_variable(const json_t *one, const json_t *other) {
     const json_t *left = json_object_get(one, "variable");
     const json_t *right = json_object_get(other, "variable");
     return field_is(left, "storage", field_text(right, "storage")) &&
            field_is(left, "name", field_text(right, "name")) &&
-           field_is(left, "member", field_text(right, "member")) &&
-           field_is(actor_frame(finding_actor(one, ROLE_ALLOCATED, 0)), "function",
-                    field_text(actor_frame(finding_actor(other, ROLE_ALLOCATED, 0)), "function"));
+           field_is(left, "member", field_text(right, "member")) && is_allocated_by(one, other);
 }
 
 bool finding_is_same_bug(const json_t *one, const json_t *other) {
@@ -111,8 +134,9 @@ bool finding_is_same_bug(const json_t *one, const json_t *other) {
 }
 
 json_t *finding_brief(const json_t *finding) {
-    static const char *const names[] = {"id",    "kind",   "first_run", "path",  "locations",
-                                        "title", "impact", "stall_ns",  "tests", "baseline"};
+    static const char *const names[] = {"id",        "kind",     "first_run",    "path",
+                                        "locations", "title",    "impact",       "stall_ns",
+                                        "tests",     "baseline", "innermost_id", "undecided"};
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         field_copy(brief, finding, names[i]);

@@ -11,7 +11,13 @@ const char *actor_role_name(enum actor_role role);
 bool actor_has_role(const json_t *actor, enum actor_role role);
 
 // The innermost frame in the user's own code; failing that the innermost one, or NULL.
+json_t *actor_innermost_frame(const json_t *actor);
+
+// The frame at fault: the same, but past any helpers that only act for their caller.
 json_t *actor_frame(const json_t *actor);
+
+// Whether the actor is a party to the bug, and so has one of the finding's locations.
+bool actor_is_main(const json_t *actor);
 
 // What the actor touches, as well as it can be named; may be "".
 const char *actor_subject(const json_t *actor);

@@ -62,6 +62,21 @@ static struct module *open_module(struct symbols *symbols, const char *path) {
     return module;
 }
 
+bool symbols_define(struct symbols *symbols, const char *module, const char *function) {
+    Dwfl_Module *elf = open_module(symbols, module)->elf;
+    for (int i = 1, count = elf ? dwfl_module_getsymtab(elf) : 0; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        const char *name = dwfl_module_getsym_info(elf, i, &symbol, &address, NULL, NULL, NULL);
+        if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
+            continue;
+        g_autofree char *plain = symbol_demangle(name);
+        if (g_str_equal(plain, function))
+            return true;
+    }
+    return false;
+}
+
 static const char *attribute_text(Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));

@@ -15,6 +15,9 @@ char *symbol_demangle(const char *name);
 void symbols_add_frames(struct symbols *symbols, const char *module, uint64_t offset,
                         json_t *stack);
 
+// Whether the module has code for this demangled name. False if it is stripped.
+bool symbols_define(struct symbols *symbols, const char *module, const char *function);
+
 // The member or element of a global that holds `size` bytes at `offset`, such as "[2].count".
 // NULL if the module has no debug information on it.
 char *symbols_member_path(struct symbols *symbols, const char *module, const char *global,

@@ -33,6 +33,13 @@ struct lab {
     double hang_s;        // A run that lasts this long is taken to hang; 0 while that is unknown.
 };
 
+// A finding as it was stored.
+struct stored {
+    const struct witness *witness;
+    const json_t *finding; // NULL for a witness on its own,
+    const char *folder;    // as is this.
+};
+
 struct budget budget_initial(void);
 
 // A run's real time; in a repeatable lab, an estimate of it from the run's steps and accesses.

@@ -28,8 +28,11 @@ struct shrinking {
 bool replay_shows(const struct lab *lab, const struct run *run, const struct bug *goal,
                   uint64_t max_stall_ns, struct bug *found) {
     if (goal->kind == BUG_FAILURE) {
-        *found = bug_of_failure(executor_target(lab->executor), run);
-        return run_is_failure(run) && run->stall_ns <= max_stall_ns;
+        *found = bug_of_failure(executor_target(lab->executor), run, goal->complaint);
+        found->id = goal->id;
+        return run_is_failure(run) && run->stall_ns <= max_stall_ns &&
+               complaint_is_made(describer_complaints(lab->describer), lab->executor, run,
+                                 &goal->complaint, NULL);
     }
     g_autoptr(GArray) bugs = bugs_of_run(run);
     const struct bug *bug = bugs_find(bugs, goal->id);

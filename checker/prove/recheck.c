@@ -1,52 +1,27 @@
 #include "checker/prove/recheck.h"
 
-#include "checker/describe/symbols.h"
+#include "checker/prove/evidence.h"
 #include "checker/prove/nearby.h"
+#include "checker/prove/recognise.h"
 
 // A run that depends on outside timing gets a few chances, and a search a few runs however slow.
 enum { UNSTEADY_CHANCES = 5, MIN_SEARCH_RUNS = 4 };
+
+// These say which functions they entered, in case the replay's schedule avoids some.
+enum { DESCRIBED_SEARCH_RUNS = 16 };
 
 struct inquiry {
     struct lab *lab;
     const struct witness *witness;
     const json_t *stored;
-    GHashTable *other_ids; // Bugs that turned out not to be this one.
-    bool has_whole_run;    // Some run was not cut short.
-    bool is_familiar;      // The program has code that the finding names.
+    struct recogniser recogniser;
+    struct evidence *evidence;
+    bool has_whole_run; // Some run was not cut short.
     struct recheck result;
 };
 
-static json_t *describe(struct inquiry *inquiry, const struct run *run, const struct bug *bug) {
-    return describe_bug(inquiry->lab->describer, inquiry->lab->executor, run, bug);
-}
-
-// Returns the description of the finding's bug if the run shows it within the hold.
 static json_t *find_bug(struct inquiry *inquiry, const struct run *run, uint64_t max_stall_ns) {
-    const struct witness *witness = inquiry->witness;
-    if (witness->kind == BUG_FAILURE && run_is_failure(run) && run->stall_ns <= max_stall_ns) {
-        struct bug failure = bug_of_failure(witness->target, run);
-        failure.id = witness->id;
-        inquiry->result.bug = failure;
-        return describe(inquiry, run, &failure);
-    }
-    g_autoptr(GArray) bugs = bugs_of_run(run);
-    const struct bug *same = bugs_find(bugs, witness->id);
-    for (guint i = 0; i < bugs->len; i++) {
-        const struct bug *bug = &g_array_index(bugs, struct bug, i);
-        if ((same && bug != same) || (bug->kind != BUG_RACE && bug->stall_ns > max_stall_ns) ||
-            g_hash_table_contains(inquiry->other_ids, GSIZE_TO_POINTER(bug->id)))
-            continue;
-        g_autoptr(json_t) finding = describe(inquiry, run, bug);
-        if (same || finding_is_same_bug(finding, inquiry->stored)) {
-            inquiry->result.bug = *bug;
-            inquiry->result.bug.record = (struct trace_record){0};
-            return g_steal_pointer(&finding);
-        }
-        g_hash_table_add(inquiry->other_ids, GSIZE_TO_POINTER(bug->id));
-        if (!inquiry->result.other_bug)
-            inquiry->result.other_bug = g_strdup(field_text(finding, "title"));
-    }
-    return NULL;
+    return recognise(&inquiry->recogniser, run, max_stall_ns, &inquiry->result.bug);
 }
 
 static char *obstacle_of(const struct run *run, const struct target *target) {
@@ -68,41 +43,11 @@ static char *obstacle_of(const struct run *run, const struct target *target) {
 static void note_run(struct inquiry *inquiry, const struct run *run) {
     char *obstacle = obstacle_of(run, executor_target(inquiry->lab->executor));
     inquiry->has_whole_run |= !obstacle;
+    if (!obstacle)
+        evidence_note(inquiry->evidence, run);
     inquiry->result.had_threads |= run->threads > 1 || run->processes > 1;
     g_free(inquiry->result.obstacle);
     inquiry->result.obstacle = obstacle;
-}
-
-// Every program has a `main`, so only other functions can tell two programs apart.
-static bool enters_named_code(const json_t *finding, const struct run *run) {
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        const json_t *stack = json_object_get(actor, "stack");
-        FOR_EACH (frame, stack) {
-            bool is_outermost = frame_index + 1 == json_array_size(stack);
-            if (is_outermost && field_is(frame, "function", "main"))
-                continue;
-            if (!json_object_get(frame, "offset"))
-                g_hash_table_insert(names, (char *)field_text(frame, "function"),
-                                    GINT_TO_POINTER(is_outermost));
-        }
-    }
-    struct trace_record record;
-    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
-         trace_next(&reader, &record);) {
-        if (record.type != TRACE_FUNCTION)
-            continue;
-        g_autofree char *name = symbol_demangle(trace_text(&record, 0));
-        if (g_hash_table_contains(names, name))
-            return true;
-    }
-    // Only a thread's outermost function is sure to be entered by a call rather than inlined.
-    GHashTableIter each;
-    void *is_outermost;
-    for (g_hash_table_iter_init(&each, names); g_hash_table_iter_next(&each, NULL, &is_outermost);)
-        if (is_outermost)
-            return false;
-    return true;
 }
 
 // Returns false if a search would be of no use.
@@ -119,10 +64,6 @@ static bool follow_witness(struct inquiry *inquiry, struct nearby *nearby, unsig
         note_run(inquiry, &run);
         if ((result->finding = find_bug(inquiry, &run, UINT64_MAX)))
             return false;
-        inquiry->is_familiar |=
-            run.decisions_used == inquiry->witness->decisions->len &&
-            inquiry->witness->build == target_build_id(executor_target(inquiry->lab->executor));
-        inquiry->is_familiar |= enters_named_code(inquiry->stored, &run);
         nearby_observe(nearby, &inquiry->witness->plan, &run);
         is_unsteady |= run_is_unsteady(&run);
     } while (is_unsteady && !result->obstacle && result->replays < max_replays);
@@ -134,8 +75,11 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
     struct plan plan;
     struct run run;
     nearby_next(nearby, &plan);
+    uint32_t flags = plan.flags;
+    plan.flags |= inquiry->result.searched < DESCRIBED_SEARCH_RUNS ? PLAN_DESCRIBE : 0;
     if (!lab_explore(inquiry->lab, &plan, inquiry->witness->input, &run))
         return;
+    plan.flags = flags;
     inquiry->result.searched++;
     note_run(inquiry, &run);
     nearby_observe(nearby, &plan, &run);
@@ -153,14 +97,15 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
         witness_free(witness);
 }
 
-struct recheck recheck(struct lab *lab, const struct witness *witness, const json_t *finding,
-                       const struct effort *effort) {
-    g_autoptr(GHashTable) other_ids = g_hash_table_new(NULL, NULL);
+struct recheck recheck(struct lab *lab, const struct stored *stored, const struct effort *effort) {
     g_autoptr(GTimer) timer = g_timer_new();
-    struct inquiry inquiry = {
-        .lab = lab, .witness = witness, .stored = finding, .other_ids = other_ids};
+    struct inquiry inquiry = {.lab = lab,
+                              .witness = stored->witness,
+                              .stored = stored->finding,
+                              .recogniser = {.lab = lab, .stored = stored},
+                              .evidence = evidence_new(lab, stored)};
     struct recheck *result = &inquiry.result;
-    struct nearby *nearby = nearby_new(witness, finding);
+    struct nearby *nearby = nearby_new(stored->witness, stored->finding);
     if (follow_witness(&inquiry, nearby, effort->is_single ? 1 : UNSTEADY_CHANCES)) {
         while (!result->finding && result->searched < effort->runs &&
                (g_timer_elapsed(timer, NULL) < effort->seconds ||
@@ -173,11 +118,11 @@ struct recheck recheck(struct lab *lab, const struct witness *witness, const jso
     result->seconds = g_timer_elapsed(timer, NULL);
     if (result->finding || inquiry.has_whole_run)
         g_clear_pointer(&result->obstacle, g_free);
-    if (!result->finding && !result->obstacle && !inquiry.is_familiar)
-        result->obstacle = g_strdup_printf(
-            "%s ran none of the functions that the finding names, so the witness seems to be of "
-            "another program\n  check the program, its arguments and the files that it needs",
-            executor_target(lab->executor)->argv[0]);
+    if (!result->finding && inquiry.has_whole_run)
+        result->doubt = evidence_doubt(inquiry.evidence);
+    result->other_bug = g_steal_pointer(&inquiry.recogniser.other_title);
+    recogniser_clear(&inquiry.recogniser);
+    evidence_free(inquiry.evidence);
     return *result;
 }
 
@@ -185,5 +130,6 @@ void recheck_clear(struct recheck *result) {
     json_decref(result->finding);
     witness_free(result->witness);
     g_free(result->obstacle);
+    g_free(result->doubt);
     g_free(result->other_bug);
 }

@@ -15,6 +15,7 @@ struct recheck {
     struct bug bug;          // With `finding`; it has no record.
     struct witness *witness; // What shows it, if the search had to find that; or NULL.
     char *obstacle;          // Why nothing could be learnt, and the next step; or NULL.
+    char *doubt;             // Likewise, why runs without the bug do not show that it is fixed.
     char *other_bug;         // The title of some other bug that came up, or NULL.
 
     unsigned replays;
@@ -25,8 +26,6 @@ struct recheck {
     bool had_threads;        // Some run had two.
 };
 
-// `finding` is the stored one, or NULL to go by the witness's id alone. The result means nothing
-// if the lab has stopped.
-struct recheck recheck(struct lab *lab, const struct witness *witness, const json_t *finding,
-                       const struct effort *effort);
+// The result means nothing if the lab has stopped.
+struct recheck recheck(struct lab *lab, const struct stored *stored, const struct effort *effort);
 void recheck_clear(struct recheck *result);

@@ -8,3 +8,6 @@ json_t *baseline_load(const char *path, GError **error);
 
 // `baseline` may be NULL.
 bool baseline_has(const json_t *baseline, const json_t *finding);
+
+// What the user should know if only an id of release 0.1.0 links the two; otherwise NULL.
+char *baseline_caveat(const json_t *baseline, const json_t *finding);

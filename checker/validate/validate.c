@@ -4,10 +4,12 @@
 #include <stdio.h>
 
 #include "checker/checker.h"
+#include "checker/prove/move.h"
 #include "checker/prove/polish.h"
 #include "checker/report/text.h"
 #include "checker/store/store.h"
 #include "common/duration.h"
+#include "common/execution/program.h"
 #include "common/paths.h"
 #include "common/text.h"
 
@@ -19,7 +21,8 @@ struct job {
     bool is_brief;
     struct witness *witness;
     json_t *finding; // NULL for a witness on its own.
-    char *name;      // For the terminal.
+    const char *folder;
+    char *name; // For the terminal.
     struct lab lab;
 };
 
@@ -62,8 +65,22 @@ static void aim_target(struct target *target, char *const *command) {
     }
 }
 
+// A program that is named says itself where its tree has gone.
+static void follow_tree(const struct job *job, struct target *target) {
+    char *const *command = job->options->command;
+    struct move move = move_find(target, job->finding, job->folder);
+    if (!move.from && command && strchr(*command, '/') && strchr(target->argv[0], '/')) {
+        g_autofree char *old = g_canonicalize_filename(target->argv[0], target->directory);
+        g_autofree char *new = g_canonicalize_filename(*command, NULL);
+        move = move_of_program(old, new, target->directory);
+    }
+    move_target(&move, target, job->finding);
+    move_clear(&move);
+}
+
 static bool open_lab(struct job *job, GError **error) {
     struct target *target = target_copy(job->witness->target);
+    follow_tree(job, target);
     aim_target(target, job->options->command);
     target->timeout_s = 0;
     struct run_limits limits = {.timeout_s = job->options->timeout_s,
@@ -77,12 +94,34 @@ static bool open_lab(struct job *job, GError **error) {
     return job->lab.executor != NULL;
 }
 
-static bool has_answer(struct job *job, const struct recheck *result, GError **error) {
+static struct recheck try_again(struct job *job, const struct effort *effort) {
+    struct stored stored = {job->witness, job->finding, job->finding ? job->folder : NULL};
+    return recheck(&job->lab, &stored, effort);
+}
+
+static bool has_run(struct job *job, const struct recheck *result, GError **error) {
     if (!lab_finish(&job->lab, error))
         return false;
     if (job->lab.is_stopped)
         return error_set(error, "interrupted");
     return !result->obstacle || error_set(error, "%s", result->obstacle);
+}
+
+static bool has_no_doubt(const char *doubt, GError **error) {
+    return !doubt || error_set(error, "the bug did not show, but that proves no fix: %s", doubt);
+}
+
+static bool has_answer(struct job *job, const struct recheck *result, GError **error) {
+    return has_run(job, result, error) && has_no_doubt(result->doubt, error);
+}
+
+static void print_program(const struct job *job) {
+    const struct target *target = executor_target(job->lab.executor);
+    g_autofree char *found = program_find(target, NULL);
+    g_autofree char *path =
+        g_canonicalize_filename(found ? found : target->argv[0], target->directory);
+    g_autofree char *shown = text_for_terminal_line(path, -1);
+    printf("  ran %s\n", shown);
 }
 
 static void print_found(const struct job *job, const struct recheck *result) {
@@ -100,8 +139,12 @@ static void print_found(const struct job *job, const struct recheck *result) {
                result->searched);
     else
         printf("  by following the witness (schedule %016" PRIx64 ")\n", result->schedule_hash);
-    if (field_key(result->finding, "id") != job->witness->id)
-        printf("  its lines were edited, so its id is now %s\n", field_text(result->finding, "id"));
+    if (result->bug.id != job->witness->id)
+        printf("  %s, so its id is now %s\n",
+               result->bug.innermost_id == job->witness->id ? "this version tells more bugs apart"
+                                                            : "its lines were edited",
+               field_text(result->finding, "id"));
+    print_program(job);
 }
 
 static void print_gone(const struct job *job, const struct recheck *result) {
@@ -114,6 +157,7 @@ static void print_gone(const struct job *job, const struct recheck *result) {
                plural(result->searched, "s"), time);
     else
         printf(", and did not search around it\n");
+    print_program(job);
     if (!result->had_threads)
         printf("  warning: the program never had two threads\n");
     if (result->other_bug) {
@@ -124,7 +168,7 @@ static void print_gone(const struct job *job, const struct recheck *result) {
 
 static enum exit_status replay_and_search(struct job *job, GError **error) {
     struct effort effort = job->options->is_exact ? (struct effort){0} : job->options->effort;
-    struct recheck result = recheck(&job->lab, job->witness, job->finding, &effort);
+    struct recheck result = try_again(job, &effort);
     enum exit_status status = !has_answer(job, &result, error) ? EXIT_TROUBLE
                               : result.finding                 ? EXIT_FOUND
                                                                : EXIT_NOTHING;
@@ -141,9 +185,9 @@ static enum exit_status repeat(struct job *job, GError **error) {
     g_autoptr(json_t) schedules = json_object();
     uint64_t shown = 0, count = job->options->repeat;
     for (uint64_t i = 0; i < count; i++) {
-        struct recheck result =
-            recheck(&job->lab, job->witness, job->finding, &(struct effort){.is_single = true});
-        bool ok = has_answer(job, &result, error);
+        struct recheck result = try_again(job, &(struct effort){.is_single = true});
+        bool ok = has_run(job, &result, error) &&
+                  (shown || i + 1 < count || has_no_doubt(result.doubt, error));
         g_autofree char *hash = g_strdup_printf("%016" PRIx64, result.schedule_hash);
         field_set_number(schedules, hash, field_number(schedules, hash) + 1);
         shown += result.finding != NULL;
@@ -152,6 +196,7 @@ static enum exit_status repeat(struct job *job, GError **error) {
             return EXIT_TROUBLE;
     }
     printf("%s: %s\n", shown ? "reproduces" : "does not reproduce", job->name);
+    print_program(job);
     printf("  in %" PRIu64 " of %" PRIu64 " replays\n", shown, count);
     const char *hash;
     json_t *times;
@@ -183,6 +228,9 @@ static bool polish_and_store(struct job *job, const char *folder, struct recheck
     proof_polish(&job->lab, &proof, MAX(proof.witness->plan.max_stall_ns, proof.bug.stall_ns));
     job->lab.has_time = NULL;
     job->lab.context = NULL;
+    // A finding keeps the name of its folder until a campaign files it anew.
+    field_copy(proof.finding, job->finding, "id");
+    proof.witness->id = job->witness->id;
     bool ok = has_answer(job, result, error) &&
               store_rewrite(folder, proof.finding, proof.witness, error);
     if (ok) {
@@ -191,6 +239,7 @@ static bool polish_and_store(struct job *job, const char *folder, struct recheck
                report ? report : "", report ? "\n" : "", job->name,
                field_number(facts, "forced_switches"),
                field_number(json_object_get(proof.finding, "witness"), "forced_switches"));
+        print_program(job);
     }
     json_decref(proof.finding);
     witness_free(proof.witness);
@@ -204,9 +253,11 @@ static enum exit_status shrink(struct job *job, const char *folder, GError **err
                   folder);
         return EXIT_TROUBLE;
     }
-    struct recheck result = recheck(&job->lab, job->witness, job->finding, &(struct effort){0});
+    struct recheck result = try_again(job, &(struct effort){0});
     enum exit_status status = EXIT_TROUBLE;
-    if (has_answer(job, &result, error) && field_key(result.finding, "id") != job->witness->id)
+    uint64_t id = job->witness->id;
+    if (has_run(job, &result, error) &&
+        (!result.finding || (result.bug.id != id && result.bug.innermost_id != id)))
         error_set(error, "the witness does not show this finding any more, so it cannot be shrunk\n"
                          "  run conzz-validate without --shrink, or conzz-fuzz again");
     if (!*error && polish_and_store(job, folder, &result, error))
@@ -241,7 +292,7 @@ static enum exit_status debug(struct job *job, GError **error) {
     if (!debugger)
         return EXIT_TROUBLE;
     struct effort effort = job->options->is_exact ? (struct effort){0} : job->options->effort;
-    struct recheck result = recheck(&job->lab, job->witness, job->finding, &effort);
+    struct recheck result = try_again(job, &effort);
     enum exit_status status = EXIT_TROUBLE;
     if (has_answer(job, &result, error) && !result.finding) {
         print_gone(job, &result);
@@ -264,7 +315,10 @@ static enum exit_status debug(struct job *job, GError **error) {
 
 enum exit_status validate_finding(const struct validate_options *options, const char *folder,
                                   bool is_brief, GError **error) {
-    struct job job = {.options = options, .is_brief = is_brief, .lab.describer = describer_new()};
+    struct job job = {.options = options,
+                      .folder = folder,
+                      .is_brief = is_brief,
+                      .lab.describer = describer_new()};
     enum exit_status status = EXIT_TROUBLE;
     if (load(&job, folder, error) && open_lab(&job, error))
         status = options->debugger       ? debug(&job, error)

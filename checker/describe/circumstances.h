@@ -1,0 +1,20 @@
+// checker/describe/circumstances.h: what a finding's run depended on, and how far it got.
+//
+// This is the "run" field of a FINDING, which checker/prove/evidence.h compares with later runs.
+#pragma once
+
+#include "checker/describe/finding.h"
+#include "common/executor.h"
+
+// `run` was made with PLAN_DESCRIBE. `digests` caches those of files, by path.
+void circumstances_add(json_t *finding, const struct target *target, const struct run *run,
+                       GHashTable *digests);
+
+// "passed", "failed", "skipped", or "stopped" for a run that has no verdict.
+const char *circumstances_ending(const struct run *run);
+
+// Too short to give the value away, or to confirm a guess. NULL stands for an unset variable.
+json_int_t circumstances_digest(const char *name, const char *value);
+
+// Adds the demangled names of the functions that the run entered to a set of strings that it owns.
+void circumstances_list_functions(const struct run *run, GHashTable *names);

@@ -1,0 +1,21 @@
+// checker/prove/evidence.h: do runs that lack a finding's bug show that it is fixed?
+//
+// They do if the code has changed, the test was given what it was given then, and a run got as far.
+#pragma once
+
+#include "checker/prove/lab.h"
+
+struct evidence;
+
+// It borrows its arguments.
+struct evidence *evidence_new(struct lab *lab, const struct stored *stored);
+void evidence_free(struct evidence *evidence);
+
+// Takes a run that was not cut short. One with PLAN_DESCRIBE tells more.
+void evidence_note(struct evidence *evidence, const struct run *run);
+
+// NULL if the runs so far are proof enough; otherwise the difference, and the next step.
+char *evidence_doubt(const struct evidence *evidence);
+
+// For a finding that records no digests: whether code that it names is newer than its folder.
+bool evidence_has_newer_code(const json_t *finding, const char *folder);

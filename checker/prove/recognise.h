@@ -1,0 +1,21 @@
+// checker/prove/recognise.h: which of a run's bugs, if any, is that of a stored finding.
+//
+// An edit changes an id, so likeness counts too. In doubt a bug is taken for the finding's, because
+// the opposite mistake calls it fixed.
+#pragma once
+
+#include "checker/prove/lab.h"
+
+struct recogniser {
+    struct lab *lab;
+    const struct stored *stored;
+    GHashTable *other_ids; // Bugs that turned out not to be this one.
+    char *other_title;     // That of the first of them, or NULL.
+};
+
+void recogniser_clear(struct recogniser *recogniser);
+
+// Describes the finding's bug, and sets `*bug` but for its record, if the lab's latest run shows it
+// within the hold. Otherwise returns NULL.
+json_t *recognise(struct recogniser *recogniser, const struct run *run, uint64_t max_stall_ns,
+                  struct bug *bug);
