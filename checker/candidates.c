@@ -1,6 +1,7 @@
 #include "checker/candidates.h"
 
 #include "checker/sweep.h"
+#include "common/hash.h"
 #include "common/plan_codec.h"
 #include "common/trace_reader.h"
 
@@ -16,7 +17,7 @@ enum {
     UNSTEADY_PROOFS = 4,
 };
 
-// One for each pair of source lines.
+// One for each id that a race would have: a pair of lines at fault, whatever helpers they call.
 struct candidate {
     struct sweep_member member; // First, so that a member is its candidate.
     struct trace_candidate seen;
@@ -84,6 +85,19 @@ static struct candidate *insert(struct candidates *candidates, uint64_t id) {
     return candidate;
 }
 
+static uint64_t lot_of(const struct trace_candidate *seen, unsigned tries) {
+    return hash_roll(hash_roll(seen->first.context, seen->second.context), tries);
+}
+
+// Only some callers of two lines may be able to meet. So once the first sighting has had its tries,
+// all pairs of contexts draw lots for each further try.
+static bool is_next_to_try(const struct candidate *candidate, const struct trace_candidate *seen) {
+    if (seen->order != candidate->best_order || candidate->tries < UNTRIED_TRIES)
+        return false;
+    return candidate->is_stale ||
+           lot_of(seen, candidate->tries) < lot_of(&candidate->seen, candidate->tries);
+}
+
 // `*packed` caches the run, which many of its candidates share.
 static bool take_sighting(struct candidates *candidates, const struct trace_candidate *seen,
                           const struct run_request *request, GBytes **packed) {
@@ -97,7 +111,7 @@ static bool take_sighting(struct candidates *candidates, const struct trace_cand
     else if (!candidate->run)
         return false;
     bool is_better = seen->order < candidate->best_order;
-    if (!is_new && !is_better && !(candidate->is_stale && seen->order == candidate->best_order))
+    if (!is_new && !is_better && !is_next_to_try(candidate, seen))
         return false;
     if (!*packed)
         *packed = plan_pack(request->plan, request->input);

@@ -9,7 +9,8 @@
 #include "runtime/report/bug.h"
 #include "runtime/report/trace_writer.h"
 
-// The checker keeps one sighting of each candidate; a few more tell the search where sharing is.
+// A run lists a candidate in its first few pairs of contexts, and in a sample of the rest that
+// differs from run to run. The checker tries one at a time; all tell the search where sharing is.
 enum { CONTEXTS_PER_CANDIDATE = 3 };
 
 // What is known of two positions, beyond an enum candidate_order.
@@ -57,8 +58,9 @@ static void list_candidate(const struct access *earlier, const struct segment *e
                            enum candidate_order order) {
     uint64_t sites = mix(position_site_key(earlier->position), position_site_key(later->position));
     uint64_t id = hash_bug(BUG_RACE, identity_of(earlier, later).key);
-    if (table_slot(&listed_candidates, mix(mix(sites, id), order))->number++ >=
-        CONTEXTS_PER_CANDIDATE)
+    uint64_t key = mix(mix(sites, id), order);
+    uint64_t sightings = ++table_slot(&listed_candidates, key)->number;
+    if (mix(mix(process_settings.seed, key), sightings) % sightings >= CONTEXTS_PER_CANDIDATE)
         return;
     struct trace_candidate candidate = {.first = race_describe(earlier, earlier_segment),
                                         .second = race_describe(later, later_segment),

@@ -36,6 +36,7 @@ struct breakpoint {
 
 static struct breakpoint *breakpoints;
 static unsigned breakpoint_count, jumps_outlasted;
+static uint64_t outside_waited_held_ns; // By the whole run, while any thread was held.
 static struct table named;
 static struct rng rng;
 
@@ -52,6 +53,7 @@ void breakpoints_arm(const struct plan_breakpoint *planned, unsigned count) {
     breakpoints = arena_allocate(count * sizeof *breakpoints);
     breakpoint_count = count;
     jumps_outlasted = 0;
+    outside_waited_held_ns = 0;
     for (unsigned i = 0; i < count; i++) {
         breakpoints[i].plan = planned[i];
         for (unsigned side = 0; side < 2; side++) {
@@ -120,6 +122,10 @@ static bool recurs(const struct breakpoint *breakpoint) {
 
 static bool is_pressing(const struct breakpoint *breakpoint) {
     return breakpoint && (breakpoint->plan.flags & BREAKPOINT_PRESSING);
+}
+
+static bool is_long(const struct breakpoint *breakpoint) {
+    return is_unhurried(breakpoint) && !recurs(breakpoint);
 }
 
 static uint64_t step_bound(const struct breakpoint *breakpoint) {
@@ -264,7 +270,7 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
         else if (rng_one_in(&rng, ++seen))
             chosen = thread;
     }
-    if (chosen && is_pressing(chosen->hold.breakpoint) &&
+    if (chosen && is_long(chosen->hold.breakpoint) &&
         chosen->hold.outside_wait_ns >= UNHURRIED_OUTSIDE_WAIT_NS && outside_is_awaited())
         limit_reached(LIMIT_OUTSIDE_HOLDS);
     if (chosen || (exiting && !polls_on))
@@ -272,24 +278,28 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
     return chosen || exiting || polls_on;
 }
 
+// A hold for a likely race has the plan's allowance to itself, and the other long ones share it.
+static bool may_await_outside(const struct thread_hold *hold) {
+    if (!is_unhurried(hold->breakpoint) && !queue_may_stall_until(clock_now_ns + OUTSIDE_WAIT_NS))
+        return false;
+    if (!is_long(hold->breakpoint))
+        return hold->outside_wait_ns < OUTSIDE_WAIT_NS;
+    return hold->outside_wait_ns < UNHURRIED_OUTSIDE_WAIT_NS ||
+           overtime_may_await_outside(is_pressing(hold->breakpoint) ? hold->outside_wait_ns
+                                                                    : outside_waited_held_ns);
+}
+
 bool breakpoints_may_await_outside(void) {
     for (unsigned i = 0; i < threads_live.count; i++) {
         const struct thread *thread = threads_live.items[i];
-        if (thread->state != THREAD_HELD)
-            continue;
-        bool unhurried = is_unhurried(thread->hold.breakpoint);
-        bool is_long = unhurried && !recurs(thread->hold.breakpoint);
-        uint64_t waited_ns = thread->hold.outside_wait_ns;
-        if (waited_ns >= (is_long ? UNHURRIED_OUTSIDE_WAIT_NS : OUTSIDE_WAIT_NS) &&
-            !(is_pressing(thread->hold.breakpoint) && overtime_may_await_outside(waited_ns)))
-            return false;
-        if (!unhurried && !queue_may_stall_until(clock_now_ns + OUTSIDE_WAIT_NS))
+        if (thread->state == THREAD_HELD && !may_await_outside(&thread->hold))
             return false;
     }
     return true;
 }
 
 void breakpoints_charge_outside_wait(uint64_t ns) {
+    outside_waited_held_ns += ns;
     for (unsigned i = 0; i < threads_live.count; i++)
         threads_live.items[i]->hold.outside_wait_ns += ns;
 }

@@ -23,6 +23,9 @@ void sleeps(void) {
 }
 void child(void) { assert(system("sleep 0.2") == 0); }
 void slow_child(void) { assert(system("sleep 2.5") == 0); }
+void relock(void) { pthread_mutex_lock(&lock), pthread_mutex_unlock(&lock); }
+void child_then_lock(void) { assert(system("sleep 0.04") == 0), relock(); }
+void slow_child_then_lock(void) { assert(system("sleep 0.3") == 0), relock(); }
 void counts(void) {
     while (!ready) turns++;
 }
@@ -67,9 +70,11 @@ PYTHON
 search locks plain=1 plain=2 6 'kinds == ["race"]'
 search sleeps plain=1 plain=2 6 'kinds == ["race"]'
 search child plain=1 plain=2 4 'kinds == ["race"]'
+search child_then_lock 'plain=1, relock()' plain=2 100 'kinds == ["race"]'
 search rotation plain=1 plain=2 4 'kinds == ["race"] and decisions[0] < 20000'
 search locks '' 'assert(ready)' 40 'kinds == ["assertion"]'
 search spins plain=1 plain=2 40 'not kinds and not limits'
 search counts plain=1 plain=2 12 'not kinds and limits["holds"]'
 search locks plain=1 plain=2 1 'not kinds and limits["untried"] == 1'
 search slow_child plain=1 plain=2 2 'not kinds and limits["outside_holds"]'
+search slow_child_then_lock 'plain=1, relock()' plain=2 8 'not kinds and limits["outside_holds"]'
