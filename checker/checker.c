@@ -63,13 +63,28 @@ void checker_close(struct checker *checker) {
     g_free(checker);
 }
 
+// A finding that one folder has replayed is not in doubt because another could not.
+static bool import_decision(struct checker *checker, const char *other_folder, uint64_t id,
+                            GError **error) {
+    g_autoptr(json_t) own = store_load(checker->directory, SHELF_FINDINGS, id);
+    if (!json_object_get(own, "undecided"))
+        return true;
+    g_autoptr(json_t) other = store_load(other_folder, SHELF_FINDINGS, id);
+    if (!other || json_object_get(other, "undecided"))
+        return true;
+    json_object_del(own, "undecided");
+    return store_update(checker->directory, SHELF_FINDINGS, own, NULL, error);
+}
+
 bool checker_import(struct checker *checker, const char *other_folder, GError **error) {
     for (enum shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
         g_autoptr(GArray) ids = store_list(other_folder, shelf);
-        for (guint i = 0; i < ids->len; i++)
-            if (!store_copy(other_folder, checker->directory, shelf,
-                            g_array_index(ids, uint64_t, i), error))
+        for (guint i = 0; i < ids->len; i++) {
+            uint64_t id = g_array_index(ids, uint64_t, i);
+            if (!store_copy(other_folder, checker->directory, shelf, id, error) ||
+                (shelf == SHELF_FINDINGS && !import_decision(checker, other_folder, id, error)))
                 return false;
+        }
     }
     observed_merge(checker->observed, other_folder);
     return observed_exchange(checker->observed, true, error);

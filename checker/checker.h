@@ -61,5 +61,10 @@ size_t checker_finding_count(struct checker *checker);
 // Adds "findings" and the lists that stand apart from it to a summary.
 void checker_summarise(struct checker *checker, json_t *summary);
 
-// Writes the campaign's HTML page, SARIF and JUnit files from a complete summary.
-bool checker_write_reports(struct checker *checker, const json_t *summary, GError **error);
+// Writes the campaign's HTML page, SARIF and JUnit files from a complete summary. With a NULL
+// `checker` the page names no functions.
+bool checker_write_reports(struct checker *checker, const char *directory, const json_t *summary,
+                           GError **error);
+
+// For when they cannot be brought up to date.
+void checker_remove_reports(const char *directory);

@@ -1,6 +1,8 @@
 // What the output folder holds, as the summary and the campaign's reports show it.
 #include "checker/state.h"
 
+#include <unistd.h>
+
 #include "checker/report/groups.h"
 #include "checker/report/reports.h"
 
@@ -98,16 +100,25 @@ void checker_summarise(struct checker *checker, json_t *summary) {
     observed_list_always_failing(checker->observed, reset_list(summary, "always_failing"));
 }
 
-bool checker_write_reports(struct checker *checker, const json_t *summary, GError **error) {
+bool checker_write_reports(struct checker *checker, const char *directory, const json_t *summary,
+                           GError **error) {
     g_autoptr(json_t) findings = json_array();
     FOR_EACH (brief, json_object_get(summary, "findings")) {
-        json_t *finding = store_load(checker->directory, SHELF_FINDINGS, field_key(brief, "id"));
+        json_t *finding = store_load(directory, SHELF_FINDINGS, field_key(brief, "id"));
         if (finding)
             field_copy(finding, brief, "baseline");
         json_array_append_new(findings, finding);
     }
-    g_autoptr(json_t) functions = observed_functions(checker->observed);
-    struct campaign_report report = {checker->directory, summary, findings, functions};
+    g_autoptr(json_t) functions = checker ? observed_functions(checker->observed) : json_array();
+    struct campaign_report report = {directory, summary, findings, functions};
     return report_sarif(&report, error) && report_junit(&report, error) &&
            report_html(&report, error);
+}
+
+void checker_remove_reports(const char *directory) {
+    static const char *const names[] = {REPORT_SARIF, REPORT_JUNIT, REPORT_HTML};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(directory, names[i], NULL);
+        unlink(path);
+    }
 }

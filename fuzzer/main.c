@@ -7,6 +7,7 @@
 #include "fuzzer/campaign/merge.h"
 #include "fuzzer/campaign/slurm.h"
 #include "fuzzer/campaign/supervisor.h"
+#include "fuzzer/campaign/unstarted.h"
 
 static void do_nothing(int number) { (void)number; }
 
@@ -32,9 +33,13 @@ static bool do_job(const struct options *options, size_t *findings, GError **err
         return merge_folders(options, findings, error);
 
     struct campaign campaign;
-    bool is_done =
-        campaign_prepare(&campaign, options, error) &&
-        (options->slurm ? slurm_submit(options, error) : supervise(&campaign, findings, error));
+    bool is_done = campaign_prepare(&campaign, options, error);
+    if (!is_done)
+        unstarted_record(options, *error);
+    else if (options->slurm)
+        is_done = slurm_submit(options, error);
+    else
+        is_done = supervise(&campaign, findings, error);
     campaign_clear(&campaign);
     return is_done;
 }

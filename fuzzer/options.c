@@ -201,7 +201,7 @@ static bool check_values(const struct options *options, GError **error) {
 static bool check_merge(const struct options *options, GError **error) {
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (options->typed[id] && id != OPTION_merge && id != OPTION_output &&
-            id != OPTION_baseline && id != OPTION_suppressions)
+            id != OPTION_baseline && id != OPTION_suppressions && id != OPTION_strict)
             return error_set(error, "--merge runs nothing, so %s does not apply\n  leave it out",
                              rows[id].name);
     return *options->arguments ||

@@ -4,6 +4,7 @@
 
 #include "checker/report/text.h"
 #include "common/files.h"
+#include "common/text.h"
 
 #define EMBED(name, file)                                                                          \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" PAGE_DIRECTORY "/" file "\"\n"           \
@@ -37,10 +38,17 @@ bool report_html(const struct campaign_report *report, GError **error) {
     g_autofree char *inert = g_strjoinv("\\u003c", pieces);
     free(dump);
 
+    g_autofree char *headline = text_for_terminal_line(
+        field_text(json_object_get(report->summary, "campaign"), "headline"), -1);
+    g_autofree char *escaped = g_markup_escape_text(headline, -1);
+
+    // From the last mark to the first, so that no inserted text is taken for one.
     g_autoptr(GString) page = g_string_new(page_html);
-    g_string_replace(page, "@STYLE@", page_css, 1);
-    g_string_replace(page, "@SCRIPT@", page_js, 1);
     g_string_replace(page, "@DATA@", inert, 1);
-    g_autofree char *path = g_build_filename(report->directory, "report.html", NULL);
+    g_string_replace(page, "@SCRIPT@", page_js, 1);
+    g_string_replace(page, "@HEADLINE@", escaped, 1);
+    g_string_replace(page, "@STYLE@", page_css, 1);
+    g_string_replace(page, "@TITLE@", escaped, 1);
+    g_autofree char *path = g_build_filename(report->directory, REPORT_HTML, NULL);
     return file_write(path, page->str, page->len, error);
 }

@@ -3,6 +3,10 @@
 
 #include "checker/describe/finding.h"
 
+#define REPORT_SARIF "findings.sarif"
+#define REPORT_JUNIT "junit.xml"
+#define REPORT_HTML "report.html"
+
 struct campaign_report {
     const char *directory;   // The output folder.
     const json_t *summary;   // Complete.
@@ -10,6 +14,11 @@ struct campaign_report {
     const json_t *functions; // From observed_functions().
 };
 
-bool report_sarif(const struct campaign_report *report, GError **error); // findings.sarif
-bool report_junit(const struct campaign_report *report, GError **error); // junit.xml
-bool report_html(const struct campaign_report *report, GError **error);  // report.html
+// Whether the campaign came to its end with status 0 or 1. `outcome` is the summary's "campaign".
+static inline bool report_is_complete(const json_t *outcome) {
+    return field_is(outcome, "state", "finished") || field_is(outcome, "state", "interrupted");
+}
+
+bool report_sarif(const struct campaign_report *report, GError **error);
+bool report_junit(const struct campaign_report *report, GError **error);
+bool report_html(const struct campaign_report *report, GError **error);

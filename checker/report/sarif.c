@@ -134,6 +134,38 @@ static json_t *make_result(const char *root, const json_t *finding) {
     return result;
 }
 
+static void notify(json_t *invocation, const char *level, const char *text) {
+    json_array_append_new(field_array(invocation, "toolExecutionNotifications"),
+                          json_pack("{ss so}", "level", level, "message", make_message(text)));
+}
+
+static json_t *make_invocation(const json_t *summary) {
+    const json_t *outcome = json_object_get(summary, "campaign");
+    bool is_complete = report_is_complete(outcome);
+    json_t *invocation = json_pack("{sb ss sO*}", "executionSuccessful", is_complete,
+                                   "startTimeUtc", field_text(outcome, "started"), "exitCode",
+                                   json_object_get(outcome, "exit_status"));
+    if (!field_is(outcome, "state", "running"))
+        field_set_text(invocation, "endTimeUtc", field_text(outcome, "updated"));
+    notify(invocation, is_complete ? "note" : "error", field_text(outcome, "headline"));
+    FOR_EACH (note, json_object_get(outcome, "notes")) {
+        notify(invocation, "warning", json_string_value(note));
+    }
+    FOR_EACH (test, json_object_get(summary, "tests")) {
+        const json_t *verdict = json_object_get(test, "verdict");
+        g_autofree char *text =
+            g_strdup_printf("test %s: %s", field_text(test, "name"), field_text(verdict, "text"));
+        if (verdict)
+            notify(invocation, field_flag(verdict, "lacking") ? "warning" : "note", text);
+    }
+    FOR_EACH (kind, json_object_get(outcome, "left_out_kinds")) {
+        json_array_append_new(field_array(invocation, "ruleConfigurationOverrides"),
+                              json_pack("{s{sO} s{sb}}", "descriptor", "id", kind, "configuration",
+                                        "enabled", false));
+    }
+    return invocation;
+}
+
 bool report_sarif(const struct campaign_report *report, GError **error) {
     json_t *rules = json_array(), *results = json_array();
     for (enum bug_kind kind = 0; kind < BUG_KIND_COUNT; kind++)
@@ -150,10 +182,11 @@ bool report_sarif(const struct campaign_report *report, GError **error) {
     g_autofree char *escaped = g_uri_escape_string(root, "/", false);
     g_autofree char *root_uri = g_strconcat("file://", escaped, root[1] ? "/" : "", NULL);
     g_autoptr(json_t) log =
-        json_pack("{ss ss s[{s{s{ss ss so}} s{s{ss}} so}]}", "$schema",
+        json_pack("{ss ss s[{s{s{ss ss so}} s{s{ss}} s[o] so}]}", "$schema",
                   "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
                   "tool", "driver", "name", "conzz", "semanticVersion", CONZZ_VERSION, "rules",
-                  rules, "originalUriBaseIds", "SRCROOT", "uri", root_uri, "results", results);
-    g_autofree char *path = g_build_filename(report->directory, "findings.sarif", NULL);
+                  rules, "originalUriBaseIds", "SRCROOT", "uri", root_uri, "invocations",
+                  make_invocation(report->summary), "results", results);
+    g_autofree char *path = g_build_filename(report->directory, REPORT_SARIF, NULL);
     return json_file_write(path, log, error);
 }

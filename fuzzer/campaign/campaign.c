@@ -138,16 +138,26 @@ void campaign_clear(struct campaign *campaign) {
     g_clear_pointer(&campaign->targets, g_ptr_array_unref);
     g_clear_pointer(&campaign->inputs, g_ptr_array_unref);
     g_clear_pointer(&campaign->tokens, g_ptr_array_unref);
+    g_free(campaign->pasts);
     g_free(campaign->afl_program);
     g_free(campaign->directory);
 }
 
 bool campaign_is_suite(const struct campaign *campaign) { return !*campaign->options->arguments; }
 
+uint64_t campaign_search_key(const struct campaign *campaign, const struct target *target) {
+    return hash_roll(campaign->settings_key, target_build_id(target));
+}
+
+int64_t campaign_affordable_us(int64_t began_us) {
+    int64_t now_us = g_get_monotonic_time();
+    return now_us + PAUSE_TO_COST * (now_us - began_us);
+}
+
 int64_t campaign_next_save_us(const struct campaign *campaign, int64_t began_us) {
     int64_t now_us = g_get_monotonic_time(), age_us = now_us - campaign->start_us;
     int64_t pause_us = CLAMP(age_us / AGE_TO_PAUSE, SHORTEST_SAVE_PAUSE_US, LONGEST_SAVE_PAUSE_US);
-    return now_us + MAX(pause_us, PAUSE_TO_COST * (now_us - began_us));
+    return MAX(now_us + pause_us, campaign_affordable_us(began_us));
 }
 
 bool share_of_test(struct share taker, unsigned test, unsigned tests, struct share *seeds) {

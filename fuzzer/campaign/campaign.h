@@ -24,6 +24,12 @@ struct share {
     unsigned index, count;
 };
 
+// What earlier campaigns in the folder have done for a test.
+struct past {
+    bool wants_runs, was_searched; // On this build.
+    uint64_t campaigns, runs;      // On any; the campaigns are those that gave it a turn.
+};
+
 struct campaign {
     const struct options *options;
     char *directory;       // The output folder, absolute.
@@ -35,6 +41,7 @@ struct campaign {
     uint64_t settings_key; // Hashes the options that change what a search would learn.
     bool has_history;      // The folder was in use before, and may hold findings.
     uint64_t earlier_runs; // Of the invocations before this one.
+    struct past *pasts;    // One for each target.
     int64_t start_us;      // On the monotonic clock.
     struct deadlines deadlines;
     struct board *board;
@@ -46,9 +53,15 @@ void campaign_clear(struct campaign *campaign);
 
 bool campaign_is_suite(const struct campaign *campaign);
 
+// Hashes the build and the options that change what a search of it would learn.
+uint64_t campaign_search_key(const struct campaign *campaign, const struct target *target);
+
 // When to save next, after a save that began at `began_us` and has just ended. Saves grow rarer as
 // the campaign ages, and as they get slower, which spares a shared disk.
 int64_t campaign_next_save_us(const struct campaign *campaign, int64_t began_us);
+
+// When a save that began at `began_us`, and has just ended, could be afforded again.
+int64_t campaign_affordable_us(int64_t began_us);
 
 // Splits `tests` tests among `taker.count` takers: by test while there are enough to go round, and
 // then by seed. Returns whether `taker` gets test number `test`, and if so which of its seeds.

@@ -54,6 +54,11 @@ static bool has_summary(const char *directory) {
            json_is_array(json_object_get(summary, "findings"));
 }
 
+bool folder_is_output(const char *directory) {
+    g_autofree char *path = g_build_filename(directory, FOLDER_LOCK, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) || has_summary(directory);
+}
+
 static bool take_lock(int lock, const char *directory, GError **error) {
     for (int tries = 1; flock(lock, LOCK_EX | LOCK_NB) != 0; tries++) {
         if (errno != EWOULDBLOCK) // Some cluster file systems have no locks.
@@ -84,7 +89,7 @@ int folder_claim(const char *directory, GError **error) {
     if (!folder_make(directory, error))
         return -1;
     g_autofree char *path = g_build_filename(directory, FOLDER_LOCK, NULL);
-    if (!is_empty(directory) && !g_file_test(path, G_FILE_TEST_EXISTS) && !has_summary(directory)) {
+    if (!is_empty(directory) && !folder_is_output(directory)) {
         error_set(error,
                   "%s holds other files, and is not a conzz output folder\n"
                   "  name a new or empty folder with -o",

@@ -14,6 +14,9 @@
 // Returns -1 for a folder that is in use, or holds other things.
 int folder_claim(const char *directory, GError **error);
 
+// Whether a campaign has used it. One that was killed at once has left only its lock file.
+bool folder_is_output(const char *directory);
+
 // With its parents.
 bool folder_make(const char *directory, GError **error);
 

@@ -7,8 +7,12 @@
 #include "common/files.h"
 #include "common/plan.h"
 #include "fuzzer/campaign/console.h"
+#include "fuzzer/campaign/epilogue.h"
 #include "fuzzer/campaign/folder.h"
+#include "fuzzer/campaign/history.h"
+#include "fuzzer/campaign/outcome.h"
 #include "fuzzer/campaign/summary.h"
+#include "fuzzer/campaign/unstarted.h"
 #include "fuzzer/campaign/verdict.h"
 #include "fuzzer/worker/state.h"
 
@@ -38,12 +42,27 @@ static GPtrArray *list_sources(const struct options *options, GError **error) {
     return g_steal_pointer(&sources);
 }
 
+// Only the tests of a folder's last campaign add to a verdict.
+static void add_test(struct summary *sum, const struct summary *part, json_t *test) {
+    if (!part->outcome) {
+        summary_adopt_test(test);
+        verdict_give(test);
+    }
+    if (!json_object_get(test, "verdict")) {
+        json_auto_t *blank = history_blank_entry(field_text(test, "name"));
+        json_object_del(blank, "runs");
+        json_object_update(test, blank);
+        json_object_del(test, "this_build");
+    }
+    summary_join_test(sum->tests, test);
+}
+
 static void add_summary(struct summary *sum, const struct summary *part) {
     sum->runs += part->runs;
     json_object_update_missing(sum->origins, part->origins);
     const char *name;
     json_t *test;
-    json_object_foreach(part->tests, name, test) { summary_join_test(sum->tests, test); }
+    json_object_foreach(part->tests, name, test) { add_test(sum, part, test); }
     // The folders were made side by side, so the longest gives the time.
     if (part->seconds > sum->seconds) {
         sum->seconds = part->seconds;
@@ -109,32 +128,51 @@ static bool merge_state(const GPtrArray *sources, const char *output, json_t *te
     return is_fine;
 }
 
+// Appends the folder's outcome to `parts`.
 static bool import_folder(struct summary *sum, struct checker *checker, const char *source,
-                          const char *output, GError **error) {
+                          const char *output, json_t *parts, GError **error) {
     struct summary part;
     summary_init(&part);
     bool is_fine = summary_load(&part, source, error) &&
                    (is_same_folder(source, output) || checker_import(checker, source, error));
     add_summary(sum, &part);
+    if (part.outcome || json_object_size(part.tests) == 0)
+        outcome_add_part(sum->outcome, part.outcome, source);
+    json_array_append_new(parts, part.outcome ? json_incref(part.outcome) : json_object());
     summary_clear(&part);
     return is_fine;
 }
 
 static bool merge_into(struct summary *sum, struct checker *checker, const GPtrArray *sources,
                        const char *output, GError **error) {
+    json_auto_t *parts = json_array();
     for (unsigned i = 0; i < sources->len; i++)
-        if (!import_folder(sum, checker, sources->pdata[i], output, error))
+        if (!import_folder(sum, checker, sources->pdata[i], output, parts, error))
             return false;
+    outcome_check_shards(sum->outcome, parts);
     const char *name;
     json_t *test;
     json_object_foreach(sum->tests, name, test) {
         if (!merge_state(sources, output, test, error))
             return false;
     }
+    console_say("merged %u folder%s", sources->len, plural(sources->len, "s"));
+    return true;
+}
+
+static bool conclude(struct summary *sum, struct checker *checker, const struct options *options,
+                     const char *output, size_t findings, GError **error) {
+    verdicts_refresh(sum->tests);
+    g_autoptr(GError) shortfall = NULL;
+    if (findings)
+        outcome_check_decided(checker, &shortfall);
+    else if (outcome_check_searched(sum->tests, json_object_size(sum->tests) != 1, &shortfall))
+        outcome_check_strict(sum->outcome, sum->tests, &shortfall);
+    outcome_end(sum->outcome, false, shortfall);
     if (!summary_save(sum, checker, output, true, error))
         return false;
-    console_say("merged %u folder%s", sources->len, plural(sources->len, "s"));
-    return verdict_review(sum->tests, json_object_size(sum->tests) != 1, error);
+    epilogue_print(sum, checker, sum->tests, sum->runs, sum->seconds, options->output);
+    return !shortfall || error_set(error, "%s", shortfall->message);
 }
 
 // Keeps the origins of the findings that the output folder already has.
@@ -147,25 +185,36 @@ static bool load_origins(struct summary *sum, const char *output, GError **error
     return is_loaded;
 }
 
+// A folder that is also a source must keep its verdicts for the next try.
+static bool fail_early(const struct options *options, const GError *cause) {
+    for (char **folder = options->arguments; *folder; folder++)
+        if (is_same_folder(*folder, options->output))
+            return false;
+    unstarted_record(options, cause);
+    return false;
+}
+
 bool merge_folders(const struct options *options, size_t *findings, GError **error) {
     g_autoptr(GPtrArray) sources = list_sources(options, error);
-    int lock = sources ? folder_claim(options->output, error) : -1;
+    if (!sources)
+        return fail_early(options, *error);
+    int lock = folder_claim(options->output, error);
     if (lock < 0)
         return false;
     g_autofree char *output = g_canonicalize_filename(options->output, NULL);
     struct summary sum;
     summary_init(&sum);
+    sum.outcome = outcome_begin(options);
+    if (!g_ptr_array_find_with_equal_func(sources, output, is_same_folder, NULL))
+        summary_restate(output, sum.outcome);
     struct checker_options settings = checker_options_for(options, output);
     struct checker *checker =
         load_origins(&sum, output, error) ? checker_open(&settings, error) : NULL;
     bool is_merged = checker && merge_into(&sum, checker, sources, output, error);
-    if (is_merged) {
-        *findings = checker_finding_count(checker);
-        verdict_list_findings(checker);
-        verdict_conclude(sum.tests, sum.runs, sum.seconds, *findings, options->output);
-    }
+    *findings = is_merged ? checker_finding_count(checker) : 0;
+    bool is_done = is_merged && conclude(&sum, checker, options, output, *findings, error);
     g_clear_pointer(&checker, checker_close);
     summary_clear(&sum);
     close(lock);
-    return is_merged;
+    return is_merged ? is_done : fail_early(options, *error);
 }

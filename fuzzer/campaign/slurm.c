@@ -8,9 +8,10 @@
 #include "common/paths.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/folder.h"
+#include "fuzzer/campaign/unstarted.h"
 
 // Beyond the budget, a task needs time to prove its last finding and to save its state.
-enum { SPARE_MINUTES = 10 };
+enum { SPARE_MINUTES = 10, LONGEST_MERGE_MINUTES = 120 };
 
 // Frees `words`. The quoting is plain sh's, which is what sbatch --wrap runs.
 static void append_words(GString *script, GStrvBuilder *words) {
@@ -40,7 +41,7 @@ static GString *task_script(const struct options *options, const char *program,
                            shards, shards, options->slurm);
     GStrvBuilder *words = g_strv_builder_new();
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        if (id != OPTION_output && id != OPTION_slurm)
+        if (id != OPTION_output && id != OPTION_slurm && id != OPTION_strict)
             options_repeat(options, id, words);
     g_strv_builder_add(words, "--");
     for (char **word = options->arguments; *word; word++)
@@ -56,6 +57,7 @@ static GString *merge_script(const struct options *options, const char *program,
     options_repeat(options, OPTION_output, words);
     options_repeat(options, OPTION_baseline, words);
     options_repeat(options, OPTION_suppressions, words);
+    options_repeat(options, OPTION_strict, words);
     append_words(script, words);
     g_string_append_printf(script, " --merge %s/*/", shards);
     return script;
@@ -80,21 +82,42 @@ static char *submit(const char *directory, const char *settings, const GString *
         return g_strndup(output, digits);
     error_set(error,
               "Slurm refused the job: %s\n"
-              "  set your site's partition or account in SBATCH_PARTITION or SBATCH_ACCOUNT",
+              "  give your site's settings in SBATCH_PARTITION, SBATCH_ACCOUNT or SBATCH_TIMELIMIT",
               g_strchomp(complaint));
     return NULL;
+}
+
+// A site may demand a limit. The merge never asks for more than the array was granted.
+static void add_time_limit(GString *settings, const struct options *options, double most_minutes) {
+    if (options->time_s > 0 && !g_getenv("SBATCH_TIMELIMIT"))
+        g_string_append_printf(settings, " --time=%.0f",
+                               MIN(options->time_s / 60 + SPARE_MINUTES, most_minutes));
 }
 
 static char *array_settings(const struct options *options) {
     GString *settings = g_string_new("--job-name=conzz --output=" FOLDER_SHARDS "/%a.log");
     g_string_append_printf(settings, " --array=1-%" PRIu64 " --cpus-per-task=%" PRIu64,
                            options->slurm, options->jobs);
-    if (options->time_s > 0 && !g_getenv("SBATCH_TIMELIMIT"))
-        g_string_append_printf(settings, " --time=%.0f", options->time_s / 60 + SPARE_MINUTES);
+    add_time_limit(settings, options, G_MAXDOUBLE);
     return g_string_free(settings, false);
 }
 
-bool slurm_submit(const struct options *options, GError **error) {
+static bool submit_merge(const struct options *options, const char *directory, const char *array_id,
+                         const GString *script, GError **error) {
+    g_autoptr(GString) settings = g_string_new("--job-name=conzz-merge --output=merge.log");
+    g_string_append_printf(settings, " --dependency=afterany:%s", array_id);
+    add_time_limit(settings, options, LONGEST_MERGE_MINUTES);
+    g_autofree char *merge_id = submit(directory, settings->str, script, error);
+    if (merge_id)
+        console_say("submitted job %s, which then merges them into %s", merge_id, options->output);
+    else
+        console_say("the array goes on; stop it with scancel %s, or merge it afterwards with\n"
+                    "  (%s)",
+                    array_id, script->str);
+    return merge_id != NULL;
+}
+
+static bool submit_jobs(const struct options *options, GError **error) {
     g_autofree char *sbatch = g_find_program_in_path("sbatch");
     if (!sbatch)
         return error_set(error, "--slurm needs sbatch, which is not installed\n"
@@ -104,6 +127,7 @@ bool slurm_submit(const struct options *options, GError **error) {
     if (lock < 0)
         return false;
     close(lock);
+    unstarted_record(options, NULL);
     g_autofree char *directory = g_canonicalize_filename(options->output, NULL);
     g_autofree char *shards = g_build_filename(directory, FOLDER_SHARDS, NULL);
     if (!folder_make(shards, error))
@@ -119,10 +143,12 @@ bool slurm_submit(const struct options *options, GError **error) {
                 options->slurm, plural(options->slurm, "s"), options->output);
 
     g_autoptr(GString) merge = merge_script(options, program, quoted_shards);
-    g_autofree char *after = g_strdup_printf(
-        "--job-name=conzz-merge --output=merge.log --dependency=afterany:%s", array_id);
-    g_autofree char *merge_id = submit(directory, after, merge, error);
-    if (merge_id)
-        console_say("submitted job %s, which then merges them into %s", merge_id, options->output);
-    return merge_id != NULL;
+    return submit_merge(options, directory, array_id, merge, error);
+}
+
+bool slurm_submit(const struct options *options, GError **error) {
+    bool is_submitted = submit_jobs(options, error);
+    if (!is_submitted)
+        unstarted_record(options, *error);
+    return is_submitted;
 }

@@ -4,6 +4,8 @@
 
 #include "common/files.h"
 #include "fuzzer/campaign/folder.h"
+#include "fuzzer/campaign/outcome.h"
+#include "fuzzer/campaign/verdict.h"
 
 enum {
     SUMMARY_FORMAT = 1,
@@ -15,7 +17,8 @@ enum {
 // The fields of a test's entry that add up: counts, and tables of counts by name.
 static const char *const count_fields[] = {"runs",         "passed_runs",         "failed_runs",
                                            "loose_runs",   "timed_out_runs",      "over_limit_runs",
-                                           "refused_runs", "stalled_failed_runs", NULL};
+                                           "refused_runs", "stalled_failed_runs", "threaded_runs",
+                                           "checked_runs", "cut_checked_runs",    NULL};
 static const char *const table_fields[] = {"engine_runs", "strategy_runs", "path_runs",
                                            "loose_calls", "limits",        NULL};
 
@@ -37,22 +40,44 @@ static void add_table(json_t *table, json_t *more) {
     }
 }
 
+static void add_for_build(json_t *test, const json_t *counts) {
+    json_t *sums = field_object(test, "this_build");
+    for (const char *const *field = count_fields; *field; field++)
+        if (field_number(counts, *field))
+            json_add_count(sums, *field, field_number(counts, *field));
+    add_table(field_object(sums, "limits"), json_object_get(counts, "limits"));
+    field_copy(sums, counts, "key");
+}
+
 void summary_add_test(json_t *tests, const json_t *news) {
     json_t *test = field_object(tests, field_text(news, "name")), *value;
     const char *field;
     field_object(test, "limits"); // Present even if none bit.
+    json_add_count(test, "checked_runs", 0);
     json_object_foreach((json_t *)news, field, value) {
-        if (g_strv_contains(count_fields, field))
+        if (g_strv_contains(count_fields, field) || strcmp(field, "campaigns") == 0)
             json_add_count(test, field, field_number(news, field));
         else if (g_strv_contains(table_fields, field))
             add_table(field_object(test, field), value);
+        else if (strcmp(field, "this_build") == 0)
+            add_for_build(test, value);
         else if (strcmp(field, "seconds") == 0)
             json_object_set_new(test, field,
                                 json_seconds(json_number_value(json_object_get(test, field)) +
                                              json_number_value(value)));
-        else
+        else if (strcmp(field, "key") != 0)
             json_object_set(test, field, value);
     }
+}
+
+void summary_add_news(json_t *tests, const json_t *news) {
+    summary_add_test(tests, news);
+    add_for_build(field_object(tests, field_text(news, "name")), news);
+}
+
+void summary_adopt_test(json_t *test) {
+    add_for_build(test, test);
+    json_add_count(field_object(test, "this_build"), "threaded_runs", field_number(test, "runs"));
 }
 
 void summary_join_test(json_t *tests, json_t *news) {
@@ -60,6 +85,7 @@ void summary_join_test(json_t *tests, json_t *news) {
     if (strcmp(field_text(test, "status"), "searched") == 0 ||
         (test && strcmp(field_text(news, "status"), "not-run") == 0)) {
         json_object_del(news, "status");
+        json_object_del(news, "cause");
         json_object_del(news, "note");
     }
     summary_add_test(tests, news);
@@ -83,6 +109,7 @@ void summary_clear(struct summary *summary) {
     json_decref(summary->origins);
     json_decref(summary->coverage);
     json_decref(summary->seed);
+    json_decref(summary->outcome);
 }
 
 static void read_origins(struct summary *summary, const json_t *findings) {
@@ -96,26 +123,35 @@ static void read_origins(struct summary *summary, const json_t *findings) {
     }
 }
 
-bool summary_load(struct summary *summary, const char *directory, GError **error) {
+// Leaves `*json` NULL if the folder has no summary.
+static bool read_summary(const char *directory, json_t **json, GError **error) {
     g_autofree char *path = g_build_filename(directory, FOLDER_SUMMARY, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(GBytes) bytes = file_read(path, MAX_SUMMARY_SIZE, error);
     if (!bytes)
         return false;
-    json_auto_t *json = json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
-    if (field_number(json, "format") > SUMMARY_FORMAT)
+    json_auto_t *read = json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
+    if (field_number(read, "format") > SUMMARY_FORMAT)
         return error_set(error,
                          "%s was written by a later version of conzz\n"
                          "  upgrade conzz, or name another folder with -o",
                          path);
-    if (field_number(json, "format") != SUMMARY_FORMAT ||
-        !json_is_array(json_object_get(json, "findings")))
+    if (field_number(read, "format") != SUMMARY_FORMAT ||
+        !json_is_array(json_object_get(read, "findings")))
         return error_set(error,
                          "%s is damaged\n"
                          "  remove it; the findings stay, and only the counts start again",
                          path);
+    *json = json_incref(read);
+    return true;
+}
 
+bool summary_load(struct summary *summary, const char *directory, GError **error) {
+    json_auto_t *json = NULL;
+    if (!read_summary(directory, &json, error))
+        return false;
+    summary->outcome = json_incref(json_object_get(json, "campaign"));
     summary->runs = field_number(json, "runs");
     summary->seconds = json_number_value(json_object_get(json, "seconds"));
     json_array_extend(summary->coverage, json_object_get(json, "coverage"));
@@ -176,14 +212,17 @@ static void add_totals(json_t *json, json_t *tests) {
     }
 }
 
+// With no checker, it lists no findings.
 static json_t *summary_to_json(const struct summary *summary, struct checker *checker) {
-    json_t *json = json_pack("{si sI so sI ss sO*}", "format", SUMMARY_FORMAT, "runs",
-                             (json_int_t)summary->runs, "seconds", json_seconds(summary->seconds),
-                             "pairs", (json_int_t)summary_total(summary->tests, "pairs"), "version",
-                             CONZZ_VERSION, "seed", summary->seed);
+    json_t *json = json_pack("{si sO sI so sI ss sO* s[]}", "format", SUMMARY_FORMAT, "campaign",
+                             summary->outcome, "runs", (json_int_t)summary->runs, "seconds",
+                             json_seconds(summary->seconds), "pairs",
+                             (json_int_t)summary_total(summary->tests, "pairs"), "version",
+                             CONZZ_VERSION, "seed", summary->seed, "findings");
     add_totals(json, summary->tests);
 
-    checker_summarise(checker, json);
+    if (checker)
+        checker_summarise(checker, json);
     json_t *findings = json_deep_copy(json_object_get(json, "findings")), *item;
     json_object_set_new(json, "findings", findings);
     size_t i;
@@ -202,13 +241,42 @@ static json_t *summary_to_json(const struct summary *summary, struct checker *ch
     return json;
 }
 
-bool summary_save(const struct summary *summary, struct checker *checker, const char *directory,
-                  bool is_final, GError **error) {
-    json_auto_t *json = summary_to_json(summary, checker);
+static bool write_summary(const json_t *json, const char *directory, GError **error) {
     char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     g_autofree char *lines = g_strconcat(text, "\n", NULL);
     free(text);
     g_autofree char *path = g_build_filename(directory, FOLDER_SUMMARY, NULL);
-    return file_write(path, lines, strlen(lines), error) &&
-           (!is_final || checker_write_reports(checker, json, error));
+    return file_write(path, lines, strlen(lines), error);
+}
+
+bool summary_save(struct summary *summary, struct checker *checker, const char *directory,
+                  bool with_reports, GError **error) {
+    verdicts_refresh(summary->tests);
+    json_auto_t *json = summary_to_json(summary, checker);
+    outcome_refresh(summary->outcome, summary->tests, json_object_get(json, "findings"));
+    if (write_summary(json, directory, error) &&
+        (!with_reports || checker_write_reports(checker, directory, json, error)))
+        return true;
+    checker_remove_reports(directory);
+    return false;
+}
+
+void summary_restate(const char *directory, json_t *outcome) {
+    g_autoptr(GError) unread = NULL;
+    json_auto_t *json = NULL;
+    read_summary(directory, &json, &unread);
+    struct summary blank;
+    summary_init(&blank);
+    blank.outcome = json_incref(outcome);
+    if (!json)
+        json = summary_to_json(&blank, NULL);
+    json_object_set(json, "campaign", outcome);
+    FOR_EACH(test, json_object_get(json, "tests")) { json_object_del(test, "verdict"); }
+    outcome_refresh(outcome, blank.tests, json_object_get(json, "findings"));
+    summary_clear(&blank);
+
+    g_autoptr(GError) unwritten = NULL;
+    if ((!unread && !write_summary(json, directory, &unwritten)) ||
+        !checker_write_reports(NULL, directory, json, &unwritten))
+        checker_remove_reports(directory);
 }

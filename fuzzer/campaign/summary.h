@@ -14,6 +14,7 @@ struct summary {
     json_t *origins;  // {"strategy", "engine"} for each finding, by id.
     json_t *coverage; // [seconds, runs, pairs] over time.
     json_t *seed;     // Of the last invocation; NULL after a merge.
+    json_t *outcome;  // Of the last invocation; NULL in a folder that is older than outcomes.
 };
 
 void summary_init(struct summary *summary);
@@ -29,12 +30,22 @@ void summary_add_test(json_t *tests, const json_t *news);
 // does not undo another's search, so such a status is removed from `news` first.
 void summary_join_test(json_t *tests, json_t *news);
 
+// Also counts a worker's `news` for the present build, which the verdicts go by.
+void summary_add_news(json_t *tests, const json_t *news);
+
+// Gives the entry of a folder that is older than verdicts the counts that a verdict needs.
+void summary_adopt_test(json_t *test);
+
 // Adds a point for the present to the coverage curve, which thins itself out.
 void summary_sample(struct summary *summary);
 
-// With `is_final`, also writes the checker's reports.
-bool summary_save(const struct summary *summary, struct checker *checker, const char *directory,
-                  bool is_final, GError **error);
+// Brings the verdicts and the outcome up to date first.
+bool summary_save(struct summary *summary, struct checker *checker, const char *directory,
+                  bool with_reports, GError **error);
+
+// Gives the folder's outputs an outcome that has no tests, as far as they can be written. A summary
+// that does not load is left as it is.
+void summary_restate(const char *directory, json_t *outcome);
 
 // The sum of one field over all tests.
 uint64_t summary_total(const json_t *tests, const char *field);

@@ -8,8 +8,12 @@
 #include "common/files.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/crew.h"
+#include "fuzzer/campaign/epilogue.h"
 #include "fuzzer/campaign/folder.h"
+#include "fuzzer/campaign/history.h"
+#include "fuzzer/campaign/outcome.h"
 #include "fuzzer/campaign/summary.h"
+#include "fuzzer/campaign/unstarted.h"
 #include "fuzzer/campaign/verdict.h"
 #include "fuzzer/worker/interrupts.h"
 
@@ -27,8 +31,9 @@ struct supervisor {
     json_t *tests;       // The entries of this invocation alone, by name.
     GHashTable *notices; // Those already printed, since workers may all send the same one.
     size_t findings;
+    bool has_announced;
     double earlier_s;
-    int64_t next_tick_us, next_save_us, interrupted_us;
+    int64_t next_tick_us, next_save_us, next_reports_us, interrupted_us;
     GError *error; // The first one.
 };
 
@@ -68,17 +73,23 @@ static void update_totals(struct supervisor *supervisor) {
 static void save(struct supervisor *supervisor, bool is_final) {
     g_autoptr(GError) error = NULL;
     int64_t start_us = g_get_monotonic_time();
+    bool with_reports = is_final || start_us >= supervisor->next_reports_us;
     update_totals(supervisor);
     if (!summary_save(&supervisor->summary, supervisor->checker, supervisor->campaign->directory,
-                      is_final, &error))
+                      with_reports, &error))
         fail(supervisor, error->message);
     supervisor->findings = checker_finding_count(supervisor->checker);
     supervisor->next_save_us = campaign_next_save_us(supervisor->campaign, start_us);
+    if (with_reports)
+        supervisor->next_reports_us = campaign_affordable_us(start_us);
 }
 
 static void take_test(struct supervisor *supervisor, json_t *news) {
+    const json_t *test = json_object_get(supervisor->tests, field_text(news, "name"));
+    if (json_object_get(news, "status") && field_is(test, "status", "not-run"))
+        json_add_count(news, "campaigns", 1);
     summary_join_test(supervisor->tests, news);
-    summary_add_test(supervisor->summary.tests, news);
+    summary_add_news(supervisor->summary.tests, news);
 }
 
 static void take_message(void *context, const json_t *message) {
@@ -88,6 +99,7 @@ static void take_message(void *context, const json_t *message) {
     if (json_object_get(message, "finding")) {
         json_object_set(supervisor->summary.origins, field_text(message, "finding"),
                         json_object_get(message, "origin"));
+        supervisor->has_announced = true;
         save(supervisor, false);
         console_report(field_text(message, "report"));
     }
@@ -156,13 +168,10 @@ static void list_tests(struct supervisor *supervisor) {
     const GPtrArray *targets = supervisor->campaign->targets;
     for (unsigned i = 0; i < targets->len; i++) {
         g_autofree char *name = test_name(targets->pdata[i]);
-        json_auto_t *entry =
-            json_pack("{ss ss ss si}", "name", name, "status", "not-run", "note",
-                      "the campaign ended before the first run\n  give it more time", "runs", 0);
+        json_auto_t *entry = history_blank_entry(name);
         summary_add_test(supervisor->tests, entry);
-        if (!json_object_get(supervisor->summary.tests, name))
-            summary_add_test(supervisor->summary.tests, entry);
     }
+    history_resume(supervisor->campaign, supervisor->summary.tests);
 }
 
 static void introduce(const struct campaign *campaign) {
@@ -196,6 +205,8 @@ static bool open_folder(struct supervisor *supervisor, GError **error) {
     supervisor->earlier_s = supervisor->summary.seconds;
     // As text, because JSON readers round numbers of this size.
     supervisor->summary.seed = json_sprintf("%" PRIu64, campaign->options->seed);
+    json_decref(supervisor->summary.outcome);
+    supervisor->summary.outcome = outcome_begin(campaign->options);
 
     struct checker_options options = checker_options_for(campaign->options, campaign->directory);
     supervisor->checker = checker_open(&options, error);
@@ -203,20 +214,58 @@ static bool open_folder(struct supervisor *supervisor, GError **error) {
     return supervisor->checker && tree_remove(queues, error);
 }
 
+// The folder's findings stand when the runs were cut short, or ended by a bug. They say nothing of
+// a command that now does not start, or fails at once.
+static bool has_standing_findings(const struct supervisor *supervisor) {
+    bool has_run = supervisor->has_announced;
+    const char *name;
+    json_t *test;
+    json_object_foreach(supervisor->tests, name, test) {
+        has_run |= field_is(test, "status", "not-run") || field_is(test, "cause", "cut-short") ||
+                   field_is(test, "cause", "unchecked") ||
+                   (field_is(test, "cause", "fails-early") && !field_number(test, "failed_runs"));
+    }
+    return supervisor->findings && has_run;
+}
+
+// What this invocation saw comes first: an earlier search excuses no command that fails today.
+static bool check_searched(const struct supervisor *supervisor, GError **error) {
+    bool is_suite = campaign_is_suite(supervisor->campaign);
+    json_auto_t *so_far = json_object();
+    const char *name;
+    json_t *test;
+    json_object_foreach(supervisor->tests, name, test) {
+        json_object_set(so_far, name, json_object_get(supervisor->summary.tests, name));
+    }
+    return outcome_check_searched(supervisor->tests, is_suite, error) &&
+           (supervisor->findings || outcome_check_searched(so_far, is_suite, error));
+}
+
+static void judge(struct supervisor *supervisor) {
+    struct summary *summary = &supervisor->summary;
+    supervisor->findings = checker_finding_count(supervisor->checker);
+    verdicts_refresh(summary->tests);
+    if (!supervisor->error && supervisor->findings)
+        outcome_check_decided(supervisor->checker, &supervisor->error);
+    if (!supervisor->error && !has_standing_findings(supervisor))
+        check_searched(supervisor, &supervisor->error);
+    if (!supervisor->error && !supervisor->findings)
+        outcome_check_strict(summary->outcome, summary->tests, &supervisor->error);
+    outcome_end(summary->outcome, interrupts, supervisor->error);
+}
+
 static void run_campaign(struct supervisor *supervisor) {
     const struct campaign *campaign = supervisor->campaign;
     list_tests(supervisor);
-    supervisor->findings = checker_finding_count(supervisor->checker);
     introduce(campaign);
+    save(supervisor, false);
     watch_workers(supervisor);
+    judge(supervisor);
     save(supervisor, true);
-    if (supervisor->error ||
-        !verdict_review(supervisor->tests, campaign_is_suite(campaign), &supervisor->error))
-        return;
-    verdict_list_findings(supervisor->checker);
-    verdict_conclude(supervisor->tests, campaign->board->runs,
-                     seconds_since(supervisor->campaign->start_us), supervisor->findings,
-                     campaign->options->output);
+    outcome_end(supervisor->summary.outcome, interrupts, supervisor->error); // Saving may fail.
+    epilogue_print(&supervisor->summary, supervisor->checker, supervisor->tests,
+                   campaign->board->runs, seconds_since(campaign->start_us),
+                   campaign->options->output);
 }
 
 bool supervise(struct campaign *campaign, size_t *findings, GError **error) {
@@ -231,7 +280,8 @@ bool supervise(struct campaign *campaign, size_t *findings, GError **error) {
         .next_tick_us = campaign->start_us + (int64_t)TICK_MS * 1000,
     };
     summary_init(&supervisor.summary);
-    if (open_folder(&supervisor, &supervisor.error))
+    bool is_open = open_folder(&supervisor, &supervisor.error);
+    if (is_open)
         run_campaign(&supervisor);
 
     *findings = supervisor.findings;
@@ -240,6 +290,8 @@ bool supervise(struct campaign *campaign, size_t *findings, GError **error) {
     json_decref(supervisor.tests);
     g_hash_table_unref(supervisor.notices);
     close(lock);
+    if (!is_open)
+        unstarted_record(campaign->options, supervisor.error);
     if (supervisor.error)
         g_propagate_error(error, supervisor.error);
     return !supervisor.error;

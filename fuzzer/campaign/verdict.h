@@ -1,15 +1,33 @@
-// fuzzer/campaign/verdict.h: what a campaign says last.
+// fuzzer/campaign/verdict.h: how much of one test has been searched.
+//
+// The verdict is a field of the test's entry (docs/formats.md), and every output only shows it. An
+// entry without one belongs to an earlier campaign in the same folder.
 #pragma once
 
-#include "checker/checker.h"
+#include "checker/describe/fields.h"
 
-// Prints what the user should know about `tests`, which holds the entries of one invocation or one
-// merge by name. Fails if none of them could be searched: "nothing found" would then mislead.
-bool verdict_review(json_t *tests, bool is_suite, GError **error);
+#define VERDICT_CHECK_ADVICE                                                                       \
+    "such runs are slower and larger than others: raise --timeout, --time or --max-memory, or "    \
+    "give it less work"
 
-// Prints the findings, and the lists that stand apart from them, a line for each.
-void verdict_list_findings(struct checker *checker);
+// Makes the test a part of this campaign, or brings its verdict up to date.
+void verdict_give(json_t *test);
 
-// The last lines. `output` is the folder as the user named it.
-void verdict_conclude(const json_t *tests, uint64_t runs, double seconds, size_t findings,
-                      const char *output);
+// Brings up to date all the verdicts in `tests`, which holds entries by name.
+void verdicts_refresh(json_t *tests);
+
+// Whether the test has had no turn on this build, or too few runs.
+bool verdict_wants_runs(const json_t *test);
+
+// Why it is not searched, then "\n  " and the next step if there is one.
+char *verdict_explain(const json_t *test);
+
+// Whether it was searched, or ran well and has nothing to search.
+bool verdict_is_usable(const json_t *test);
+
+struct verdict_counts {
+    size_t searched, too_few, not_searched;
+    size_t lacking; // Those that --strict refuses.
+};
+
+struct verdict_counts verdicts_count(json_t *tests);

@@ -4,29 +4,31 @@
 
 #include "common/duration.h"
 #include "common/text.h"
+#include "fuzzer/campaign/verdict.h"
 
-enum { MAX_TROUBLES = 8, QUOTED_OUTPUT_SIZE = 300 };
+enum { MAX_TROUBLES = 8, MAX_EARLY_FAILURES = 100, QUOTED_OUTPUT_SIZE = 300 };
 
 #define REBUILD "rebuild it with CC=conzz-cc CXX=conzz-c++"
 
 const char *test_status_name(enum test_status status) {
-    static const char *const names[] = {[TEST_NOT_RUN] = "not-run",
-                                        [TEST_UNUSABLE] = "unusable",
-                                        [TEST_SKIPPED] = "skipped",
-                                        [TEST_ONE_THREAD] = "one-thread",
-                                        [TEST_SEARCHED] = "searched"};
+    static const char *const names[] = {
+        [TEST_NOT_RUN] = "not-run",    [TEST_UNUSABLE] = "unusable",
+        [TEST_SKIPPED] = "skipped",    [TEST_ONE_THREAD] = "one-thread",
+        [TEST_UNCHECKED] = "unusable", [TEST_SEARCHED] = "searched"};
     return names[status];
 }
 
 // Takes `note`.
-static void set_status(struct health *health, enum test_status status, char *note) {
+static void set_status(struct health *health, enum test_status status, const char *cause,
+                       char *note) {
     health->status = status;
+    health->cause = cause;
     g_free(health->note);
     health->note = note;
 }
 
 void health_give_up(struct health *health, const char *note) {
-    set_status(health, TEST_UNUSABLE, g_strdup(note));
+    set_status(health, TEST_UNUSABLE, "cannot-start", g_strdup(note));
     health->is_hopeless = true;
 }
 
@@ -48,8 +50,8 @@ static char *explain_no_instrumentation(struct executor *executor, const struct 
                                         const char *program) {
     if (run->verdict != VERDICT_FAILED)
         return g_strdup_printf("%s ran no instrumented code, so there is nothing to search\n"
-                               "  " REBUILD,
-                               program);
+                               "  " REBUILD "%s",
+                               program, run->processes ? "; linking with them is not enough" : "");
     g_autofree char *output = last_output_line(executor);
     return g_strdup_printf(
         "%s ended with %s %d before any instrumented code ran (last output: %s)\n"
@@ -64,7 +66,7 @@ static char *explain_trouble(struct executor *executor, const struct run *run, d
     if (run->refusal)
         return g_strdup_printf("cannot search %s: %s", program, run->refusal);
     // A run that was cut short may not have reached its instrumented code yet.
-    const char *doubt = run->processes ? "" : "; if need be, " REBUILD;
+    const char *doubt = run->has_entered_code ? "" : "; if need be, " REBUILD;
     if (run->outcome == RUN_INTERRUPTED)
         return g_strdup_printf("no run of %s had finished when the campaign ended\n"
                                "  give it more --time; if it waits for a client, give --client%s",
@@ -76,7 +78,7 @@ static char *explain_trouble(struct executor *executor, const struct run *run, d
         return g_strdup_printf("%s timed out in every run (after %s)\n  raise --timeout, or %s%s",
                                program, limit, advice, doubt);
     }
-    if (!run->processes)
+    if (!run->processes || (run_has_finished(run) && !run->has_entered_code))
         return explain_no_instrumentation(executor, run, program);
     if (run->outcome == RUN_OVER_LIMIT)
         return g_strdup_printf("%s passed the limit on %s in every run\n"
@@ -85,37 +87,82 @@ static char *explain_trouble(struct executor *executor, const struct run *run, d
     return NULL;
 }
 
+// Takes `note`.
 static void observe_trouble(struct health *health, const struct run *run, char *note) {
-    // The end of the campaign says less than what went wrong before it.
-    if (run->outcome == RUN_INTERRUPTED && health->status == TEST_UNUSABLE) {
+    // The end of the campaign says less than what went wrong before it, and a run that tells of no
+    // thread says less than one that ended.
+    if ((run->outcome == RUN_INTERRUPTED && health->status == TEST_UNUSABLE) ||
+        (health->status == TEST_ONE_THREAD && (run->threads <= 1 || !run->has_entered_code))) {
         g_free(note);
         return;
     }
-    set_status(health, TEST_UNUSABLE, note);
+    set_status(health, TEST_UNUSABLE, run_has_finished(run) ? "not-instrumented" : "cut-short",
+               note);
+    bool may_change = health->lonely_runs || (health->has_inputs && run_has_finished(run));
     health->is_hopeless =
-        (!run->processes && run->outcome != RUN_TIMED_OUT) || ++health->troubles >= MAX_TROUBLES;
+        (!run->processes && run->outcome != RUN_TIMED_OUT && !health->lonely_runs) ||
+        (++health->troubles >= MAX_TROUBLES && !may_change);
 }
 
-void health_observe(struct health *health, struct executor *executor, const struct run *run,
-                    double limit_s) {
+static char *explain_early_failure(struct executor *executor, const struct run *run) {
+    g_autofree char *output = last_output_line(executor);
+    g_autofree char *ending =
+        run->outcome == RUN_STOPPED
+            ? g_strdup("a bug")
+            : g_strdup_printf("%s %d", run->outcome == RUN_SIGNALLED ? "signal" : "status",
+                              run->status);
+    return g_strdup_printf("%s always failed before its second thread, with %s (last output: %s)\n"
+                           "  check that it passes without conzz-fuzz, from the same folder",
+                           executor_target(executor)->argv[0], ending, output);
+}
+
+static void observe_lonely_run(struct health *health, struct executor *executor,
+                               const struct run *run) {
+    health->lonely_runs++;
+    if (health->threads > 1 && health->status == TEST_UNUSABLE)
+        return; // The runs that have threads do not end, which is the news.
+    if (run->verdict == VERDICT_PASSED && !health->has_passed_alone) {
+        health->has_passed_alone = true;
+        set_status(health, TEST_ONE_THREAD, NULL,
+                   g_strdup_printf("%s never had two threads, so no schedule was searched",
+                                   executor_target(executor)->argv[0]));
+    } else if (health->status != TEST_ONE_THREAD) {
+        set_status(health, TEST_ONE_THREAD, "fails-early", explain_early_failure(executor, run));
+    }
+    health->is_hopeless = !health->has_passed_alone && !health->has_inputs &&
+                          health->lonely_runs >= MAX_EARLY_FAILURES;
+}
+
+static void observe_threaded_run(struct health *health, struct executor *executor,
+                                 const struct plan *plan) {
+    health->has_checked |= plan->flags & PLAN_CHECK;
+    if (health->has_checked)
+        set_status(health, TEST_SEARCHED, NULL, NULL);
+    else if (health->status != TEST_UNCHECKED)
+        set_status(health, TEST_UNCHECKED, "unchecked",
+                   g_strdup_printf("no run of %s that checks memory accesses came to its end, so "
+                                   "races were not looked for\n"
+                                   "  " VERDICT_CHECK_ADVICE,
+                                   executor_target(executor)->argv[0]));
+}
+
+void health_observe(struct health *health, struct executor *executor, const struct plan *plan,
+                    const struct run *run, double limit_s) {
     health->threads = MAX(health->threads, run->threads);
     if (health->status == TEST_SEARCHED)
         return;
-    if (health->status != TEST_ONE_THREAD && run->verdict == VERDICT_SKIPPED) {
-        set_status(health, TEST_SKIPPED, g_strdup("it reports that it is skipped"));
+    if (health->status < TEST_ONE_THREAD && run->verdict == VERDICT_SKIPPED) {
+        set_status(health, TEST_SKIPPED, NULL, g_strdup("it reports that it is skipped"));
         health->is_hopeless = true;
         return;
     }
-    char *trouble = explain_trouble(executor, run, limit_s);
-    if (trouble && health->status != TEST_ONE_THREAD) {
-        observe_trouble(health, run, trouble);
-    } else if (trouble) {
-        g_free(trouble);
-    } else if (health->threads > 1) {
-        set_status(health, TEST_SEARCHED, NULL);
-    } else if (health->lonely_runs++ == 0) {
-        set_status(health, TEST_ONE_THREAD,
-                   g_strdup_printf("%s never had two threads, so no schedule was searched",
-                                   executor_target(executor)->argv[0]));
-    }
+    g_autofree char *trouble = explain_trouble(executor, run, limit_s);
+    if (!trouble && run->threads > 1)
+        observe_threaded_run(health, executor, plan);
+    else if (health->status == TEST_UNCHECKED)
+        return;
+    else if (trouble)
+        observe_trouble(health, run, g_steal_pointer(&trouble));
+    else
+        observe_lonely_run(health, executor, run);
 }

@@ -1,7 +1,7 @@
 // fuzzer/worker/rota.h: whose turn it is among a worker's tests.
 //
-// Each test first gets one turn. After that the turn goes to the test that has cost least since it
-// last covered something new, so the budget flows to those that still gain; a little of each
+// Each test first gets one turn, in order. Then the turn goes to the test that has cost least since
+// it last covered something new, so the budget flows to those that still gain; a little of each
 // test's whole cost counts too, so that none can keep it for ever.
 #pragma once
 

@@ -21,6 +21,7 @@ enum { LISTED_CANDIDATES = 20 };
 struct state {
     struct search *search;
     struct corpus *corpus;
+    uint64_t key;
     char *peers;        // The folder of other shards, or NULL.
     GPtrArray *fellows; // Their folders for this test, as far as we have met them.
     char *test_key;
@@ -51,11 +52,12 @@ void state_describe(const struct search *search, bool in_full, json_t *entry) {
 struct state *state_new(const struct campaign *campaign, const struct target *target,
                         unsigned worker, struct search *search, struct corpus *corpus) {
     g_autofree char *name = test_name(target);
-    uint64_t key = hash_roll(campaign->settings_key, target_build_id(target));
+    uint64_t key = campaign_search_key(campaign, target);
     struct state *state = g_new(struct state, 1);
     *state = (struct state){
         .search = search,
         .corpus = corpus,
+        .key = key,
         .fellows = g_ptr_array_new_with_free_func(g_free),
         .test_key = state_test_key(name),
         .prefix = g_strdup_printf(STATE_SEARCH_PREFIX "%016" PRIx64 "-", key),
@@ -82,6 +84,8 @@ void state_free(struct state *state) {
     g_hash_table_unref(state->input_names);
     g_free(state);
 }
+
+uint64_t state_key(const struct state *state) { return state->key; }
 
 static const char *base_name(const char *path) { return strrchr(path, '/') + 1; }
 

@@ -28,6 +28,9 @@ struct state *state_new(const struct campaign *campaign, const struct target *ta
                         unsigned worker, struct search *search, struct corpus *corpus);
 void state_free(struct state *state);
 
+// campaign_search_key(), as it was when the search began.
+uint64_t state_key(const struct state *state);
+
 // Reads all that this folder holds for the test. What was learnt of another build, or is damaged,
 // is removed; the result then says so, and is otherwise NULL.
 const char *state_resume(struct state *state);

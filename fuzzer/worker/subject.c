@@ -35,7 +35,7 @@ struct subject {
     struct state *state;
     struct run_timeout timeout;
     struct health health;
-    bool is_retired, is_unsaved, has_unlisted_runs, has_told_of_files;
+    bool is_retired, is_unsaved, has_unlisted_runs, has_told_of_files, has_tried_check;
     double seconds;
     uint64_t batch_ns; // Of the runs from AFL++'s last one on.
     json_t *news;      // With `tally`, what is new since the last report; NULL if nothing is.
@@ -53,6 +53,8 @@ struct subject *subject_new(struct workplace *workplace, unsigned number, struct
         .seeds = seeds,
         .name = test_name(campaign->targets->pdata[number]),
         .timeout = run_timeout_new(campaign->options->timeout_s, campaign_is_suite(campaign)),
+        .health = {.has_inputs = campaign->inputs != NULL,
+                   .has_checked = campaign->pasts[number].was_searched},
     };
     return subject;
 }
@@ -94,7 +96,7 @@ bool subject_is_retired(const struct subject *subject) { return subject->is_reti
 // A test that cannot be started is retired. Once it has been searched, the same failure is the
 // machine's, such as a full disk, and ends the campaign.
 static bool fail_to_start(struct subject *subject, GError *cause, GError **error) {
-    if (subject->health.status == TEST_SEARCHED) {
+    if (subject->health.status >= TEST_UNCHECKED) {
         g_propagate_error(error, cause);
         return false;
     }
@@ -229,9 +231,10 @@ static void tell_of_run(struct subject *subject, const struct run *run) {
         subject->has_told_of_files = true;
         uplink_notice(uplink, "notice: %s", executor_notice(subject->executor));
     }
-    if (run->refusal && health->status == TEST_SEARCHED)
+    if (run->refusal && health->status >= TEST_UNCHECKED)
         uplink_notice(uplink, "warning: a run was cut short: %s", run->refusal);
-    if (health->status == TEST_ONE_THREAD && health->lonely_runs == LONELY_RUNS_TO_WARN)
+    if (health->status == TEST_ONE_THREAD && !health->is_hopeless &&
+        health->lonely_runs == LONELY_RUNS_TO_WARN)
         uplink_notice(uplink, "warning: %s has had only one thread so far", subject->name);
 }
 
@@ -244,6 +247,27 @@ static void keep_batching(struct subject *subject, const struct run *run) {
         planner->is_from_search = false;
 }
 
+// A search that goes on from a saved one, or has only now met threads, may not soon check a run of
+// its own accord. After one such run has been cut short, it is left to choose.
+static void ensure_check(struct subject *subject) {
+    const struct health *health = &subject->health;
+    if (!health->has_checked && !subject->has_tried_check &&
+        (health->status == TEST_NOT_RUN || health->status == TEST_UNCHECKED))
+        subject->planner->plan.flags |= PLAN_CHECK;
+}
+
+static void judge_run(struct subject *subject, const struct plan *plan, const struct run *run,
+                      double limit_s) {
+    const struct campaign *campaign = subject->campaign;
+    subject->has_tried_check |=
+        plan->flags & PLAN_CHECK && (run->threads > 1 || !run_has_finished(run));
+    // The time of a suite runs out during one test or another, which keeps the verdict that it had.
+    if (run->outcome != RUN_INTERRUPTED || !campaign_is_suite(campaign) ||
+        !campaign->pasts[subject->number].was_searched)
+        health_observe(&subject->health, subject->executor, plan, run, limit_s);
+    tell_of_run(subject, run);
+}
+
 static bool run_once(struct subject *subject, bool *has_gained, GError **error) {
     struct planner *planner = subject->planner;
     GError *cause = NULL;
@@ -251,6 +275,7 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
         subject->workplace->afl_sessions--;
         lose_afl(subject, g_steal_pointer(&cause));
     }
+    ensure_check(subject);
     struct run_request request = {.plan = &planner->plan, .input = planner->input};
     struct run run;
     double limit_s = run_timeout_for(&subject->timeout, request.plan);
@@ -263,8 +288,7 @@ static bool run_once(struct subject *subject, bool *has_gained, GError **error) 
     tally_run(&subject->tally, news(subject), request.plan, &run, engine_name(planner),
               search_origin_name(request.plan));
     run_timeout_observe(&subject->timeout, request.plan, &run);
-    health_observe(&subject->health, subject->executor, &run, limit_s);
-    tell_of_run(subject, &run);
+    judge_run(subject, request.plan, &run, limit_s);
     if (!run.processes)
         return true;
     // Half a run would only mislead a search that has whole ones to learn from.
@@ -340,6 +364,7 @@ static void add_progress(struct subject *subject, json_t *entry, bool in_full) {
     if (progress.pairs > *most_pairs)
         *most_pairs = progress.pairs;
     state_describe(subject->planner->search, in_full, entry);
+    field_set_key(entry, "key", state_key(subject->state));
     subject->has_unlisted_runs &= !in_full;
     json_object_set_new(entry, "pairs", json_integer((json_int_t)*most_pairs));
     // One worker of several exhausts only its own share.
@@ -366,6 +391,7 @@ void subject_report(struct subject *subject, bool in_full) {
         add_obstacles(subject->executor, entry);
     if (subject->health.status != TEST_NOT_RUN) {
         json_object_set_new(entry, "status", json_string(test_status_name(subject->health.status)));
+        json_object_set_new(entry, "cause", text_to_json(subject->health.cause));
         json_object_set_new(entry, "note", text_to_json(subject->health.note));
         json_add_count(entry, "threads", subject->health.threads);
     }

@@ -68,6 +68,13 @@ void tally_run(struct tally *tally, json_t *entry, const struct plan *plan, cons
     const char *field = field_for(run);
     if (field)
         count(tally, entry, NULL, field);
+    if (run_has_finished(run) && run->threads > 1 && run->has_entered_code) {
+        count(tally, entry, NULL, "threaded_runs");
+        if (plan->flags & PLAN_CHECK)
+            count(tally, entry, NULL, "checked_runs");
+    }
+    if (plan->flags & PLAN_CHECK && !run_has_finished(run) && run->outcome != RUN_INTERRUPTED)
+        count(tally, entry, NULL, "cut_checked_runs");
     if (run->stall_ns > plan->max_stall_ns && g_strcmp0(field, "failed_runs") == 0)
         count(tally, entry, NULL, "stalled_failed_runs");
     count(tally, entry, "path_runs", paths[run->path]);

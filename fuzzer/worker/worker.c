@@ -1,6 +1,7 @@
 #include "fuzzer/worker/worker.h"
 
 #include "common/text.h"
+#include "fuzzer/campaign/history.h"
 #include "fuzzer/campaign/summary.h"
 #include "fuzzer/worker/interrupts.h"
 #include "fuzzer/worker/rota.h"
@@ -98,7 +99,12 @@ static bool take_own_tests(struct worker *worker, GError **error) {
     unsigned tests = worker->campaign->targets->len;
     int64_t retry_us = worker->campaign->deadlines.retry_us;
     interrupts_set_deadlines(retry_us, retry_us);
-    for (unsigned test = 0; test < tests; test++) {
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned test = 0; test < tests; test++)
+        g_array_append_val(order, test);
+    history_sort(worker->campaign, order);
+    for (unsigned i = 0; i < tests; i++) {
+        unsigned test = g_array_index(order, unsigned, i);
         struct share seeds;
         if (!share_of_test(own_share(worker), test, tests, &seeds))
             continue;

@@ -65,13 +65,13 @@ class Exports(Scratch):
     def test_junit_fails_for_a_finding_and_passes_once_it_is_fixed(self):
         finding, _ = self.find("ledger.c", "race")
         suite = ElementTree.parse(self.work / "out" / "junit.xml").find("testsuite")
-        self.assertEqual((suite.get("tests"), suite.get("failures")), ("2", "1"))
+        self.assertEqual((suite.get("tests"), suite.get("failures")), ("3", "1"))
         self.assertEqual(suite.find("testcase/failure").get("message"), finding["title"])
         self.assertIn('</script><b id="injected">&amp;', suite.find("testcase/failure").text)
         self.build("ledger.c", "-DFIXED")
         self.fuzz(runs=150, status=0)
         suite = ElementTree.parse(self.work / "out" / "junit.xml").find("testsuite")
-        self.assertEqual((suite.get("tests"), suite.get("failures")), ("2", "0"))
+        self.assertEqual((suite.get("tests"), suite.get("failures")), ("3", "0"))
 
     def test_the_page_works_by_keyboard_and_keeps_source_as_text(self):
         chromium = self.require("chromium")

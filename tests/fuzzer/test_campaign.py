@@ -16,7 +16,7 @@ ENGINES = ("afl", "builtin")
 def without_times(value):
     if isinstance(value, dict):
         return {key: without_times(part) for key, part in value.items()
-                if key not in ("seconds", "coverage")}
+                if key not in ("seconds", "coverage", "started", "updated")}
     return [without_times(part) for part in value] if isinstance(value, list) else value
 
 

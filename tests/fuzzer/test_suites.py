@@ -25,7 +25,7 @@ class Suites(CampaignCase):
         self.assertEqual((runs["./misbehave alone"], runs["true"], runs["./missing"]), (2, 1, 0))
         self.assertEqual(sum(runs.values()), self.summary()["runs"])
         self.assertIn("./misbehave 3 failed in every run", output)
-        self.assertIn("test true: passed over: ", output)
+        self.assertIn("test true: not searched: true ran no instrumented code", output)
 
     def test_a_suite_with_nothing_to_search(self):
         self.write("tests", "true\n./missing\n")

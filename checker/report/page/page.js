@@ -32,17 +32,34 @@ const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" :
 const withCode = (text = "") =>
   text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
 const place = (location) => `${(location.file || "?").split("/").pop()}:${location.line || "?"}`;
+const moment = (time) => time.replace("T", " ").replace("Z", " UTC");
 
 function duration(seconds) {
   if (seconds < 120) return `${Number(seconds.toPrecision(seconds < 10 ? 2 : 3))} s`;
   return seconds < 7200 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-function showHeader({ summary, findings }) {
-  const headline = findings.length ? counted(findings.length, "finding") : "nothing found";
-  document.title = document.getElementById("headline").textContent = `conzz: ${headline}`;
-  const tests = summary.tests || [];
-  addTo("command", tests.length === 1 ? tests[0].name : counted(tests.length, "test"));
+function showOutcome({ summary: { campaign } }) {
+  const ending = { running: "last written", failed: "failed", interrupted: "interrupted" };
+  addTo("outcome",
+    note(`Started ${moment(campaign.started)}, ${ending[campaign.state] || "ended"} ` +
+      `${moment(campaign.updated)}.`),
+    campaign.error && element("pre", {}, campaign.error),
+    campaign.notes.map((text) => element("p", {}, text)));
+}
+
+// The tests that need attention come first.
+function showVerdicts({ summary }) {
+  const rank = ({ verdict }) => (verdict.lacking ? 0 : verdict.result === "searched" ? 2 : 1);
+  const tests = (summary.tests || []).filter((test) => test.verdict)
+    .sort((one, other) => rank(one) - rank(other));
+  document.getElementById("verdicts").hidden = !tests.length;
+  addTo("verdicts", element("table", {}, tests.map(({ name, verdict }) =>
+    element("tr", { class: verdict.lacking ? "lacking" : "" },
+      element("th", { scope: "row", class: "code" }, name), element("td", {}, verdict.text)))));
+}
+
+function showFigures({ summary }) {
   const figures = {
     Problems: count((summary.groups || []).length),
     Runs: count(summary.runs),
@@ -113,10 +130,12 @@ function findingView(finding, isOpen) {
       element("span", { class: finding.kind === "race" ? "badge" : "badge bad" }, finding.kind),
       effect && element("span", { class: `badge ${effect[0]}` }, effect[1]),
       finding.baseline && element("span", { class: "badge" }, "in the baseline"),
+      finding.undecided && element("span", { class: "badge" }, "undecided"),
       withCode(finding.title),
       element("span", { class: "faint code" },
         (finding.locations || []).slice(0, 2).map(place).join(", "))),
     element("div", {},
+      finding.undecided && element("p", {}, element("b", {}, "Undecided: "), finding.undecided),
       finding.impact && element("p", {}, element("b", {}, "Impact: "), finding.impact.text),
       timeline(finding),
       element("details", {}, element("summary", {}, "Full report, with the command to replay it"),
@@ -127,7 +146,9 @@ function findingView(finding, isOpen) {
 
 function showFindings({ summary, findings }) {
   if (!findings.length)
-    addTo("findings", note("Nothing was found. That is no proof that there is no bug."));
+    addTo("findings", note(summary.campaign.exit_status === 0
+      ? "None. That is no proof that there is no bug."
+      : "None, but the campaign did not complete its search."));
   for (const group of summary.groups || []) {
     const views = findings.filter((finding) => group.findings.includes(finding.id))
       .map((finding) => findingView(finding, finding === findings[0]));
@@ -209,5 +230,6 @@ function showTogether({ functions }) {
 
 document.addEventListener("DOMContentLoaded", () => {
   const data = JSON.parse(document.getElementById("data").textContent);
-  for (const show of [showHeader, showFindings, showApart, showCoverage, showTogether]) show(data);
+  for (const show of [showOutcome, showVerdicts, showFigures, showFindings, showApart, showCoverage,
+    showTogether]) show(data);
 });
