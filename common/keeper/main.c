@@ -19,6 +19,7 @@
 #include "common/keeper/children.h"
 #include "common/keeper/guard.h"
 #include "common/keeper/launch.h"
+#include "common/keeper/overlay.h"
 #include "common/target_codec.h"
 #include "common/text.h"
 
@@ -108,8 +109,10 @@ static bool set_up_fixtures(struct keeper *keeper, GError **error) {
 static void clean_up(struct keeper *keeper) {
     keeper->is_leaving = true;
     children_end_all(&keeper->children);
-    const GPtrArray *fixtures =
-        keeper->has_begun_fixtures ? keeper->settings.target->tear_down : NULL;
+    // Without their overlay, they would tear down the real files.
+    const struct overlay *overlay = keeper->sandbox.overlay;
+    bool tears_down = keeper->has_begun_fixtures && (!overlay || overlay_is_in_place(overlay));
+    const GPtrArray *fixtures = tears_down ? keeper->settings.target->tear_down : NULL;
     for (guint i = 0; fixtures && i < fixtures->len; i++)
         run_fixture(keeper, fixtures->pdata[i], TEAR_DOWN_SECONDS, NULL);
     g_array_set_size(keeper->children.spared, 0);

@@ -127,6 +127,12 @@ struct overlay *overlay_open(const char *directory, const char *scratch, uint64_
     return NULL;
 }
 
+bool overlay_is_in_place(const struct overlay *overlay) {
+    struct stat seen, original;
+    return stat(overlay->directory, &seen) == 0 && stat(overlay->original, &original) == 0 &&
+           seen.st_dev != original.st_dev;
+}
+
 static bool mount_afresh(struct overlay *overlay, bool keep_upper, GError **error) {
     if (umount2(overlay->directory, MNT_DETACH) == 0 && tree_remove(overlay->work, NULL) &&
         (keep_upper || tree_remove(overlay->upper, NULL)) && mount_overlay(overlay))

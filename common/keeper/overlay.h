@@ -14,6 +14,9 @@ struct overlay;
 struct overlay *overlay_open(const char *directory, const char *scratch, uint64_t max_bytes,
                              GError **error);
 
+// False once a run has unmounted it, or mounting it afresh has failed.
+bool overlay_is_in_place(const struct overlay *overlay);
+
 // As sandbox_keep() and sandbox_restore(). The first may be called once.
 bool overlay_keep(struct overlay *overlay, GError **error);
 bool overlay_restore(struct overlay *overlay, bool *has_moved, GError **error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "common/files.h"
+#include "common/keeper/overlay.h"
 #include "common/keeper/scratch_copy.h"
 #include "common/text.h"
 
@@ -68,7 +69,8 @@ static bool is_private(const struct sandbox *sandbox, const struct place *place)
     if (path_is_within(place->path, sandbox->scratch))
         return true;
     if (sandbox->overlay)
-        return path_is_within(place->path, sandbox->directory) && !place->is_foreign;
+        return path_is_within(place->path, sandbox->directory) && !place->is_foreign &&
+               overlay_is_in_place(sandbox->overlay);
     // The directory is "/", and these hold no files of the user's.
     return !sandbox->copy &&
            (path_is_within(place->path, "/proc") || path_is_within(place->path, "/sys") ||

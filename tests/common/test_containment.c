@@ -50,6 +50,17 @@ static void memory_is_bounded(void **state) {
                       "memory");
 }
 
+static void files_are_bounded(void **state) {
+    (void)state;
+    // A copy bounds each file. An overlay bounds their sum, so there each size that fits is taken.
+    assert_over_limit(
+        start(SHELL("truncate -s 3G sparse || kill -XFSZ $$; "
+                    "for size in $(seq 31 -1 12); do fallocate -l $((1 << size)) $size; done")),
+        "files");
+    g_setenv("CONZZ_FILES", "copy", TRUE);
+    assert_over_limit(start(WORDS("truncate", "-s", "3G", "sparse")), "files");
+}
+
 static void a_fork_bomb_is_stopped(void **state) {
     (void)state;
     struct executor *executor = start_limited(WORDS("puppet", "daemonise", "multiply"),
@@ -188,6 +199,7 @@ int main(void) {
         TEST(a_hang_times_out),
         TEST(a_flood_is_stopped),
         TEST(memory_is_bounded),
+        TEST(files_are_bounded),
         TEST(a_fork_bomb_is_stopped),
         TEST(daemons_end_with_their_run),
         TEST(a_bug_in_a_child_ends_the_whole_run),

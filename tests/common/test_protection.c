@@ -111,6 +111,23 @@ static void another_mount_of_it_is_refused(void **state) {
     assert_int_equal(umount2("../outside", MNT_DETACH), 0);
 }
 
+// Only root's runs may unmount it, and what they unmount is in the keeper's own namespace.
+static void a_lost_overlay_leaves_nothing_open(void **state) {
+    (void)state;
+    make_files();
+    if (geteuid() != 0 || !has_overlay())
+        skip();
+    struct target *target = make_target(SHELL("umount --lazy \"$PWD\" && rm \"$PWD/data/file\""));
+    target->tear_down = target_list_new();
+    g_ptr_array_add(target->tear_down, target_new(SHELL("rm -r data; touch ../outside/torn")));
+    struct executor *executor = start_target(target, (struct run_limits){0});
+    g_autoptr(GError) error = NULL;
+    assert_false(try_run(executor, 0, NULL, &(struct run){0}, &error));
+    assert_error(error, "data/file, which would change your own files");
+    executor_rest(executor);
+    shell("test -e data/file && test ! -e ../outside/torn");
+}
+
 static void its_parent_cannot_be_moved(void **state) {
     (void)state;
     shell("mkdir -p parent/child");
@@ -205,6 +222,7 @@ int main(int count, char **words) {
         TEST(a_hard_link_from_outside_is_refused),
         TEST(another_process_is_no_way_in),
         TEST(another_mount_of_it_is_refused),
+        TEST(a_lost_overlay_leaves_nothing_open),
         TEST(its_parent_cannot_be_moved),
         TEST(files_outside_are_the_real_ones),
         TEST(a_fixture_is_refused_too),

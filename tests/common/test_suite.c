@@ -155,6 +155,19 @@ static void fixtures_may_fail_or_leave_a_service(void **state) {
     assert_error(error, "the fixture sh failed\n  | no database");
 }
 
+static void a_fixture_must_end_in_time(void **state) {
+    (void)state;
+    struct target *target = make_target(WORDS("true")),
+                  *fixture = target_new(WORDS("sleep", "1000"));
+    fixture->timeout_s = 0.05;
+    target->set_up = target_list_new();
+    g_ptr_array_add(target->set_up, fixture);
+    g_autoptr(GError) error = NULL;
+    assert_false(
+        try_run(start_target(target, (struct run_limits){0}), 0, NULL, &(struct run){0}, &error));
+    assert_error(error, "the fixture sleep did not finish");
+}
+
 static void listing_leaves_the_build_alone(void **state) {
     (void)state;
     shell("mkdir -p 'a build/Testing/Temporary' && cp /bin/true 'a build/program'");
@@ -177,6 +190,7 @@ int main(void) {
         TEST(verdicts_are_those_of_ctest),
         TEST(a_folder_without_tests_is_refused),
         TEST(fixtures_may_fail_or_leave_a_service),
+        TEST(a_fixture_must_end_in_time),
         TEST(listing_leaves_the_build_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
