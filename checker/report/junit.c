@@ -122,7 +122,8 @@ static void add_tests(struct cases *cases, const json_t *summary, const json_t *
         const json_t *verdict = json_object_get(test, "verdict");
         if (!verdict)
             continue;
-        enum result result = field_is(verdict, "result", "searched") ? PASSED : SKIPPED;
+        bool is_whole = field_is(verdict, "result", "searched") && !field_flag(verdict, "lacking");
+        enum result result = is_whole ? PASSED : SKIPPED;
         if (field_flag(verdict, "lacking") && field_is(outcome, "state", "failed"))
             result = ERROR;
         const char *text = field_text(verdict, "text");

@@ -1,6 +1,7 @@
 #include "fuzzer/campaign/epilogue.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "common/duration.h"
 #include "common/limit.h"
@@ -106,7 +107,8 @@ static void list_titles(const json_t *summary, const char *field, const char *la
 static void list_undecided(const json_t *summary) {
     FOR_EACH(finding, json_object_get(summary, "findings")) {
         g_autofree char *title = text_for_terminal_line(field_text(finding, "title"), -1);
-        g_autofree char *reason = text_for_terminal_line(field_text(finding, "undecided"), -1);
+        const char *whole = field_text(finding, "undecided");
+        g_autofree char *reason = text_for_terminal_line(whole, (gssize)strcspn(whole, "\n"));
         if (*reason)
             console_say("undecided: %s  [%s]\n  %s", title, field_text(finding, "id"), reason);
     }

@@ -79,30 +79,33 @@ bool outcome_check_decided(struct checker *checker, GError **error) {
     }
     if (!first)
         return true;
-    g_autofree char *reason = text_for_terminal_line(field_text(first, "undecided"), -1);
+    g_autofree char *reason = text_for_terminal(field_text(first, "undecided"), -1);
     g_autofree char *others =
         count > 1 ? g_strdup_printf(" (and %zu more)", count - 1) : g_strdup("");
-    return error_set(error,
-                     "cannot tell whether finding %s%s is fixed: %s\n"
-                     "  undo that difference and run again; if it is meant, remove the finding's "
-                     "folder, %s",
-                     field_text(first, "id"), others, reason, field_text(first, "path"));
+    const char *advice =
+        "\n  undo that, or delete the finding's folder if the bug is gone for good";
+    return error_set(error, "cannot tell whether finding %s%s is fixed: %s%s",
+                     field_text(first, "id"), others, reason, strchr(reason, '\n') ? "" : advice);
 }
 
 bool outcome_check_searched(json_t *tests, bool is_suite, GError **error) {
     const char *name;
     json_t *test, *last = NULL;
+    bool lacks_instrumentation = false;
     json_object_foreach(tests, name, test) {
         if (verdict_is_usable(test))
             return true;
         last = test;
+        lacks_instrumentation |= field_is(test, "cause", "not-instrumented");
     }
     g_autofree char *note = verdict_explain(last);
     if (!is_suite)
         return error_set(error, "%s", note);
-    return error_set(error, "none of the tests could be searched\n"
-                            "  see the reason for each above, or in summary.json; the tests must "
-                            "be built with conzz-cc or conzz-c++");
+    return error_set(error,
+                     "none of the tests could be searched\n"
+                     "  see the reason for each above, or in summary.json%s",
+                     lacks_instrumentation ? "; the tests must be built with conzz-cc or conzz-c++"
+                                           : "");
 }
 
 bool outcome_check_strict(const json_t *outcome, json_t *tests, GError **error) {

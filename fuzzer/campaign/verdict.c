@@ -46,9 +46,13 @@ static bool passes_alone(const json_t *test) {
 
 bool verdict_is_usable(const json_t *test) { return is_searched(test) || passes_alone(test); }
 
+static bool has_never_passed(const json_t *test) {
+    return is_searched(test) && count_of(test, "failed_runs") && !count_of(test, "passed_runs");
+}
+
 // A test that cannot run may have threads, for all that is known.
 static bool is_lacking(const json_t *test) {
-    return has_too_few_runs(test) ||
+    return has_too_few_runs(test) || has_never_passed(test) ||
            (!verdict_is_usable(test) && !field_is(test, "status", "skipped"));
 }
 
@@ -68,7 +72,7 @@ static void describe_search(GString *text, const json_t *test, const json_t *cou
     if (has_too_few_runs(test))
         g_string_append_printf(text, "; it takes %d schedules that end, and had %" PRIu64,
                                LEAST_RUNS, field_number(counts, "threaded_runs"));
-    if (field_number(counts, "failed_runs") && !field_number(counts, "passed_runs"))
+    if (has_never_passed(test))
         g_string_append(text, "; it never passed");
 }
 

@@ -79,6 +79,13 @@ class Verdicts(Outputs):
         self.refused("--strict", "--strict", "--runs", 6, program)
         self.assertRegex(self.verdicts()[program]["text"], "^too few runs: 6 runs")
 
+    def test_strict_refuses_a_test_that_never_passes_and_none_without_threads(self):
+        program = self.build("misbehave.c")
+        self.fuzz(0, "--strict", "--runs", 20, program, "alone")
+        self.assert_outcome("finished", 0, "^nothing was searched$")
+        self.refused("--strict: 1 test", "--strict", "--runs", 20, program, 3)
+        self.assertRegex(self.verdicts()[f"{program} 3"]["text"], "it never passed")
+
     def test_a_finding_outweighs_strict(self):
         self.write("tests", f"./missing\n{self.build('race.c')}\n")
         self.fuzz(1, "--strict", "--first", "--suite", "tests")
@@ -169,6 +176,17 @@ class Outcomes(Outputs):
         for output in ("conzz-out", "merged"):
             for name in ("summary.json", "junit.xml", "findings.sarif", "report.html"):
                 self.assertIn(note, self.read(name, output))
+
+    def test_a_missing_input_leaves_a_finding_undecided(self):
+        self.write("wrapper", f"#!/bin/sh\n[ -e data ] && exec {self.build('race.c')}\n", 0o755)
+        self.write("data", "")
+        self.fuzz(1, "--first", "./wrapper")
+        [found] = self.finding_ids()
+        (self.folder / "data").unlink()
+        self.refused(f"cannot tell whether finding {found} is fixed", "--runs", 20, "./wrapper")
+        self.assert_outcome("failed", 2, found)
+        self.write("data", "")
+        self.fuzz(1, "--runs", 20, "./wrapper")
 
     def doubt(self, output, finding):
         path = self.folder / output / finding["path"] / "finding.json"

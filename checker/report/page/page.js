@@ -135,7 +135,7 @@ function findingView(finding, isOpen) {
       element("span", { class: "faint code" },
         (finding.locations || []).slice(0, 2).map(place).join(", "))),
     element("div", {},
-      finding.undecided && element("p", {}, element("b", {}, "Undecided: "), finding.undecided),
+      finding.undecided && element("p", {}, element("b", {}, "Undecided: "), finding.undecided.replace("\n ", ";")),
       finding.impact && element("p", {}, element("b", {}, "Impact: "), finding.impact.text),
       timeline(finding),
       element("details", {}, element("summary", {}, "Full report, with the command to replay it"),

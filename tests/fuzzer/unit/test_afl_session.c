@@ -3,6 +3,7 @@
 
 #include "common/channel.h"
 #include "common/files.h"
+#include "common/limit.h"
 #include "common/plan_codec.h"
 #include "fuzzer/afl/session.h"
 #include "fuzzer/campaign/folder.h"
@@ -111,6 +112,9 @@ TEST(the_queue_is_bounded) {
     g_autofree char *queue = g_build_filename(fixture->directory, "default", "queue", NULL);
     g_autoptr(GPtrArray) entries = folder_list(queue);
     assert_in_range(entries->len, 2048, 2048 + 64);
+    uint64_t reached[LIMIT_COUNT] = {0};
+    limits_collect(reached);
+    assert_int_equal(reached[LIMIT_AFL_QUEUE], 1);
     finish(fixture);
 }
 

@@ -1,5 +1,6 @@
 #include "testing.h"
 
+#include "common/limit.h"
 #include "fuzzer/inputs/corpus.h"
 #include "fuzzer/inputs/dictionary.h"
 #include "fuzzer/inputs/havoc.h"
@@ -88,6 +89,9 @@ TEST(the_corpus_is_bounded_and_prefers_new_code) {
     }
     g_autoptr(GPtrArray) kept = corpus_list(corpus);
     assert_int_equal(kept->len, CORPUS_MAX_ENTRIES);
+    uint64_t reached[LIMIT_COUNT] = {0};
+    limits_collect(reached);
+    assert_true(reached[LIMIT_CORPUS] > 0);
     corpus_free(corpus);
 }
 
