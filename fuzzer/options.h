@@ -24,6 +24,7 @@ enum option_id {
 };
 
 // Its texts point into the command line.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are in the order of --help.
 struct options {
 #define OPTION(type, field, name, argument, fallback, text) option_##type field;
 #include "fuzzer/options.def"

@@ -134,9 +134,9 @@ bool finding_is_same_bug(const json_t *one, const json_t *other) {
 }
 
 json_t *finding_brief(const json_t *finding) {
-    static const char *const names[] = {"id",        "kind",     "first_run",    "path",
-                                        "locations", "title",    "impact",       "stall_ns",
-                                        "tests",     "baseline", "innermost_id", "undecided"};
+    static const char *const names[] = {
+        "id",       "kind",  "first_run", "path",         "locations", "title",  "impact",
+        "stall_ns", "tests", "baseline",  "innermost_id", "undecided", "waiting"};
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         field_copy(brief, finding, names[i]);

@@ -167,7 +167,7 @@ static bool conclude(struct summary *sum, struct checker *checker, const struct 
     if (findings)
         outcome_check_decided(checker, &shortfall);
     else if (outcome_check_searched(sum->tests, json_object_size(sum->tests) != 1, &shortfall))
-        outcome_check_strict(sum->outcome, sum->tests, &shortfall);
+        outcome_check_strict(sum->outcome, sum->tests, checker, &shortfall);
     outcome_end(sum->outcome, false, shortfall);
     if (!summary_save(sum, checker, output, true, error))
         return false;

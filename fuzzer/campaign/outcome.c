@@ -108,9 +108,21 @@ bool outcome_check_searched(json_t *tests, bool is_suite, GError **error) {
                                            : "");
 }
 
-bool outcome_check_strict(const json_t *outcome, json_t *tests, GError **error) {
+static size_t count_flagged(const json_t *summary, const char *list, const char *flag) {
+    size_t count = 0;
+    FOR_EACH(finding, json_object_get(summary, list)) { count += field_flag(finding, flag); }
+    return count;
+}
+
+bool outcome_check_strict(const json_t *outcome, json_t *tests, struct checker *checker,
+                          GError **error) {
     if (!field_flag(outcome, "strict"))
         return true;
+    json_auto_t *summary = json_object();
+    checker_summarise(checker, summary);
+    if (count_flagged(summary, "unconfirmed", "waiting"))
+        return error_set(error, "--strict: a bug was seen, and there was no time to replay it\n"
+                                "  run the same command again, which replays it first");
     size_t lacking = verdicts_count(tests).lacking;
     const char *gap = json_string_value(json_array_get(json_object_get(outcome, "gaps"), 0));
     if (gap)
@@ -131,9 +143,15 @@ void outcome_end(json_t *outcome, bool was_interrupted, const GError *error) {
     field_set_text(outcome, "error", error ? error->message : NULL);
 }
 
-static void add_shortfall(GString *headline, struct verdict_counts counts, size_t gaps) {
+static void add_shortfall(GString *headline, struct verdict_counts counts, size_t gaps,
+                          size_t waiting) {
     size_t tests = counts.searched + counts.too_few + counts.not_searched;
     const char *lead = ", but ";
+    if (waiting) {
+        g_string_append_printf(headline, "%s%zu bug%s seen and not yet replayed", lead, waiting,
+                               waiting == 1 ? " was" : "s were");
+        lead = " and ";
+    }
     if (counts.too_few) {
         g_string_append_printf(headline, "%s%zu of %zu test%s had too few runs", lead,
                                counts.too_few, tests, plural(tests, "s"));
@@ -149,8 +167,14 @@ static void add_shortfall(GString *headline, struct verdict_counts counts, size_
         g_string_append_printf(headline, "%sthe merge is incomplete", lead);
 }
 
-static void write_headline(GString *headline, const json_t *outcome, json_t *tests, size_t found,
-                           size_t known) {
+static size_t count_new(const json_t *summary) {
+    return json_array_size(json_object_get(summary, "findings")) -
+           count_flagged(summary, "findings", "baseline");
+}
+
+static void write_headline(GString *headline, const json_t *outcome, json_t *tests,
+                           const json_t *summary) {
+    size_t found = count_new(summary);
     struct verdict_counts counts = verdicts_count(tests);
     const char *cause = field_text(outcome, "error");
     if (field_is(outcome, "state", "failed")) {
@@ -163,8 +187,10 @@ static void write_headline(GString *headline, const json_t *outcome, json_t *tes
     } else if (!counts.searched && !counts.too_few) {
         g_string_assign(headline, "nothing was searched");
     } else {
-        g_string_printf(headline, "nothing found%s", known ? " beyond the baseline" : "");
-        add_shortfall(headline, counts, json_array_size(json_object_get(outcome, "gaps")));
+        bool has_known = count_flagged(summary, "findings", "baseline") > 0;
+        g_string_printf(headline, "nothing found%s", has_known ? " beyond the baseline" : "");
+        add_shortfall(headline, counts, json_array_size(json_object_get(outcome, "gaps")),
+                      count_flagged(summary, "unconfirmed", "waiting"));
     }
 }
 
@@ -179,18 +205,15 @@ static json_t *list_notes(const json_t *outcome) {
     return notes;
 }
 
-void outcome_refresh(json_t *outcome, json_t *tests, const json_t *findings) {
-    size_t known = 0;
-    FOR_EACH(finding, findings) { known += field_flag(finding, "baseline"); }
-    size_t found = json_array_size(findings) - known;
+void outcome_refresh(json_t *outcome, json_t *tests, const json_t *summary) {
     g_autoptr(GString) headline = g_string_new(NULL);
-    write_headline(headline, outcome, tests, found, known);
+    write_headline(headline, outcome, tests, summary);
     field_set_text(outcome, "headline", headline->str);
     json_object_set_new(outcome, "notes", list_notes(outcome));
     set_time(outcome, "updated");
     if (!field_is(outcome, "state", "running"))
         field_set_number(outcome, "exit_status",
                          field_is(outcome, "state", "failed") ? EXIT_TROUBLE
-                         : found                              ? EXIT_FOUND
+                         : count_new(summary)                 ? EXIT_FOUND
                                                               : EXIT_NOTHING);
 }

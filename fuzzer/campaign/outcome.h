@@ -22,11 +22,12 @@ bool outcome_check_decided(struct checker *checker, GError **error);
 // Fails if none of `tests`, entries by name, could be searched: "nothing found" would then mislead.
 bool outcome_check_searched(json_t *tests, bool is_suite, GError **error);
 
-// Fails under --strict, if a test or a merged folder falls short.
-bool outcome_check_strict(const json_t *outcome, json_t *tests, GError **error);
+// Fails under --strict, if a test or a merged folder falls short, or a bug awaits its replay.
+bool outcome_check_strict(const json_t *outcome, json_t *tests, struct checker *checker,
+                          GError **error);
 
 // `error` is NULL unless the exit status is 2.
 void outcome_end(json_t *outcome, bool was_interrupted, const GError *error);
 
-// Sets the time and the headline, from the tests' verdicts and the summary's "findings".
-void outcome_refresh(json_t *outcome, json_t *tests, const json_t *findings);
+// Sets the time and the headline, from the tests' verdicts and the findings that `summary` lists.
+void outcome_refresh(json_t *outcome, json_t *tests, const json_t *summary);

@@ -253,7 +253,7 @@ bool summary_save(struct summary *summary, struct checker *checker, const char *
                   bool with_reports, GError **error) {
     verdicts_refresh(summary->tests);
     json_auto_t *json = summary_to_json(summary, checker);
-    outcome_refresh(summary->outcome, summary->tests, json_object_get(json, "findings"));
+    outcome_refresh(summary->outcome, summary->tests, json);
     if (write_summary(json, directory, error) &&
         (!with_reports || checker_write_reports(checker, directory, json, error)))
         return true;
@@ -272,7 +272,7 @@ void summary_restate(const char *directory, json_t *outcome) {
         json = summary_to_json(&blank, NULL);
     json_object_set(json, "campaign", outcome);
     FOR_EACH(test, json_object_get(json, "tests")) { json_object_del(test, "verdict"); }
-    outcome_refresh(outcome, blank.tests, json_object_get(json, "findings"));
+    outcome_refresh(outcome, blank.tests, json);
     summary_clear(&blank);
 
     g_autoptr(GError) unwritten = NULL;

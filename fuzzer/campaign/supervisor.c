@@ -250,7 +250,8 @@ static void judge(struct supervisor *supervisor) {
     if (!supervisor->error && !has_standing_findings(supervisor))
         check_searched(supervisor, &supervisor->error);
     if (!supervisor->error && !supervisor->findings)
-        outcome_check_strict(summary->outcome, summary->tests, &supervisor->error);
+        outcome_check_strict(summary->outcome, summary->tests, supervisor->checker,
+                             &supervisor->error);
     outcome_end(summary->outcome, interrupts, supervisor->error);
 }
 

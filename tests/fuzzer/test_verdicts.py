@@ -1,12 +1,14 @@
 """Every output says the same of how much was searched, and of what became of the campaign."""
 import html
 import json
+import os
 import re
 import shutil
 import signal
 import tempfile
 import unittest
 import xml.etree.ElementTree as ElementTree
+from pathlib import Path
 
 from campaign_case import CampaignCase
 
@@ -92,7 +94,7 @@ class Verdicts(Outputs):
         self.assert_outcome("finished", 1, "^1 finding$")
 
     def test_checked_runs_that_seldom_end_are_no_search(self):
-        counter = tempfile.NamedTemporaryFile(dir="/dev/shm")
+        counter = tempfile.NamedTemporaryFile()
         self.addCleanup(counter.close)
         command = ["--engine", "builtin", "--seed", 1, "--timeout", "1s", self.build("fickle.c"),
                    counter.name, 1]
@@ -132,6 +134,29 @@ class Limits(Outputs):
         self.write("slowly", "")
         self.assertIn("retry_time (1)", self.finish(self.start("--time", "500ms", "./slow"), 1, 2))
         self.assertEqual(len(self.finding_ids()), 1)
+
+    def test_a_bug_that_there_was_no_time_to_replay_waits_for_the_resume(self):
+        has_run = tempfile.NamedTemporaryFile()
+        self.addCleanup(has_run.close)
+        self.write("once", f"""#!/bin/sh
+            [ -e slowly ] && [ -s {has_run.name} ] && sleep 1000
+            echo yes >{has_run.name}
+            ROUNDS=1 exec {self.build("slow_races.c")}""", 0o755)
+        self.write("slowly", "")
+        self.refused("no time to replay", "--strict", "--seed", 1, "--time", "3s", "./once")
+        waiting = {bug["id"] for bug in self.summary()["unconfirmed"] if bug["waiting"]}
+        self.assertIn("seen and not yet replayed", self.fuzz(0, "-o", "merged", "--merge", "conzz-out"))
+        (self.folder / "slowly").unlink()
+        self.fuzz(1, "--runs", 1, "./once")
+        self.assertLessEqual(waiting, self.finding_ids())
+
+    def test_a_stopped_worker_does_not_hold_up_the_end(self):
+        process = self.start("--time", "3s", "--timeout", "1h", self.build("misbehave.c"), "hang")
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        self.wait_until(lambda: "sleep" in self.processes().values())
+        os.kill(int(children.read_text().split()[0]), signal.SIGSTOP)
+        self.finish(process, 2)
+        self.assert_outcome("failed", 2, "^failed")
 
 
 class Outcomes(Outputs):
