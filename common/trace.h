@@ -55,11 +55,15 @@ struct trace_thread {
 // is 1, which takes about this long.
 enum { EFFORT_NS = 50 };
 
+// The real time that a hold for a proof waits for the outside before it needs an allowance.
+enum { HOLD_OUTSIDE_WAIT_NS = 20 * 1000 * 1000 };
+
 enum hold_event {
     HOLD_TOOK_USUAL = 1, // A hold went on by that allowance (common/plan.h).
     HOLD_TOOK_EXTRA = 2,
-    HOLD_WAS_CUT = 4,      // One ended although the other threads made progress.
-    HOLD_LACKED_USUAL = 8, // One for a proof ended with no progress seen, and no usual allowance.
+    HOLD_WAS_CUT = 4,       // One ended although the other threads made progress.
+    HOLD_LACKED_USUAL = 8,  // One for a proof ended with no progress seen, and no usual allowance.
+    HOLD_LEFT_OUTSIDE = 16, // One for an ordered candidate ended during a wait for the outside.
 };
 
 // Written when a process exits or a bug ends the run; a killed process has none.

@@ -52,6 +52,9 @@ void allowance_observe(struct allowance *allowance, const struct observation *ob
     }
     if ((events & HOLD_LACKED_USUAL) && allowance->longest_run > SHORT_RUN)
         limit_count(LIMIT_HOLDS, 1);
+    if ((events & HOLD_LEFT_OUTSIDE) &&
+        allowance->longest_outside_wait > HOLD_OUTSIDE_WAIT_NS / EFFORT_NS)
+        limit_count(LIMIT_OUTSIDE_HOLDS, 1);
 
     uint64_t usual_wait = MIN(outside_wait, allowance->longest_outside_wait);
     int64_t earned = (int64_t)(RUN_EFFORT + effort - added + usual_wait) / SHARE;

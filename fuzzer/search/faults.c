@@ -42,8 +42,7 @@ void faults_observe(struct faults *faults, const struct observation *observation
 
 static void add(struct plan *plan, struct plan_fault fault, struct rng *rng) {
     fault.variant = (uint32_t)rng_next(rng);
-    if (!limit_is_reached(LIMIT_FAULTS, plan->fault_count, PLAN_MAX_FAULTS))
-        plan->faults[plan->fault_count++] = fault;
+    plan->faults[plan->fault_count++] = fault;
 }
 
 static struct plan_fault any_like(struct plan_fault fault, struct rng *rng) {
@@ -69,5 +68,7 @@ void faults_decorate(struct faults *faults, struct rng *rng, struct plan *plan) 
     }
     do
         add(plan, any_like(points[rng_below(rng, count)], rng), rng);
-    while (rng_one_in(rng, 4));
+    while (rng_one_in(rng, 4) && plan->fault_count < PLAN_MAX_FAULTS);
 }
+
+unsigned faults_untried(const struct faults *faults) { return faults->points->len - faults->tried; }

@@ -14,3 +14,6 @@ void faults_observe(struct faults *faults, const struct observation *observation
 
 // Adds faults to some of the plans that it is given.
 void faults_decorate(struct faults *faults, struct rng *rng, struct plan *plan);
+
+// How many calls have yet to fail on their own.
+unsigned faults_untried(const struct faults *faults);

@@ -271,6 +271,8 @@ struct search_progress search_progress(const struct search *search) {
 
 void search_conclude(const struct search *search) {
     const struct knowledge *knowledge = &search->knowledge;
+    if (search->faults)
+        limit_count(LIMIT_FAULTS, faults_untried(search->faults));
     if (!(knowledge->options.kinds & 1U << BUG_RACE))
         return;
     limit_count(LIMIT_UNTRIED, candidates_untried(knowledge->candidates));

@@ -11,6 +11,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/interpose/interpose.h"
 #include "runtime/process.h"
+#include "runtime/report/limit.h"
 #include "runtime/report/trace_writer.h"
 #include "runtime/schedule/clock.h"
 
@@ -48,10 +49,13 @@ static bool is_same_frame(const struct stack_walk *one, const struct stack_walk 
     return one->position == other->position && one->frame == other->frame;
 }
 
-static void add_frames(uint32_t position, const struct stack_walk *at_fault, unsigned most) {
+// Returns false if there are more than `most`.
+static bool add_frames(uint32_t position, const struct stack_walk *at_fault, unsigned most) {
     uintptr_t bias = 0;
     bool is_inside = true;
-    for (struct stack_walk walk = {.position = position}; most-- && stack_next(&walk);) {
+    for (struct stack_walk walk = {.position = position}; stack_next(&walk);) {
+        if (!most--)
+            return false;
         is_inside &= !is_same_frame(&walk, at_fault);
         struct trace_frame frame = {.line_key = walk.frame->line_key,
                                     .line = walk.frame->line,
@@ -63,6 +67,7 @@ static void add_frames(uint32_t position, const struct stack_walk *at_fault, uns
                                bug_module_path(walk.module, &bias), NULL};
         trace_draft_add(&draft, TRACE_FRAME, &frame, sizeof frame, texts);
     }
+    return true;
 }
 
 static void add_bare_frame(uintptr_t program_counter, bool is_plumbing) {
@@ -151,7 +156,9 @@ static void write_actor(const struct actor *actor, unsigned most_frames) {
     struct stack_walk at_fault = blame(actor->position, deed_of(actor));
     if (actor->program_counter)
         add_bare_frame(actor->program_counter, !is_same_frame(&innermost, &at_fault));
-    add_frames(actor->position, &at_fault, most_frames);
+    bool is_whole = add_frames(actor->position, &at_fault, most_frames);
+    if (!is_whole && actor->role != ROLE_SWITCHED) // A story tells only where each step was.
+        limit_reached(LIMIT_REPORT);
 }
 
 static bool write_object(struct trace_object object, const char *name) {
@@ -208,6 +215,8 @@ void bug_add_access(const struct access *access, bool is_pending) {
 void bug_add_thread(const struct thread *thread, const struct held_lock *locks, unsigned count) {
     if (!thread || !table_add(&described, (uintptr_t)thread))
         return;
+    if (count > MOST_LOCKS_SHOWN)
+        limit_reached(LIMIT_REPORT);
     for (unsigned i = 0; i < count && i < MOST_LOCKS_SHOWN; i++)
         bug_add_actor(&(struct actor){.role = ROLE_HOLDS_LOCK,
                                       .thread = thread,

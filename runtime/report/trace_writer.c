@@ -112,8 +112,10 @@ bool trace_has_room(void) {
 void trace_draft_add(struct trace_draft *draft, enum trace_type type, const void *body, size_t size,
                      const char *const *texts) {
     size_t whole = record_size(size, texts);
-    if (whole > draft->capacity - draft->size)
+    if (whole > draft->capacity - draft->size) {
+        limit_reached(LIMIT_REPORT);
         return;
+    }
     fill(draft->bytes + draft->size, whole, type, body, size, texts);
     draft->size += whole;
 }

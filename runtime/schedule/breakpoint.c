@@ -21,7 +21,6 @@ enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000, MOST_JUMPS = 1500 };
 enum { MOST_JUMPS_IN_RUN = 5 * MOST_JUMPS };
 
 #define OUTSIDE_WAIT_NS (2 * NS_PER_MILLISECOND)
-#define UNHURRIED_OUTSIDE_WAIT_NS (20 * NS_PER_MILLISECOND)
 
 // A recurring hold outlasts work that is done every second, and not a timeout of several.
 #define RECURRING_HOLD_NS (1100 * NS_PER_MILLISECOND)
@@ -248,6 +247,18 @@ static enum patience patience_of(struct thread *thread, uint64_t deadline_ns) {
     return is_within_bounds || has_overtime(thread) ? HOLD_OUTLASTS_JUMP : HOLD_ENDS;
 }
 
+// Most other candidates are false, and the outside waits for the held thread. The search knows
+// whether the program ever waits that long by itself.
+static void note_outside_cut(const struct thread_hold *hold) {
+    if (!is_long(hold->breakpoint) || hold->outside_wait_ns < HOLD_OUTSIDE_WAIT_NS ||
+        !outside_is_awaited())
+        return;
+    if (is_pressing(hold->breakpoint))
+        limit_reached(LIMIT_OUTSIDE_HOLDS);
+    else
+        overtime_events |= HOLD_LEFT_OUTSIDE;
+}
+
 // Every hold but an unhurried one must keep within the stall limit. The hold before an exit goes
 // last, since nothing happens after it.
 bool breakpoints_release_for_jump(uint64_t deadline_ns) {
@@ -270,9 +281,8 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
         else if (rng_one_in(&rng, ++seen))
             chosen = thread;
     }
-    if (chosen && is_long(chosen->hold.breakpoint) &&
-        chosen->hold.outside_wait_ns >= UNHURRIED_OUTSIDE_WAIT_NS && outside_is_awaited())
-        limit_reached(LIMIT_OUTSIDE_HOLDS);
+    if (chosen)
+        note_outside_cut(&chosen->hold);
     if (chosen || (exiting && !polls_on))
         disappoint(chosen ? chosen : exiting);
     return chosen || exiting || polls_on;
@@ -284,7 +294,7 @@ static bool may_await_outside(const struct thread_hold *hold) {
         return false;
     if (!is_long(hold->breakpoint))
         return hold->outside_wait_ns < OUTSIDE_WAIT_NS;
-    return hold->outside_wait_ns < UNHURRIED_OUTSIDE_WAIT_NS ||
+    return hold->outside_wait_ns < HOLD_OUTSIDE_WAIT_NS ||
            overtime_may_await_outside(is_pressing(hold->breakpoint) ? hold->outside_wait_ns
                                                                     : outside_waited_held_ns);
 }

@@ -6,6 +6,7 @@
 #include "runtime/coverage/context.h"
 #include "runtime/process.h"
 #include "runtime/report/bug.h"
+#include "runtime/report/limit.h"
 #include "runtime/schedule/queue.h"
 
 enum { SUSPECT_CHECKS = 2000, MOST_THREADS_SHOWN = 32 };
@@ -51,8 +52,10 @@ static _Noreturn void report(enum bug_kind kind, const struct thread_list *culpr
         if (!is_listed)
             thread_list_append(&shown, threads_live.items[i]);
     }
-    if (shown.count > MOST_THREADS_SHOWN)
+    if (shown.count > MOST_THREADS_SHOWN) {
         shown.count = MOST_THREADS_SHOWN;
+        limit_reached(LIMIT_REPORT);
+    }
 
     bug_begin(kind, PROOF_OBSERVED, 0);
     for (unsigned i = 0; i < shown.count; i++) {

@@ -103,6 +103,19 @@ TEST(known_actions_are_bounded) {
 
 TEST(fault_points_are_bounded) { assert_limit(LIMIT_FAULTS, "random", make_fault_point, 1 << 16); }
 
+TEST(calls_that_have_not_failed_at_the_end_are_counted) {
+    struct search *search = new_search("random");
+    run(search, make_fault_point, 5);
+    collect(LIMIT_FAULTS);
+    search_conclude(search);
+    assert_int_equal(collect(LIMIT_FAULTS), 5);
+    for (unsigned i = 0; i < 50; i++)
+        run(search, make_fault_point, 5);
+    search_conclude(search);
+    assert_int_equal(collect(LIMIT_FAULTS), 0);
+    search_free(search);
+}
+
 TEST(calls_that_a_run_does_not_list_fail_too) {
     struct search *search = new_search("random");
     unsigned visits = 0;
@@ -157,6 +170,7 @@ int main(void) {
         cmocka_unit_test(operations_on_one_object_are_bounded),
         cmocka_unit_test(known_actions_are_bounded),
         cmocka_unit_test(fault_points_are_bounded),
+        cmocka_unit_test(calls_that_have_not_failed_at_the_end_are_counted),
         cmocka_unit_test(calls_that_a_run_does_not_list_fail_too),
         cmocka_unit_test(runs_that_await_a_check_are_bounded),
         cmocka_unit_test(runs_that_await_a_check_at_the_end_are_counted),
