@@ -15,6 +15,7 @@ enum {
     INHERITED_BREAKPOINTS = 16,
     FEWEST_TO_SWEEP = 24,
     UNSTEADY_PROOFS = 4,
+    SKIP_DOUBLINGS = 10,
 };
 
 // One for each id that a race would have: a pair of lines at fault, whatever helpers they call.
@@ -35,6 +36,7 @@ struct candidates {
     GHashTable *by_id;
     GQueue queues[CANDIDATES_PRESSING + 1];
     size_t sought_again; // How many in the queues have a proof.
+    uint32_t most_steps; // Of any run.
     bool has_long_runs;
     bool was_sweep, has_proven; // Of the last attempt.
     bool was_close;             // Of the last sweep.
@@ -177,6 +179,7 @@ bool candidates_observe(struct candidates *candidates, const struct run_request 
     // Switching at every access of a large program would make long witnesses, slowly.
     bool is_too_fine = (request->plan->flags & PLAN_PROMOTE_ALL) && run->steps > MOST_FINE_STEPS;
     bool has_news = false;
+    candidates->most_steps = MAX(candidates->most_steps, (uint32_t)MIN(run->steps, INT32_MAX));
     candidates->has_long_runs |= run->steps > MOST_FINE_STEPS || !repeats;
     g_autoptr(GBytes) packed = NULL;
     struct trace_record record;
@@ -273,7 +276,23 @@ static void reseed(struct rng *rng, struct plan *plan) {
         plan->breakpoint_count = 0;
 }
 
-static void aim(const struct candidate *candidate, struct rng *rng, struct plan *plan) {
+static uint32_t random_skip(struct rng *rng) {
+    return rng_below(rng, 1U << rng_below(rng, SKIP_DOUBLINGS));
+}
+
+// A meeting spends its patience on the first visits of one side. This reaches any visit of a run.
+static void hold_late_visit(const struct trace_candidate *seen, uint32_t steps, struct rng *rng,
+                            struct plan *plan) {
+    struct plan_spot spot = spot_in_context(&seen->first);
+    unsigned halvings = rng_below(rng, 1 + rng_below(rng, g_bit_storage(steps))); // Mostly few.
+    spot.skip = rng_below(rng, (steps >> halvings) + 1);
+    plan->flags |= PLAN_CHECK;
+    plan_add_breakpoint(plan, &(struct plan_breakpoint){
+                                  .first = spot, .patience = 4, .flags = BREAKPOINT_UNHURRIED});
+}
+
+static void aim(const struct candidates *candidates, const struct candidate *candidate,
+                struct rng *rng, struct plan *plan) {
     const struct trace_candidate *seen = &candidate->seen;
     bool is_locked = seen->first.lock_site != 0;
     bool lock_comes_first = is_locked && seen->order == ORDER_SYNC;
@@ -284,10 +303,13 @@ static void aim(const struct candidate *candidate, struct rng *rng, struct plan 
         hold_first(seen, plan);
     } else if (style < 2 && is_locked) {
         hold_before_lock(seen, plan);
+    } else if (style == 3 && rng_one_in(rng, 2)) {
+        reseed(rng, plan);
+        hold_late_visit(seen, candidates->most_steps, rng, plan);
     } else {
         if (style > 1)
             reseed(rng, plan);
-        arrange_meeting(seen, style == 3 ? rng_below(rng, 1U << rng_below(rng, 10)) : 0, plan);
+        arrange_meeting(seen, style == 3 ? random_skip(rng) : 0, plan);
     }
 }
 
@@ -305,7 +327,7 @@ static void add_batch(struct candidates *candidates, enum candidate_urgency urge
     for (GList *next = queue->head; next && size; size--) {
         struct candidate *candidate = next->data;
         next = next->next;
-        uint32_t skip = candidate->tries ? rng_below(rng, 1U << rng_below(rng, 10)) : 0;
+        uint32_t skip = candidate->tries ? random_skip(rng) : 0;
         arrange_meeting(&candidate->seen, skip, plan);
         if (urgency != CANDIDATES_PRESSING) // Those each get a run of their own too.
             note_try(candidates, candidate);
@@ -374,7 +396,7 @@ bool candidates_next(struct candidates *candidates, struct rng *rng, struct plan
         (candidate->tries >= PRESSING_TRIES && plan->breakpoint_count > INHERITED_BREAKPOINTS))
         plan->breakpoint_count = INHERITED_BREAKPOINTS;
     plan->flags &= ~(uint32_t)PLAN_CHECK;
-    aim(candidate, rng, plan);
+    aim(candidates, candidate, rng, plan);
     bool is_exact = urgency == CANDIDATES_PRESSING && candidate->tries < 2;
     note_try(candidates, candidate);
     if (!is_exact)
