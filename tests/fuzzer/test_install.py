@@ -60,7 +60,7 @@ class Installed(CampaignCase):
 
     def test_completion(self):
         script = self.install() / "share/bash-completion/completions/conzz-fuzz"
-        for previous, word, expected in [("-j", "--st", "--strategy"), ("--engine", "b", "builtin"),
+        for previous, word, expected in [("-j", "--stra", "--strategy"), ("--engine", "b", "builtin"),
                                          ("--only", "dea", "deadlock"), ("--", "--st", "")]:
             line = ('source "$0"; COMP_WORDS=(conzz-fuzz "$1" "$2"); COMP_CWORD=2; '
                     '_conzz_fuzz conzz-fuzz "$2" "$1"; echo "${COMPREPLY[*]}"')
