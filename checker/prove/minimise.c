@@ -3,6 +3,7 @@
 #include "checker/prove/shrink.h"
 #include "checker/prove/slices.h"
 #include "common/hash.h"
+#include "common/limit.h"
 #include "common/plan_codec.h"
 
 enum {
@@ -47,6 +48,7 @@ bool replay_shows(const struct lab *lab, const struct run *run, const struct bug
 static enum trial try_witness(struct shrinking *shrinking, const struct witness *witness) {
     struct run run;
     struct bug found;
+    limit_count(LIMIT_SHRINKING, shrinking->trials_left == 0);
     if (shrinking->trials_left-- <= 0 || !lab_may_run(shrinking->lab) ||
         !lab_replay(shrinking->lab, witness, 0, &run))
         return TRIAL_STOP;
