@@ -15,7 +15,8 @@ enum { MAX_TESTS_LISTED = 20 };
 
 static bool always_replays(const json_t *finding) {
     const json_t *witness = json_object_get(finding, "witness");
-    return field_number(witness, "replays_shown") == field_number(witness, "replays");
+    return !json_object_get(finding, "undecided") &&
+           field_number(witness, "replays_shown") == field_number(witness, "replays");
 }
 
 enum standing filing_standing(const json_t *finding) {

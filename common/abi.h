@@ -73,9 +73,10 @@ enum abi_site_flag {
 // that only act for it (runtime/report/blame.h). Older programs have none of these.
 enum abi_trait {
     // Of the operation at this place.
-    ABI_TRAIT_RELAYS = 1 << 0,  // It is all that the function does, to an object that it was given.
-    ABI_TRAIT_UPDATES = 1 << 1, // The function only reads and writes through bare pointers given.
-    ABI_TRAIT_KEEPS = 1 << 2,   // If it takes a lock, the function returns with just that one.
+    ABI_TRAIT_RELAYS = 1 << 0, // It is all that the function does, to an object that it was given.
+    ABI_TRAIT_UPDATES =
+        1 << 1, // It is through a bare pointer given, and the function names no object.
+    ABI_TRAIT_KEEPS = 1 << 2, // If it takes a lock, the function returns with just that one.
     ABI_TRAIT_WAITS = 1 << 3, // On an object that the function was given, with no test of its own.
     ABI_TRAIT_ALLOCATES = 1 << 4,   // A size that the function was given.
     ABI_TRAIT_OBEYS = 1 << 5,       // Only the function's arguments decide whether it fails here.

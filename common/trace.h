@@ -187,7 +187,7 @@ struct trace_function {
     uint32_t is_standard;
 };
 
-enum need_kind { NEED_VARIABLE, NEED_FILE, NEED_CODE };
+enum need_kind { NEED_VARIABLE, NEED_FILE, NEED_CODE, NEED_COUNT };
 
 // With PLAN_DESCRIBE: something outside the plan that the program looked for, or instrumented code
 // that it ran.
@@ -268,7 +268,8 @@ struct trace_frame {
     uint64_t offset;
     uint32_t line, column;
     uint32_t is_standard;
-    uint32_t is_plumbing; // It only acts for its caller, which is at fault in its place.
+    uint16_t is_plumbing; // It only acts for its caller, which is at fault in its place.
+    uint16_t is_chooser;  // It named the object that the frame at fault was pointed at.
 };
 
 enum object_kind { OBJECT_GLOBAL, OBJECT_HEAP, OBJECT_STACK };

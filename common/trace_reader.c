@@ -50,7 +50,7 @@ static bool is_in_range(enum trace_type type, const void *body) {
     case TRACE_OBJECT:
         return ((const struct trace_object *)body)->kind <= OBJECT_STACK;
     case TRACE_NEED:
-        return ((const struct trace_need *)body)->kind <= NEED_FILE;
+        return ((const struct trace_need *)body)->kind < NEED_COUNT;
     default:
         return true;
     }

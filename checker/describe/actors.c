@@ -86,6 +86,7 @@ static void add_frame(const struct scene *scene, const struct trace_record *reco
     field_set_text(frame, "module", trace_text(record, 2));
     field_set_flag(frame, "standard", body->is_standard);
     field_set_flag(frame, "plumbing", body->is_plumbing);
+    field_set_flag(frame, "chooser", body->is_chooser);
     json_array_append_new(stack, frame);
 }
 

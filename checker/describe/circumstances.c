@@ -1,12 +1,14 @@
 #include "checker/describe/circumstances.h"
 
+#include <glib/gstdio.h>
+
 #include "checker/describe/symbols.h"
 #include "common/files.h"
 #include "common/hash.h"
 #include "common/text.h"
 #include "common/trace_reader.h"
 
-enum { DIGEST_VALUES = 1 << 16 };
+enum { DIGEST_VALUES = 1 << 16, MAX_DIGESTED_BYTES = 1 << 20 };
 
 const char *circumstances_ending(const struct run *run) {
     static const char *const endings[] = {[VERDICT_NONE] = "stopped",
@@ -19,6 +21,15 @@ const char *circumstances_ending(const struct run *run) {
 json_int_t circumstances_digest(const char *name, const char *value) {
     return value ? 1 + (json_int_t)(hash_roll(hash_text(name), hash_text(value)) % DIGEST_VALUES)
                  : 0;
+}
+
+json_int_t circumstances_file_digest(const char *path) {
+    GStatBuf status;
+    if (g_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    uint64_t hash =
+        status.st_size > MAX_DIGESTED_BYTES ? (uint64_t)status.st_size : file_hash(path);
+    return 1 + (json_int_t)(hash % DIGEST_VALUES);
 }
 
 void circumstances_list_functions(const struct run *run, GHashTable *names) {
@@ -81,7 +92,8 @@ static void add_needs(json_t *facts, const struct target *target, const struct r
                 json_integer(circumstances_digest(name, g_environ_getenv(environment, name))));
         else if (need->kind == NEED_FILE && need->exists && !json_object_get(files, name) &&
                  json_object_set_new(files, name, json_true()) == 0 && is_input(path))
-            json_array_append_new(field_array(facts, "files"), json_string(name));
+            json_object_set_new(field_object(facts, "files"), name,
+                                json_integer(circumstances_file_digest(path)));
     }
 }
 

@@ -131,6 +131,14 @@ static char *short_function(const json_t *location) {
     return g_strdup(*name ? name : "unknown code");
 }
 
+static char *name_party(const json_t *finding, size_t index) {
+    g_autofree char *name =
+        short_function(json_array_get(json_object_get(finding, "locations"), index));
+    const json_t *chooser = finding_chooser(finding, index);
+    g_autofree char *caller = chooser ? short_function(chooser) : NULL;
+    return g_strconcat(name, caller ? " from " : NULL, caller, NULL);
+}
+
 static void add_title(json_t *finding, const struct target *target) {
     const json_t *locations = json_object_get(finding, "locations");
     const char *kind = field_text(finding, "kind");
@@ -147,8 +155,8 @@ static void add_title(json_t *finding, const struct target *target) {
     const char *subject = actor_subject(finding_actor(finding, ROLE_ACCESS, 0));
     if (!*subject)
         subject = actor_subject(finding_actor(finding, ROLE_ACCESS, 1));
-    g_autofree char *first = short_function(json_array_get(locations, 0));
-    g_autofree char *second = short_function(json_array_get(locations, 1));
+    g_autofree char *first = name_party(finding, 0);
+    g_autofree char *second = name_party(finding, 1);
     g_autoptr(GString) title = g_string_new(kind);
     if (*subject)
         g_string_append_printf(title, " %s `%s`", finding_kind(finding) ? "of" : "on", subject);

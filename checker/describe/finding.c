@@ -92,6 +92,15 @@ json_t *finding_actor(const json_t *finding, enum actor_role role, size_t index)
     return NULL;
 }
 
+// Only accesses have one, and they come first among the locations.
+json_t *finding_chooser(const json_t *finding, size_t location) {
+    FOR_EACH (frame, json_object_get(finding_actor(finding, ROLE_ACCESS, location), "stack")) {
+        if (field_flag(frame, "chooser"))
+            return frame;
+    }
+    return NULL;
+}
+
 static bool has_function(const json_t *locations, const char *function) {
     FOR_EACH (location, locations) {
         if (field_is(location, "function", function))

@@ -16,6 +16,10 @@ json_t *actor_innermost_frame(const json_t *actor);
 // The frame at fault: the same, but past any helpers that only act for their caller.
 json_t *actor_frame(const json_t *actor);
 
+// The caller that pointed the frame at fault at its object, for the party of this location; or
+// NULL.
+json_t *finding_chooser(const json_t *finding, size_t location);
+
 // Whether the actor is a party to the bug, and so has one of the finding's locations.
 bool actor_is_main(const json_t *actor);
 

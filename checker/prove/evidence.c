@@ -18,7 +18,8 @@ struct evidence {
 
     // Sets of strings, over all the runs.
     GHashTable *functions, *variables, *missing_files, *code;
-    unsigned threads;
+    unsigned threads; // The most in one run,
+    uint64_t steps;   // as is this.
     bool has_far_run;
     char *last_ending; // Of a run that did not get far.
 };
@@ -96,6 +97,7 @@ static char *describe_ending(const struct run *run) {
 
 void evidence_note(struct evidence *evidence, const struct run *run) {
     evidence->threads = MAX(evidence->threads, run->threads);
+    evidence->steps = MAX(evidence->steps, run->steps);
     evidence->has_far_run |= gets_as_far(evidence, run);
     if (!evidence->has_far_run) {
         g_free(evidence->last_ending);
@@ -117,17 +119,36 @@ void evidence_note(struct evidence *evidence, const struct run *run) {
     }
 }
 
-static char *doubt_files(const struct evidence *evidence) {
-    FOR_EACH (name, json_object_get(evidence->before, "files")) {
-        g_autofree char *moved = move_text(json_is_string(name) ? json_string_value(name) : "",
-                                           evidence->move.from, evidence->move.to);
+static bool is_missed(const struct evidence *evidence, const char *path,
+                      G_GNUC_UNUSED json_int_t digest) {
+    return g_hash_table_contains(evidence->missing_files, path) && g_access(path, R_OK) != 0;
+}
+
+static bool has_changed(G_GNUC_UNUSED const struct evidence *evidence, const char *path,
+                        json_int_t digest) {
+    return circumstances_file_digest(path) != digest;
+}
+
+// The path of the first such file that the finding's run read, or NULL.
+static char *find_file(const struct evidence *evidence,
+                       bool (*is_such)(const struct evidence *, const char *, json_int_t)) {
+    const char *name;
+    json_t *digest;
+    json_object_foreach (json_object_get(evidence->before, "files"), name, digest) {
+        g_autofree char *moved = move_text(name, evidence->move.from, evidence->move.to);
         g_autofree char *path = g_canonicalize_filename(moved, evidence->target->directory);
-        if (g_hash_table_contains(evidence->missing_files, path) && g_access(path, R_OK) != 0)
-            return g_strdup_printf("the test read %s when it showed the bug, and now cannot\n"
-                                   "  put the file back" WAY_OUT,
-                                   path);
+        if (is_such(evidence, path, json_integer_value(digest)))
+            return g_steal_pointer(&path);
     }
     return NULL;
+}
+
+static char *doubt_files(const struct evidence *evidence) {
+    g_autofree char *path = find_file(evidence, is_missed);
+    return path ? g_strdup_printf("the test read %s when it showed the bug, and now cannot\n"
+                                  "  put the file back" WAY_OUT,
+                                  path)
+                : NULL;
 }
 
 static char *doubt_variables(const struct evidence *evidence) {
@@ -171,11 +192,20 @@ static char *doubt_tree(const struct evidence *evidence) {
     return NULL;
 }
 
+// In the code that has run now, or that ran then.
 static bool is_defined(const struct evidence *evidence, const char *function) {
+    struct symbols *symbols = describer_symbols(evidence->lab->describer);
+    const char *name;
+    json_t *digest;
+    json_object_foreach (json_object_get(evidence->before, "code"), name, digest) {
+        g_autofree char *moved = move_text(name, evidence->move.from, evidence->move.to);
+        if (symbols_define(symbols, moved, function))
+            return true;
+    }
     GHashTableIter each;
     void *path;
     for (g_hash_table_iter_init(&each, evidence->code); g_hash_table_iter_next(&each, &path, NULL);)
-        if (symbols_define(describer_symbols(evidence->lab->describer), path, function))
+        if (symbols_define(symbols, path, function))
             return true;
     return false;
 }
@@ -199,7 +229,7 @@ static bool enters_named_code(const struct evidence *evidence) {
     return !names_thread;
 }
 
-// A fix may remove a function, or the calls to one of several.
+// A fix may remove a function, or the calls to it, so this is only a reason to look closer.
 static const char *function_left_out(const struct evidence *evidence) {
     const char *left_out = NULL;
     FOR_EACH (entry, json_object_get(evidence->before, "functions")) {
@@ -224,17 +254,23 @@ static bool has_all_thread_functions(const struct evidence *evidence) {
 }
 
 static char *doubt_reach(const struct evidence *evidence) {
+    if (!evidence->has_far_run)
+        return g_strdup_printf("the test now %s before it gets as far as it did\n"
+                               "  run it by itself, and mend that first",
+                               evidence->last_ending);
     if (!enters_named_code(evidence))
         return g_strdup_printf(
             "%s ran none of the functions that the finding names, so the witness seems to be of "
             "another program\n  check the program, its arguments and the files that it needs",
             evidence->target->argv[0]);
-    if (!evidence->has_far_run)
-        return g_strdup_printf("the test now %s before it gets as far as it did\n"
-                               "  run it by itself, and mend that first",
-                               evidence->last_ending);
     const char *function = function_left_out(evidence);
-    if (function)
+    g_autofree char *input = function ? find_file(evidence, has_changed) : NULL;
+    if (input)
+        return g_strdup_printf(
+            "the test no longer calls %s, where the bug was, and %s has changed\n"
+            "  run it with that file as it was" WAY_OUT,
+            function, input);
+    if (function && evidence->steps < field_number(evidence->before, "steps") / 2)
         return g_strdup_printf("the test no longer calls %s, where the bug was\n"
                                "  check that it still does its work" WAY_OUT,
                                function);

@@ -19,20 +19,21 @@ static bool is_other(const struct recogniser *recogniser, uint64_t id) {
            g_hash_table_contains(recogniser->other_ids, GSIZE_TO_POINTER(id));
 }
 
-static void note_other(struct recogniser *recogniser, const json_t *finding) {
-    if (!recogniser->other_ids) {
-        recogniser->other_ids = g_hash_table_new(NULL, NULL);
-        recogniser->other_title = g_strdup(field_text(finding, "title"));
-    }
-    g_hash_table_add(recogniser->other_ids, GSIZE_TO_POINTER(field_key(finding, "id")));
-}
-
 // A bug that is a finding of its own, on the same shelf, is not this one however alike they look.
 static bool is_sibling(const struct stored *stored, uint64_t id) {
     if (!stored->folder || id == stored->witness->id)
         return false;
     g_autofree char *path = g_strdup_printf("%s/../%016" PRIx64, stored->folder, id);
     return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+static void note_other(struct recogniser *recogniser, const json_t *finding) {
+    uint64_t id = field_key(finding, "id");
+    if (!recogniser->other_ids)
+        recogniser->other_ids = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(recogniser->other_ids, GSIZE_TO_POINTER(id));
+    if (!recogniser->other_title && !is_sibling(recogniser->stored, id))
+        recogniser->other_title = g_strdup(field_text(finding, "title"));
 }
 
 // A new complaint may be the old one reworded, unless the test now gives up much sooner.

@@ -10,7 +10,7 @@ struct recogniser {
     struct lab *lab;
     const struct stored *stored;
     GHashTable *other_ids; // Bugs that turned out not to be this one.
-    char *other_title;     // That of the first of them, or NULL.
+    char *other_title;     // That of the first which is no finding yet, or NULL.
 };
 
 void recogniser_clear(struct recogniser *recogniser);

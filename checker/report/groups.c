@@ -51,8 +51,9 @@ static void join_members(struct member *members, size_t count) {
     }
     for (size_t i = 0; i < count; i++) {
         FOR_EACH (location, json_object_get(members[i].finding, "locations")) {
+            const json_t *chooser = finding_chooser(members[i].finding, location_index);
             if (!members[i].has_company && field_number(location, "line"))
-                join_by(firsts, members, i, finding_place(NULL, location));
+                join_by(firsts, members, i, finding_place(NULL, chooser ? chooser : location));
         }
     }
 }

@@ -5,6 +5,10 @@
 
 #include "pass/plugin/ir.h"
 
+#define FOR_EACH_ARGUMENT(argument, call)                                                          \
+    for (unsigned argument##_at = 0; argument##_at < LLVMGetNumArgOperands(call); argument##_at++) \
+        for (LLVMValueRef argument = LLVMGetOperand(call, argument##_at); argument; argument = NULL)
+
 enum origin {
     ORIGIN_PARAMETER = 1,
     ORIGIN_GLOBAL = 2,      // The address of a writable variable.

@@ -97,11 +97,17 @@ struct stack_walk blame(uint32_t position, enum deed deed) {
     }
 }
 
-uint64_t blame_key(uint32_t position, enum deed deed) {
-    struct stack_walk walk = blame(position, deed);
-    uint64_t key = walk.frame->line_key;
+struct stack_walk blame_chooser(struct stack_walk walk, enum deed deed) {
     if (deed != DEED_ACCESS || !has(&walk, ABI_TRAIT_UPDATES) || !step_out(&walk, false))
-        return key;
+        return (struct stack_walk){0};
     walk = look_past(walk, ABI_TRAIT_RELAYS, false);
-    return walk.frame->subject ? hash_roll(key, walk.frame->subject) : key;
+    while (!walk.frame->subject && has(&walk, ABI_TRAIT_UPDATES) && step_out(&walk, false))
+        continue;
+    return walk.frame->subject ? walk : (struct stack_walk){0};
+}
+
+uint64_t blame_key(uint32_t position, enum deed deed) {
+    struct stack_walk at_fault = blame(position, deed), chooser = blame_chooser(at_fault, deed);
+    uint64_t key = at_fault.frame->line_key;
+    return chooser.frame ? hash_roll(key, chooser.frame->subject) : key;
 }

@@ -22,6 +22,9 @@ enum deed {
 // The innermost frame of the user's own code that is not plumbing. Never has a null frame.
 struct stack_walk blame(uint32_t position, enum deed deed);
 
-// Its line key. Where that line is a helper's which updates whatever it is pointed at, the key also
-// has what the caller pointed it at.
+// If the frame at fault updates whatever it is pointed at, as a parser does with its result: the
+// caller that names the object. Otherwise its frame is null.
+struct stack_walk blame_chooser(struct stack_walk at_fault, enum deed deed);
+
+// The line key of the frame at fault, together with the object that its chooser names.
 uint64_t blame_key(uint32_t position, enum deed deed);

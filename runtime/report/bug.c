@@ -50,7 +50,8 @@ static bool is_same_frame(const struct stack_walk *one, const struct stack_walk 
 }
 
 // Returns false if there are more than `most`.
-static bool add_frames(uint32_t position, const struct stack_walk *at_fault, unsigned most) {
+static bool add_frames(uint32_t position, const struct stack_walk *at_fault,
+                       const struct stack_walk *chooser, unsigned most) {
     uintptr_t bias = 0;
     bool is_inside = true;
     for (struct stack_walk walk = {.position = position}; stack_next(&walk);) {
@@ -61,7 +62,8 @@ static bool add_frames(uint32_t position, const struct stack_walk *at_fault, uns
                                     .line = walk.frame->line,
                                     .column = walk.frame->column,
                                     .is_standard = walk.frame->is_standard,
-                                    .is_plumbing = is_inside && !walk.frame->is_standard};
+                                    .is_plumbing = is_inside && !walk.frame->is_standard,
+                                    .is_chooser = is_same_frame(&walk, chooser)};
         const char *texts[] = {walk.module->strings + walk.frame->function,
                                walk.module->strings + walk.frame->file,
                                bug_module_path(walk.module, &bias), NULL};
@@ -156,7 +158,8 @@ static void write_actor(const struct actor *actor, unsigned most_frames) {
     struct stack_walk at_fault = blame(actor->position, deed_of(actor));
     if (actor->program_counter)
         add_bare_frame(actor->program_counter, !is_same_frame(&innermost, &at_fault));
-    bool is_whole = add_frames(actor->position, &at_fault, most_frames);
+    struct stack_walk chooser = blame_chooser(at_fault, deed_of(actor));
+    bool is_whole = add_frames(actor->position, &at_fault, &chooser, most_frames);
     if (!is_whole && actor->role != ROLE_SWITCHED) // A story tells only where each step was.
         limit_reached(LIMIT_REPORT);
 }

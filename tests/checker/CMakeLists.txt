@@ -9,7 +9,7 @@ foreach(name candidates groups shrink source suppressions)
   add_test(NAME checker.${name} COMMAND checker_test_${name})
 endforeach()
 
-foreach(name exports findings validate)
+foreach(name evidence exports findings identity validate)
   add_test(NAME checker.${name}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_property(TEST checker.${name} PROPERTY ENVIRONMENT "CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
