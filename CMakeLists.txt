@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(conzz VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(conzz VERSION 0.2.0 LANGUAGES C CXX ASM)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)

@@ -36,6 +36,10 @@ class Helpers(Scratch):
             found = sorted(sorted(names.split(" and ")) for names in self.culprits(mode, out=mode))
             self.assertEqual(found, pairs)
 
+    def test_a_long_function_is_no_helper(self):
+        self.build("plumbing.c", "-DLONG_HELPER")
+        self.assertEqual(self.culprits("check"), ["expect_at_length"])
+
     def test_fixing_one_leaves_the_other(self):
         for mode, left in ("parser", "parse from set_height"), ("check", "take_turn"):
             with self.subTest(mode):

@@ -31,6 +31,16 @@ static void expect(int holds, const char *what) {
     }
 }
 
+#define TIMES_4(statement) statement statement statement statement
+static void expect_at_length(int holds) {
+    TIMES_4(TIMES_4(TIMES_4(if (holds < 0) puts("odd");)))
+    if (!holds)
+        abort();
+}
+#ifdef LONG_HELPER
+#define expect(holds, what) expect_at_length(holds)
+#endif
+
 static atomic_int inside, turns;
 static void *enter(void *unused) {
     expect(inside++ == 0, "nobody inside");
