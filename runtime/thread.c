@@ -13,6 +13,7 @@
 #include "runtime/process.h"
 #include "runtime/report/trace_writer.h"
 #include "runtime/schedule/breakpoint.h"
+#include "runtime/schedule/handover.h"
 #include "runtime/schedule/scheduler.h"
 #include "runtime/schedule/watchdog.h"
 #include "runtime/signals.h"
@@ -27,6 +28,7 @@ struct thread_list threads_all, threads_live;
 unsigned threads_unjoined;
 
 static struct table by_key;
+static struct table by_handle; // The newest to have each. It may lack the first thread.
 static pthread_key_t ending;
 static bool has_ending;
 
@@ -40,6 +42,8 @@ static void announce(struct thread *thread) {
     thread->live_index = threads_live.count;
     thread_list_append(&threads_live, thread);
     table_slot(&by_key, thread->key)->pointer = thread;
+    if (thread->handle)
+        table_slot(&by_handle, thread->handle)->pointer = thread;
     struct trace_thread record = {.key = thread->key,
                                   .parent = thread->parent ? thread->parent->key : 0,
                                   .kind = thread->kind};
@@ -50,6 +54,8 @@ void thread_register(struct thread *thread, struct thread *parent, uint64_t kind
     if (threads_live.count >= MOST_LIVE_THREADS)
         process_refuse("the program has more than 8192 threads at once\n"
                        "  fuzz it with fewer: concurrency bugs rarely need more than a few");
+    if (threads_live.count == 2 * CROWD_THREADS)
+        handover_expect_threads(MOST_LIVE_THREADS);
     if (threads_all.count)
         process_end_set_up();
     thread->parent = parent;
@@ -152,6 +158,9 @@ OUT_OF_LINE struct point *thread_find_point(struct thread *thread, uint32_t posi
 }
 
 struct thread *thread_by_handle(pthread_t handle) {
+    const struct table_slot *slot = table_find(&by_handle, handle);
+    if (slot && !((struct thread *)slot->pointer)->is_reaped)
+        return slot->pointer;
     for (unsigned i = threads_all.count; i--;) {
         struct thread *thread = threads_all.items[i];
         if (!thread->is_reaped && pthread_equal(thread->handle, handle))

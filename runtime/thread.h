@@ -41,6 +41,13 @@ enum thread_errand {
 
 enum { NEAR_POINTS = 32 };
 
+// If each step looked at all of a crowd of threads, a run's time would grow with the square of
+// their number. Where a step passes some over, that counts as LIMIT_CROWDS.
+enum {
+    CROWD_THREADS = 256,        // Looking at these costs about as much as a few hand-overs.
+    CROWD_FREE_LOOKS = 1 << 20, // That one kind of choice may spend on crowds in a run.
+};
+
 enum revocation { TURN_KEPT, TURN_WANTED, TURN_TAKEN };
 
 // What one thread has done at one position.
@@ -96,6 +103,7 @@ struct thread_history {
     uint32_t segment, atomic_segment;         // 0 until the next access needs one.
     struct lockset *large_lockset;            // While it holds too many locks to list.
     uint32_t watch_epoch;
+    uint32_t watch_place;   // In its list of watched threads, from 1; 0 if it is in none.
     bool runs_unseen_code;  // Its routine belongs to a library that we cannot see into.
     uint32_t last_position; // Of the last access that took the slow path, to place a crash.
     uintptr_t last_address;
@@ -118,8 +126,8 @@ struct thread {
     // Scheduling.
     _Atomic uint32_t baton;
     struct wait *wait;
-    struct thread *next_parked, **parked_link;
-    uint32_t ready_index;
+    struct thread *next_parked, *previous_parked;
+    uint32_t queue_index; // In queue_ready, in queue_held or among the deadlines.
     uint64_t last_ran_step;
     struct thread_hold hold;
     struct thread_polling polling;

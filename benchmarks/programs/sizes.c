@@ -1,14 +1,18 @@
 // Correct programs that are large in one way each: `sizes SHAPE COUNT`.
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static long count, *values;
 static pthread_mutex_t *locks, lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
+static pthread_cond_t opened = PTHREAD_COND_INITIALIZER;
+static sem_t tokens;
 static atomic_long references;
-static long total, setting;
+static long total, setting, arrivals;
 
 static void *idle(void *unused) { return unused; }
 
@@ -35,6 +39,40 @@ static void *add(void *unused) {
 static void *meet(void *unused) {
     add(NULL);
     pthread_barrier_wait(&barrier);
+    return add(unused);
+}
+
+static void *await_all(void *unused) {
+    pthread_mutex_lock(&lock);
+    if (++arrivals == count)
+        pthread_cond_broadcast(&opened);
+    while (arrivals < count)
+        pthread_cond_wait(&opened, &lock);
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+// The last to arrive wakes one, and each then wakes another.
+static void *await_one(void *unused) {
+    pthread_mutex_lock(&lock);
+    for (arrivals++; arrivals < count;)
+        pthread_cond_wait(&opened, &lock);
+    pthread_cond_signal(&opened);
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+// The last to arrive lets all go.
+static void *await_token(void *unused) {
+    if (++references == count)
+        for (long i = 0; i < count; i++)
+            sem_post(&tokens);
+    sem_wait(&tokens);
+    return unused;
+}
+
+static void *nap(void *unused) {
+    usleep(100000 + references++);
     return add(unused);
 }
 
@@ -89,6 +127,15 @@ int main(int argc, char **argv) {
     } else if (strcmp(shape, "barrier") == 0) {
         pthread_barrier_init(&barrier, NULL, count);
         together(count, meet, NULL);
+    } else if (strcmp(shape, "broadcast") == 0) {
+        together(count, await_all, NULL);
+    } else if (strcmp(shape, "signal") == 0) {
+        together(count, await_one, NULL);
+    } else if (strcmp(shape, "semaphore") == 0) {
+        sem_init(&tokens, 0, 0);
+        together(count, await_token, NULL);
+    } else if (strcmp(shape, "sleep") == 0) {
+        together(count, nap, NULL);
     } else if (strcmp(shape, "detached") == 0) {
         detached();
     } else if (strcmp(shape, "references") == 0) {

@@ -4,10 +4,17 @@
 #include "runtime/check/lockset.h"
 #include "runtime/process.h"
 
-enum { MOST_IN_ORDER = 32 };
+enum { MOST_IN_ORDER = 32, TAKER_BITS = 6 };
 
 // By thread and lock, where in a long list it was last put. A hint that may be stale.
 static struct table places;
+
+// By a hash of the lock, who last took it exclusively. Likewise a hint.
+static struct thread *takers[1 << TAKER_BITS];
+
+static struct thread **taker_of(const void *lock) {
+    return &takers[(uintptr_t)lock * 0x9e3779b97f4a7c15ULL >> (64 - TAKER_BITS)];
+}
 
 static uint64_t place_key(const struct thread *thread, const void *lock) {
     return ((uintptr_t)lock ^ (uint64_t)thread->number << 47) << 1 | 1;
@@ -28,6 +35,8 @@ static OUT_OF_LINE void add_slowly(struct thread *self, struct held_lock held) {
 }
 
 void held_locks_add(struct thread *self, struct held_lock held) {
+    if (!held.is_shared)
+        *taker_of(held.lock) = self;
     if (UNLIKELY(self->lock_count == self->lock_capacity ||
                  self->lock_count >= LOCKSET_MOST_LISTED))
         add_slowly(self, held);
@@ -52,12 +61,14 @@ static struct held_lock *find(const struct thread *thread, const void *lock) {
     return early || !place ? early : find_before(thread, lock, thread->lock_count);
 }
 
-bool held_locks_have(const struct thread *thread, const void *lock) { return find(thread, lock); }
-
 struct thread *held_locks_holder(const void *lock) {
+    struct thread **taker = taker_of(lock);
+    const struct held_lock *held = *taker ? find(*taker, lock) : NULL;
+    if (held && !held->is_shared && (*taker)->state != THREAD_ENDED)
+        return *taker;
     for (unsigned i = 0; i < threads_live.count; i++)
         if (find(threads_live.items[i], lock))
-            return threads_live.items[i];
+            return *taker = threads_live.items[i];
     for (unsigned i = 0; i < threads_all.count; i++)
         if (find(threads_all.items[i], lock))
             return threads_all.items[i];

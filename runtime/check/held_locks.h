@@ -11,8 +11,5 @@ void held_locks_add(struct thread *self, struct held_lock held);
 // Returns whether the lock was held shared. A thread may give up a lock that another one took.
 bool held_locks_remove(struct thread *self, const void *lock);
 
-// Needs no search while the thread holds `lock`, or few others.
-bool held_locks_have(const struct thread *thread, const void *lock);
-
 // A live thread that holds `lock`, or else an ended one, or NULL.
 struct thread *held_locks_holder(const void *lock);

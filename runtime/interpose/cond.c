@@ -1,10 +1,13 @@
 // Condition variables. The waiters are the threads parked on one, so libc's state is never used.
+#include <limits.h>
+
 #include "runtime/check/sync.h"
 #include "runtime/heap/heap.h"
 #include "runtime/interpose/interpose.h"
 #include "runtime/interpose/mutex.h"
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/system/mapping.h"
+#include "runtime/report/limit.h"
 #include "runtime/schedule/clock.h"
 #include "runtime/schedule/queue.h"
 
@@ -19,27 +22,44 @@ static bool is_process_shared(const pthread_cond_t *cond) {
 static bool is_signalled(void *flag) { return *(bool *)flag; }
 
 // Walks the waiters that have not been signalled, from `thread` = NULL.
+static bool is_waiting(const struct thread *thread) {
+    return thread->wait->attempt == is_signalled && !*(bool *)thread->wait->state;
+}
+
 static struct thread *next_waiter(const pthread_cond_t *cond, struct thread *thread) {
     do
         thread = queue_next_parked(cond, thread);
-    while (thread && (thread->wait->attempt != is_signalled || *(bool *)thread->wait->state));
+    while (thread && !is_waiting(thread));
     return thread;
 }
 
 static void wake(struct thread *thread) {
     *(bool *)thread->wait->state = true;
     wait_wake_thread(thread);
+    queue_unpark(thread); // Or each later signal would look at it again.
 }
 
-// POSIX lets a signal wake any waiter, so the plan picks.
+// POSIX lets a signal wake any waiter, so the plan picks. In a run that has spent long on crowds,
+// the oldest stands for all but the newest few.
 static void wake_one(const struct thread *self, const pthread_cond_t *cond) {
-    unsigned waiters = 0;
-    for (struct thread *thread = NULL; (thread = next_waiter(cond, thread));)
+    static uint64_t looks;
+    unsigned waiters = 0, most = looks < CROWD_FREE_LOOKS ? UINT_MAX : CROWD_THREADS;
+    struct thread *thread = NULL;
+    while (waiters <= most && (thread = next_waiter(cond, thread)))
         waiters++;
+    if (!waiters)
+        return;
+    looks += waiters > CROWD_THREADS ? waiters : 0;
+    if (thread)
+        limit_reached_in_run(LIMIT_CROWDS);
     unsigned chosen = wait_choose(self, waiters);
-    for (struct thread *thread = NULL; (thread = next_waiter(cond, thread));)
-        if (chosen-- == 0)
-            wake(thread);
+    if (chosen == most && is_waiting(queue_oldest_parked(cond))) {
+        wake(queue_oldest_parked(cond));
+        return;
+    }
+    for (thread = next_waiter(cond, NULL); chosen--;)
+        thread = next_waiter(cond, thread);
+    wake(thread);
 }
 
 static int await(struct thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
@@ -107,7 +127,7 @@ static int notify(struct thread *self, pthread_cond_t *cond, const char *call, b
     wait_point(self, call, OP_SIGNAL, cond);
     if (next_waiter(cond, NULL)) {
         sync_release(self, cond, EDGE_HAPPENS);
-        for (struct thread *thread = NULL; wakes_all && (thread = next_waiter(cond, thread));)
+        for (struct thread *thread; wakes_all && (thread = next_waiter(cond, NULL));)
             wake(thread);
         if (!wakes_all)
             wake_one(self, cond);

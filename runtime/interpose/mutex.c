@@ -101,7 +101,7 @@ static struct wait wait_to_lock(struct locking *locking, const char *call, uint6
                          .attempt = attempt,
                          .state = locking,
                          .deadline_ns = deadline_ns,
-                         .flags = flags,
+                         .flags = flags | WAIT_ONE_AT_A_TIME,
                          .blocker = owner_of};
 }
 
@@ -136,7 +136,7 @@ int mutex_release(struct thread *self, pthread_mutex_t *mutex) {
     int result = give_up(mutex);
     if (result == 0) {
         sync_unlock(self, mutex);
-        wait_wake(mutex);
+        queue_wake_some(mutex);
     }
     return result;
 }

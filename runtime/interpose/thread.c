@@ -22,6 +22,7 @@
 #include "runtime/signals.h"
 
 static struct thread_list detached;
+static unsigned ends_seen; // Of all threads. Only those beyond it can be in `detached`.
 
 static void *run_thread(void *argument) {
     struct thread *self = argument;
@@ -43,18 +44,22 @@ static int reap(struct thread *thread, void **result) {
 }
 
 static void reap_detached(void) {
-    for (unsigned i = detached.count; i--;) {
+    unsigned ends = threads_all.count - threads_live.count;
+    for (unsigned i = detached.count; ends_seen != ends && i--;) {
         struct thread *thread = detached.items[i];
         if (thread->state != THREAD_ENDED)
             continue;
+        ends_seen++;
         detached.items[i] = detached.items[--detached.count];
         if (!thread->is_reaped)
             reap(thread, NULL);
     }
+    ends_seen = ends;
 }
 
 static void detach(struct thread *thread) {
     thread->is_detached = true;
+    ends_seen -= thread->state == THREAD_ENDED;
     thread_list_append(&detached, thread);
 }
 

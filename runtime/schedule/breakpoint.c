@@ -86,9 +86,9 @@ static bool touch_same_object(const struct intent *one, const struct intent *oth
 
 static struct thread *held_partner(const struct thread *self, const struct breakpoint *breakpoint,
                                    unsigned side) {
-    for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
-        struct thread *thread = threads_live.items[i];
-        if (thread->state == THREAD_HELD && is_at(thread, spot_of(breakpoint, !side)) &&
+    for (unsigned i = 0; i < queue_held.count; i++) {
+        struct thread *thread = queue_held.items[i];
+        if (is_at(thread, spot_of(breakpoint, !side)) &&
             (!(breakpoint->plan.flags & BREAKPOINT_SAME_OBJECT) ||
              touch_same_object(&self->intent, &thread->intent)))
             return thread;
@@ -98,17 +98,15 @@ static struct thread *held_partner(const struct thread *self, const struct break
 
 static void release(struct thread *thread) {
     queue_set_state(thread, THREAD_READY);
-    if (!queue_held_count)
+    if (!queue_held.count)
         progress_end_watch();
 }
 
 static void disarm(struct breakpoint *breakpoint) {
     breakpoint->is_spent = true;
-    for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
-        struct thread *thread = threads_live.items[i];
-        if (thread->state == THREAD_HELD && thread->hold.breakpoint == breakpoint)
-            release(thread);
-    }
+    for (unsigned i = queue_held.count; i--;)
+        if (queue_held.items[i]->hold.breakpoint == breakpoint)
+            release(queue_held.items[i]);
 }
 
 static bool is_unhurried(const struct breakpoint *breakpoint) {
@@ -189,6 +187,11 @@ bool breakpoints_arrive(struct thread *self) {
                 holder = each;
         }
     }
+    // Each arrival looks at all that are held, which only a proof is worth in a crowd.
+    if (holder && queue_held.count >= CROWD_THREADS && !is_long(holder)) {
+        limit_reached_in_run(LIMIT_CROWDS);
+        return false;
+    }
     if (holder)
         hold(self, holder);
     return holder != NULL;
@@ -215,10 +218,8 @@ static void disappoint(struct thread *thread) {
 }
 
 void breakpoints_release_overdue(void) {
-    for (unsigned i = 0; queue_held_count && i < threads_live.count; i++) {
-        struct thread *thread = threads_live.items[i];
-        if (thread->state != THREAD_HELD)
-            continue;
+    for (unsigned i = queue_held.count; i--;) {
+        struct thread *thread = queue_held.items[i];
         if (thread->hold.until_step <= scheduler_steps + step_bound(thread->hold.breakpoint) / 2)
             watch_progress_for(thread);
         if (thread->hold.until_step <= scheduler_steps && !has_overtime(thread))
@@ -227,9 +228,8 @@ void breakpoints_release_overdue(void) {
 }
 
 void breakpoints_note_polling(void) {
-    for (unsigned i = 0; !progress_is_watched && i < threads_live.count; i++)
-        if (threads_live.items[i]->state == THREAD_HELD)
-            watch_progress_for(threads_live.items[i]);
+    for (unsigned i = 0; !progress_is_watched && i < queue_held.count; i++)
+        watch_progress_for(queue_held.items[i]);
 }
 
 // What a hold does when only a jump of the clock, or polling, lets another thread go on.
@@ -268,10 +268,8 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
     struct thread *exiting = NULL;
     bool polls_on = false;
     uint32_t seen = 0;
-    for (unsigned i = 0; i < threads_live.count; i++) {
-        struct thread *thread = threads_live.items[i];
-        if (thread->state != THREAD_HELD)
-            continue;
+    for (unsigned i = 0; i < queue_held.count; i++) {
+        struct thread *thread = queue_held.items[i];
         enum patience patience = patience_of(thread, deadline_ns);
         polls_on |= patience == HOLD_OUTLASTS_POLLING;
         if (patience != HOLD_ENDS)
@@ -300,16 +298,14 @@ static bool may_await_outside(const struct thread_hold *hold) {
 }
 
 bool breakpoints_may_await_outside(void) {
-    for (unsigned i = 0; i < threads_live.count; i++) {
-        const struct thread *thread = threads_live.items[i];
-        if (thread->state == THREAD_HELD && !may_await_outside(&thread->hold))
+    for (unsigned i = 0; i < queue_held.count; i++)
+        if (!may_await_outside(&queue_held.items[i]->hold))
             return false;
-    }
     return true;
 }
 
 void breakpoints_charge_outside_wait(uint64_t ns) {
     outside_waited_held_ns += ns;
-    for (unsigned i = 0; i < threads_live.count; i++)
-        threads_live.items[i]->hold.outside_wait_ns += ns;
+    for (unsigned i = 0; i < queue_held.count; i++)
+        queue_held.items[i]->hold.outside_wait_ns += ns;
 }

@@ -127,7 +127,10 @@ static OUT_OF_LINE struct thread *ask_policy(struct thread *self) {
     }
     if (options->count == 1)
         return options->items[0];
-    return policy->pick(has_work(self) ? self : NULL, options->items, options->count);
+    self = has_work(self) ? self : NULL;
+    if (UNLIKELY(options->count > CROWD_THREADS) && !policy->is_blind)
+        options = policy_sample(self, options);
+    return policy->pick(self, options->items, options->count);
 }
 
 bool choice_is_plain(const struct thread *self) {

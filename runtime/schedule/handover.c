@@ -28,3 +28,12 @@ bool handover_await(struct thread *self, uint64_t timeout_ns) {
     atomic_store_explicit(&self->baton, 0, memory_order_relaxed);
     return true;
 }
+
+// From Linux 6.17 a process has a table of futexes that is sized by its cores. Older ones refuse.
+void handover_expect_threads(unsigned count) {
+    enum { PRCTL_FUTEX_HASH = 78, SET_SLOTS = 1 };
+    static bool has_asked;
+    if (!has_asked && !in_place_is_active)
+        RAW_SYSCALL(SYS_prctl, PRCTL_FUTEX_HASH, SET_SLOTS, count);
+    has_asked = true;
+}

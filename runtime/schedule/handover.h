@@ -8,3 +8,6 @@ void handover_give(struct thread *next);
 
 // Parks the calling thread. Returns false if `timeout_ns` of real time pass without its turn.
 bool handover_await(struct thread *self, uint64_t timeout_ns);
+
+// Keeps a hand-over cheap with up to `count` threads parked, which is a power of two.
+void handover_expect_threads(unsigned count);

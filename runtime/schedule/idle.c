@@ -42,7 +42,7 @@ void idle_while_blocked(void) {
         return;
     uint64_t deadline_ns = queue_earliest_deadline();
     deadlock_check_suspect();
-    if (queue_held_count)
+    if (queue_held.count)
         idle_while_held(deadline_ns);
     else if (outside_is_awaited())
         wait_at_real_rate(deadline_ns);
@@ -67,7 +67,7 @@ void idle_while_polling(void) {
     if (++polling_streak < POLLS_BEFORE_HURRY)
         return;
     uint64_t deadline_ns = queue_earliest_deadline();
-    if (queue_held_count) {
+    if (queue_held.count) {
         breakpoints_note_polling();
         if (polling_streak < POLLS_BEFORE_RELEASE)
             return;

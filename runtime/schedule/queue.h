@@ -4,14 +4,16 @@
 #include "runtime/schedule/wait.h"
 
 extern struct thread_list queue_ready; // THREAD_READY threads, the running one included.
-extern unsigned queue_held_count, queue_loose_count;
+extern struct thread_list
+    queue_held; // THREAD_HELD ones. The last takes the place of one that leaves.
+extern unsigned queue_loose_count;
 extern unsigned queue_polled_count; // Blocked threads that only a poll of the outside wakes.
-
-// No deadline or timer is earlier than this.
-extern uint64_t queue_next_deadline_ns;
 
 // Set when the clock moves by more than its ticks, so that the next decision records it.
 extern bool queue_clock_has_jumped;
+
+// Set once queue_wake_some() has left a thread blocked.
+extern bool queue_has_crowds;
 
 static inline bool wait_is_polled(const struct wait *wait) {
     return wait->descriptor_count || (wait->flags & WAIT_OUTSIDE);
@@ -31,11 +33,24 @@ void queue_add(struct thread *thread);
 void queue_reset(struct thread *self);
 
 // Lists a thread that has a `wait` as parked on its object, in whatever state, or no longer.
+// A waker may take it off the list before it runs.
 void queue_park(struct thread *thread);
 void queue_unpark(struct thread *thread);
 
 // Walks the threads parked on `object`, from `after` = NULL until it returns NULL.
 struct thread *queue_next_parked(const void *object, const struct thread *after);
+
+// The last of that walk, which is not empty.
+struct thread *queue_oldest_parked(const void *object);
+
+// As wait_wake(), for WAIT_ONE_AT_A_TIME waits. Of a crowd it wakes only the newest CROWD_THREADS
+// and the oldest, so whoever takes the object and leaves it free for more calls this again.
+void queue_wake_some(const void *object);
+
+// Whether the wait may be blocked although an attempt would succeed.
+static inline bool wait_may_be_passed_over(const struct wait *wait) {
+    return queue_has_crowds && (wait->flags & WAIT_ONE_AT_A_TIME);
+}
 
 // `object` has just been taken: threads that were about to try for it would only block.
 void queue_exclude(const void *object);

@@ -86,6 +86,8 @@ static bool make_runnable(struct thread *next, const struct decision *decision) 
         // It has not tried its lock yet. When recorded, a breakpoint kept it from queue_exclude().
         queue_set_state(next, THREAD_READY);
     }
+    if (wait && wait_may_be_passed_over(wait)) // Older witnesses come from runs that woke all.
+        wait_wake_thread(next);
     return false;
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/report/trace_writer.h"
 #include "runtime/schedule/breakpoint.h"
 #include "runtime/schedule/clock.h"
+#include "runtime/schedule/deadlines.h"
 #include "runtime/schedule/deadlock.h"
 #include "runtime/schedule/handover.h"
 #include "runtime/schedule/outside.h"
@@ -238,7 +239,7 @@ static void count_step(struct thread *self) {
 // Whether the next step brings chores.
 static bool are_chores_due(void) {
     uint64_t then_ns = clock_now_ns + TICK_NS;
-    return scheduler_steps + 1 >= next_chore_step || then_ns >= queue_next_deadline_ns ||
+    return scheduler_steps + 1 >= next_chore_step || then_ns >= deadlines_earliest_ns ||
            then_ns >= timers_next_ns ||
            atomic_load_explicit(&outside_alerted, memory_order_relaxed);
 }

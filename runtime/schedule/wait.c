@@ -57,6 +57,8 @@ unsigned wait_choose(const struct thread *self, unsigned count) {
 
 // Returns the error that ends the wait, or 0 if it goes on.
 static int run_errands(struct thread *self, struct wait *wait) {
+    if (UNLIKELY(wait_may_be_passed_over(wait)) && (self->errands || self->cancel_requested))
+        queue_wake_some(wait->object); // It may leave without using its wake.
     if (UNLIKELY(self->errands & ERRAND_SIGNAL)) {
         // The handler may wait, or jump out.
         struct intent intent = self->intent;

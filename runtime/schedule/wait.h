@@ -24,6 +24,7 @@ enum wait_flag {
     // deadlock, and while nothing else can run the clock runs at the real rate.
     WAIT_OUTSIDE = 1 << 6,
     WAIT_OUTLIVES_OBJECT = 1 << 7, // Its waker may free the object before the thread runs again.
+    WAIT_ONE_AT_A_TIME = 1 << 8,   // Any waiter can take the object, and mostly just one does.
 };
 
 struct wait {

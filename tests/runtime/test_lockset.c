@@ -19,11 +19,12 @@ enum { LOCKS = 3000, MOST_HELD = 80, ROUNDS = 20000, KEPT_SETS = 16, ROUNDS_PER_
 enum hold { NOT_HELD, SHARED, EXCLUSIVE };
 
 struct process_settings process_settings = {.flags = PLAN_CHECK};
-struct thread_list threads_all, threads_live;
 
 static struct rng rng = {1};
 static struct thread thread;
 static const uint64_t locks[LOCKS];
+
+struct thread_list threads_all, threads_live = {.items = (struct thread *[]){&thread}, .count = 1};
 
 static struct sample {
     const struct lockset *lockset;
@@ -62,7 +63,7 @@ static void give_up_one(void) {
     unsigned left = times_listed(lock) - 1;
     assert_int_equal(held_locks_remove(&thread, lock), now.holds[lock - locks] == SHARED);
     assert_int_equal(times_listed(lock), left);
-    assert_int_equal(held_locks_have(&thread, lock), left > 0);
+    assert_ptr_equal(held_locks_holder(lock), left ? &thread : NULL);
     if (!left)
         now.holds[lock - locks] = NOT_HELD;
 }

@@ -5,7 +5,7 @@
 #include "runtime/interpose/interpose.h"
 #include "runtime/interpose/peers.h"
 #include "runtime/schedule/clock.h"
-#include "runtime/schedule/wait.h"
+#include "runtime/schedule/queue.h"
 
 struct glibc_semaphore {
     uint32_t value, waiters;
@@ -30,13 +30,15 @@ static int take(struct thread *self, const char *call, sem_t *sem, clockid_t clo
                         .is_ready = is_positive,
                         .state = sem,
                         .deadline_ns = clock_deadline_at(clock, at),
-                        .flags = WAIT_CANCELLABLE};
+                        .flags = WAIT_CANCELLABLE | WAIT_ONE_AT_A_TIME};
     wait.flags |= at ? WAIT_NEVER_RESTARTS : WAIT_INTERRUPTIBLE;
     if (is_outside(sem))
         wait.flags |= WAIT_OUTSIDE;
     int error = wait_for(self, &wait);
     if (error)
         return fail_with_errno(error);
+    if (wait_may_be_passed_over(&wait))
+        (is_positive(sem) ? queue_wake_some : queue_exclude)(sem);
     sync_acquire(self, sem, EDGE_HAPPENS);
     return 0;
 }
@@ -74,7 +76,7 @@ INTERPOSE(int, sem_trywait, (sem_t * sem), (sem)) {
 INTERPOSE(int, sem_post, (sem_t * sem), (sem)) {
     wait_point(self, "sem_post", OP_SIGNAL, sem);
     sync_release(self, sem, EDGE_HAPPENS);
-    wait_wake(sem);
+    queue_wake_some(sem);
     return REAL(sem_post)(sem);
 }
 

@@ -3,7 +3,7 @@
 #include "runtime/interpose/interpose.h"
 #include "runtime/interpose/peers.h"
 #include "runtime/interpose/system/mapping.h"
-#include "runtime/schedule/wait.h"
+#include "runtime/schedule/queue.h"
 
 static bool try_lock(void *lock) { return REAL(pthread_spin_trylock)(lock) == 0; }
 static struct thread *holder(const struct wait *wait) { return held_locks_holder(wait->object); }
@@ -20,10 +20,13 @@ INTERPOSE(int, pthread_spin_lock, (pthread_spinlock_t * lock), (lock)) {
                         .attempt = try_lock,
                         .state = (void *)lock,
                         .deadline_ns = WAIT_NEVER,
+                        .flags = WAIT_ONE_AT_A_TIME,
                         .blocker = holder};
     if (mapping_is_shared(lock) && peers_exist())
-        wait.flags = WAIT_OUTSIDE;
+        wait.flags |= WAIT_OUTSIDE;
     wait_for(self, &wait);
+    if (wait_may_be_passed_over(&wait))
+        queue_exclude(wait.object);
     sync_lock(self, (void *)lock, false);
     return 0;
 }
@@ -41,6 +44,6 @@ INTERPOSE(int, pthread_spin_trylock, (pthread_spinlock_t * lock), (lock)) {
 INTERPOSE(int, pthread_spin_unlock, (pthread_spinlock_t * lock), (lock)) {
     wait_point(self, "pthread_spin_unlock", OP_UNLOCK, (void *)lock);
     sync_unlock(self, (void *)lock);
-    wait_wake((void *)lock);
+    queue_wake_some((void *)lock);
     return REAL(pthread_spin_unlock)(lock);
 }

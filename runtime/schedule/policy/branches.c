@@ -34,4 +34,5 @@ static void perform(struct thread *self) {
     draw_pace();
 }
 
-const struct policy policy_branches = {.begin = begin, .pick = pick, .perform = perform};
+const struct policy policy_branches = {
+    .begin = begin, .pick = pick, .perform = perform, .is_blind = true};

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "runtime/base/arena.h"
-#include "runtime/process.h"
+#include "runtime/report/limit.h"
 
 static const struct policy *const policies[POLICY_COUNT] = {
     [POLICY_RUN_ON] = &policy_run_on,     [POLICY_RANDOM] = &policy_random,
@@ -29,6 +29,22 @@ void policy_make_fair(void) {
         return;
     policy = &policy_random;
     process_settings.depth = 256;
+}
+
+const struct thread_list *policy_sample(struct thread *self, const struct thread_list *threads) {
+    static uint64_t weighed;
+    static struct thread_list sample;
+    if (LIKELY(threads->count <= CROWD_THREADS) || (weighed += threads->count) <= CROWD_FREE_LOOKS)
+        return threads;
+    limit_reached_in_run(LIMIT_CROWDS);
+    sample.count = 0;
+    if (self)
+        thread_list_append(&sample, self);
+    for (unsigned at = rng_below(&policy_rng, threads->count); sample.count < CROWD_THREADS;
+         at = at + 1 < threads->count ? at + 1 : 0)
+        if (threads->items[at] != self)
+            thread_list_append(&sample, threads->items[at]);
+    return &sample;
 }
 
 struct thread *policy_highest(struct thread *const *ready, unsigned count) {

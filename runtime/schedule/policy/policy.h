@@ -15,6 +15,7 @@ struct policy {
     struct thread *(*pick)(struct thread *self, struct thread *const *ready, unsigned count);
     void (*perform)(struct thread *thread); // It carries out its intent.
     void (*finish)(void);                   // The process ends.
+    bool is_blind;                          // `pick` costs the same however many threads are ready.
 };
 
 extern const struct policy *policy;
@@ -24,6 +25,10 @@ void policy_begin(const struct plan *plan);
 
 // Fixed priorities can starve the one thread that would end a long run, so they are given up.
 void policy_make_fair(void);
+
+// The threads for a policy to weigh: all of them, until a run has spent long on crowds, and then a
+// sample. That has `self`, which is NULL or among `threads`, and lasts until the next call.
+const struct thread_list *policy_sample(struct thread *self, const struct thread_list *threads);
 
 // The one with the highest `priority`.
 struct thread *policy_highest(struct thread *const *ready, unsigned count);

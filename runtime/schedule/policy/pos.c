@@ -20,8 +20,9 @@ static void perform(struct thread *self) {
     const struct intent *done = &self->intent;
     if (process_settings.depth > 1 && !rng_one_in(&policy_rng, process_settings.depth))
         return;
-    for (unsigned i = 0; i < queue_ready.count; i++) {
-        struct thread *thread = queue_ready.items[i];
+    const struct thread_list *ready = policy_sample(NULL, &queue_ready);
+    for (unsigned i = 0; i < ready->count; i++) {
+        struct thread *thread = ready->items[i];
         if (thread != self && thread->intent.object == done->object &&
             (thread->intent.operation != OP_READ || done->operation != OP_READ))
             thread->priority = rng_next(&policy_rng);

@@ -10,5 +10,5 @@ static struct thread *walk(struct thread *self, struct thread *const *ready, uns
     return run_on(rng_one_in(&policy_rng, process_settings.depth) ? NULL : self, ready, count);
 }
 
-const struct policy policy_run_on = {.pick = run_on};
-const struct policy policy_random = {.pick = walk};
+const struct policy policy_run_on = {.pick = run_on, .is_blind = true};
+const struct policy policy_random = {.pick = walk, .is_blind = true};
