@@ -11,7 +11,7 @@
 // A zero means no limit on time or heap, and a generous one on output and processes.
 struct run_limits {
     double timeout_s;    // Real time for one run.
-    uint64_t heap_bytes; // For each process.
+    uint64_t heap_bytes; // Resident memory of each process.
     uint64_t output_bytes;
     uint32_t processes; // Alive at once.
 };

@@ -173,8 +173,10 @@ static void propose(struct search *search, struct proposal *proposal) {
     search->strategy_seed = plan->seed;
     if (search->faults)
         faults_decorate(search->faults, &knowledge->rng, plan);
+    // A long quarantine is slower, and moves addresses, so a recheck cannot add it.
+    plan->flags &= ~(uint32_t)PLAN_LONG_QUARANTINE;
     if (knowledge->runs < 2 || rng_one_in(&knowledge->rng, GAPS_PER_SAMPLE * search->recheck_gap))
-        plan->flags |= PLAN_CHECK;
+        plan->flags |= PLAN_CHECK | PLAN_LONG_QUARANTINE;
     // Validation may hold a thread past the stall limit, but what is found after it must not.
     for (uint32_t i = 0; i < plan->breakpoint_count; i++)
         plan->breakpoints[i].flags &= (uint16_t) ~(BREAKPOINT_UNHURRIED | BREAKPOINT_PRESSING);

@@ -23,6 +23,7 @@ uint64_t shadow_access_count;
 static const struct word_cells freed_word = {{SEGMENT_FREED << CELL_SEGMENT_SHIFT}};
 
 static uint32_t narrow_spills[WIDE_BYTES]; // By the size of the access.
+static bool may_misplace; // Sites share a cell, and LIMIT_SMALL_ACCESSES has not been counted yet.
 
 void shadow_init(void) { scan_init(); }
 
@@ -34,6 +35,14 @@ struct visit {
     uint32_t bytes;
     uint32_t kin; // Of its segment.
 };
+
+// Counts the limit if accesses of the two segments make a candidate.
+static OUT_OF_LINE void count_misplacing(const struct segment *old, const struct segment *new) {
+    if ((old->is_atomic && new->is_atomic) || locksets_exclude(old->lockset, new->lockset))
+        return;
+    limit_reached_in_run(LIMIT_SMALL_ACCESSES);
+    may_misplace = false;
+}
 
 static bool compare_segments(const struct visit *visit, uint64_t cell) {
     const struct access *access = visit->access;
@@ -56,6 +65,8 @@ static bool compare_segments(const struct visit *visit, uint64_t cell) {
                                      .is_write = was_write,
                                      .is_atomic = old->is_atomic};
             race_consider(&earlier, old, access, new);
+            if (UNLIKELY(may_misplace))
+                count_misplacing(old, new);
         }
         if (clock_time(&known->happened, old->thread) < old->clock)
             return false;
@@ -97,10 +108,11 @@ ALWAYS_INLINE bool store_in_place(uint64_t *cells, uint64_t fresh) {
 ALWAYS_INLINE bool may_share_cell(const struct access *access) {
     if (access->size >= WIDE_BYTES || plan_has(PLAN_TRACK_CALLS))
         return false;
-    if (narrow_spills[access->size] == MOST_NARROW_SPILLS || thread_is_alone())
+    if (narrow_spills[access->size] > MOST_NARROW_SPILLS || thread_is_alone())
         return true;
-    narrow_spills[access->size]++;
-    return false;
+    bool is_first_shared = narrow_spills[access->size]++ == MOST_NARROW_SPILLS;
+    may_misplace |= is_first_shared;
+    return is_first_shared;
 }
 
 // Returns true if a cell had to be spilled.

@@ -24,7 +24,7 @@ static uint64_t place_of(uintptr_t address) {
 }
 
 void shared_list_add(const struct access *access, const struct segment *segment) {
-    if (thread_is_alone() || access->is_atomic || listed_count >= MOST_LISTED)
+    if (thread_is_alone() || access->is_atomic || listed_count > MOST_LISTED)
         return;
     uint64_t key = mix(mix(access->position, (uintptr_t)segment->lockset), access->thread->key);
     if (table_slot(&listed, key)->number++ >= PLACES_PER_POSITION)

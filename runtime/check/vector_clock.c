@@ -1,7 +1,14 @@
 #include "runtime/check/vector_clock.h"
 
+#include "runtime/report/limit.h"
+#include "runtime/thread.h"
+
 void vector_clock_tick(struct vector_clock *clock, uint32_t thread) {
     uint32_t time = vector_clock_own_time(clock, thread) + 1;
+    if (UNLIKELY(!time)) { // The clock stops, so later accesses pass for ordered.
+        limit_reached_in_run(LIMIT_HISTORY);
+        return;
+    }
     clock_times_advance(&clock->happened, thread, time);
     clock_times_advance(&clock->forced, thread, time);
 }

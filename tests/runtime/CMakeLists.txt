@@ -22,6 +22,7 @@ foreach(part clock_times lockset scan shadow_map)
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME runtime.${part} COMMAND runtime_test_${part})
 endforeach()
+target_sources(runtime_test_clock_times PRIVATE ${PROJECT_SOURCE_DIR}/runtime/check/vector_clock.c)
 target_sources(runtime_test_lockset PRIVATE
   ${PROJECT_SOURCE_DIR}/runtime/base/table.c ${PROJECT_SOURCE_DIR}/runtime/check/held_locks.c)
 
@@ -32,10 +33,12 @@ set_target_properties(runtime_test_trace_shares PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME runtime.trace_shares COMMAND runtime_test_trace_shares)
 
-add_test(NAME runtime.steering
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_steering.py)
-set_tests_properties(runtime.steering PROPERTIES
-  ENVIRONMENT CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+foreach(name limits steering)
+  add_test(NAME runtime.${name}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(runtime.${name} PROPERTIES
+    ENVIRONMENT CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()
 
 add_executable(same_on_every_path same_on_every_path.c)
 target_link_libraries(same_on_every_path PRIVATE conzz_common conzz_source)

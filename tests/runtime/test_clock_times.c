@@ -9,7 +9,8 @@
 
 #include "common/rng.h"
 #include "runtime/base/arena.h"
-#include "runtime/check/clock_times.h"
+#include "runtime/check/vector_clock.h"
+#include "runtime/process.h"
 
 enum { THREADS = 24, CLOCKS = THREADS + 8, LABELLED_CLOCKS = 8, ROUNDS = 100000 };
 
@@ -17,6 +18,8 @@ struct twin {
     struct clock_times times;
     struct clock_branch expected[THREADS];
 };
+
+struct channel *process_channel;
 
 static struct rng rng = {1};
 static uint32_t numbers[THREADS], own_times[THREADS];
@@ -90,8 +93,20 @@ static void clocks_agree_with_arrays_and_reuse_their_nodes(__attribute__((unused
     assert_in_range(node_count, 1, (CLOCKS + LABELLED_CLOCKS) * THREADS);
 }
 
+static void the_last_time_is_kept_and_counted(__attribute__((unused)) void **state) {
+    process_channel = calloc(1, sizeof *process_channel);
+    struct vector_clock clock = {0};
+    clock_times_advance(&clock.happened, 1, UINT32_MAX - 1);
+    for (unsigned ticks_past = 0; ticks_past < 2; ticks_past++) {
+        vector_clock_tick(&clock, 1);
+        assert_int_equal(vector_clock_own_time(&clock, 1), UINT32_MAX);
+        assert_int_equal(process_channel->state.limits[LIMIT_HISTORY], ticks_past);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(clocks_agree_with_arrays_and_reuse_their_nodes)};
+        cmocka_unit_test(clocks_agree_with_arrays_and_reuse_their_nodes),
+        cmocka_unit_test(the_last_time_is_kept_and_counted)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
