@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/base/arena.h"
+#include "runtime/thread.h"
 
 static uint64_t lineages;
 static struct clock_node *spare_nodes; // Linked by their first branches.
@@ -47,7 +48,8 @@ static struct clock_branch new_node(unsigned shift, const struct clock_branch *b
 }
 
 // A branch of `tree`, seen as a node with that shift.
-static struct clock_branch branch_of(struct clock_branch tree, unsigned shift, unsigned index) {
+ALWAYS_INLINE struct clock_branch branch_of(struct clock_branch tree, unsigned shift,
+                                            unsigned index) {
     if (!tree.node || tree.node->shift < shift)
         return index ? (struct clock_branch){0} : tree;
     struct clock_branch branch = tree.node->branches[index];
@@ -68,6 +70,13 @@ static bool is_known_to_cover(const struct clock_node *node, const struct clock_
     return is_since(node->stamp, other->stamp) || is_since(node->stamp, other->covered_by);
 }
 
+static bool leaf_covers(const struct clock_node *leaf, const struct clock_node *other) {
+    bool covers = true;
+    for (unsigned i = 0; i < CLOCK_FAN; i++)
+        covers &= leaf->branches[i].time >= other->branches[i].time;
+    return covers;
+}
+
 // Where times are equal `into` keeps its labels. Without labels `from` is preferred, so that equal
 // trees become one.
 static struct clock_branch join(struct clock_branch into, struct clock_branch from,
@@ -77,12 +86,15 @@ static struct clock_branch join(struct clock_branch into, struct clock_branch fr
     if (!into.node || (!has_labels && is_known_to_cover(from.node, into.node)))
         return from;
     unsigned shift = into.node->shift > from.node->shift ? into.node->shift : from.node->shift;
+    if (has_labels && !shift && leaf_covers(into.node, from.node)) // As most relaxed accesses find.
+        return into;
     struct clock_branch joined[CLOCK_FAN];
     bool is_into = true, is_from = true;
     for (unsigned i = 0; i < CLOCK_FAN; i++) {
         struct clock_branch ours = branch_of(into, shift, i), theirs = branch_of(from, shift, i);
         if (shift)
-            joined[i] = join(ours, theirs, has_labels);
+            joined[i] =
+                theirs.node && theirs.node != ours.node ? join(ours, theirs, has_labels) : ours;
         else
             joined[i] = theirs.time > ours.time ? theirs : ours;
         is_into &= is_same(joined[i], ours);
@@ -115,7 +127,7 @@ static struct clock_branch with_time(struct clock_branch tree, uint32_t thread,
     return new_node(shift, branches, time.label ? NULL : tree.node);
 }
 
-static bool tree_has(const struct clock_times *times, uint32_t thread, uint32_t time) {
+ALWAYS_INLINE bool tree_has(const struct clock_times *times, uint32_t thread, uint32_t time) {
     return !time || clock_tree_find(times->tree, thread).time >= time;
 }
 

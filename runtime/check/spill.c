@@ -130,7 +130,9 @@ static OUT_OF_LINE uint32_t take_set(void) {
             last_set = 0;
         } else {
             batches = arena_grow(batches, sizeof(void *), &batch_capacity, batch_count + 1);
-            batches[batch_count++] = arena_keep(sizeof **batches);
+            // A set is then one cache line.
+            char *room = arena_keep(sizeof **batches + sizeof(struct spill_set));
+            batches[batch_count++] = (void *)(room + -(uintptr_t)room % sizeof(struct spill_set));
         }
     }
     const struct spill_set *set = set_numbered(++last_set);
