@@ -70,6 +70,11 @@ class Limits(ProgramCase):
         self.assertEqual((summary["over_limit_runs"], summary["failed_runs"], summary["findings"]), (2, 0, []))
         self.assertIn("passed the limit on memory", self.printed)
 
+    def test_tables_that_pass_ulimit_are_refused(self):
+        printed = run(["sh", "-c", 'ulimit -v 600000 && exec "$@"', "sh", BIN / "conzz-fuzz", "-o", "out", "--engine",
+                       "builtin", "--runs", 1, "--", "./program", "atomics", 12_000_000], self.folder, 2)
+        self.assertIn("leaves no room for conzz's runtime", printed)
+
 
 class Sizes(ProgramCase):
     source = HERE.parent.parent / "benchmarks" / "programs" / "sizes.c"
