@@ -5,7 +5,7 @@
 #include "checker/prove/recheck.h"
 
 // The campaign that follows searches on, so this search is brief.
-static const struct effort effort = {.runs = 100, .seconds = 2};
+static const struct effort effort = {.runs = 100, .seconds = 2, .longest_seconds = 60};
 
 static bool is_same_test(const struct target *one, const struct target *other) {
     if (one->name || other->name)

@@ -9,6 +9,7 @@ enum { MAX_SPOTS = 256 };
 
 struct nearby {
     const struct witness *witness;
+    const json_t *finding;
     struct rng rng;
     unsigned count;
     uint64_t steps;
@@ -29,6 +30,7 @@ static void add_spot(struct nearby *nearby, uint64_t site) {
 struct nearby *nearby_new(const struct witness *witness, const json_t *finding) {
     struct nearby *nearby = g_new(struct nearby, 1);
     *nearby = (struct nearby){.witness = witness,
+                              .finding = finding,
                               .rng = {witness->id},
                               .functions = g_hash_table_new(NULL, NULL),
                               .seen = g_hash_table_new(NULL, NULL),
@@ -97,6 +99,17 @@ static void aim_at_spots(struct nearby *nearby, struct plan *plan) {
     plan->flags |= PLAN_PROMOTE_ALL;
 }
 
+// Makes the race's own accesses meet: in either order, with and then without their callers.
+static void aim_at_race(const struct nearby *nearby, unsigned attempt, struct plan *plan) {
+    struct plan_breakpoint meeting = race_meeting(nearby->finding, attempt % 2);
+    if (attempt / 2 % 2)
+        meeting.first.context = meeting.second.context = 0;
+    plan->breakpoint_count = 0;
+    plan_add_breakpoint(plan, &meeting);
+    plan_promote(plan, meeting.first.site);
+    plan_promote(plan, meeting.second.site);
+}
+
 void nearby_next(struct nearby *nearby, struct plan *plan) {
     unsigned turn = nearby->count++;
     bool is_race = nearby->witness->kind == BUG_RACE;
@@ -113,6 +126,10 @@ void nearby_next(struct nearby *nearby, struct plan *plan) {
     plan->seed = rng_next(&nearby->rng);
     if (rng_one_in(&nearby->rng, 2))
         plan->flags |= PLAN_EARLY_TIMERS;
+    if (is_race && nearby->finding && turn % 4 == 2) {
+        aim_at_race(nearby, turn / 4, plan);
+        return;
+    }
     if (rng_one_in(&nearby->rng, 4))
         return;
 

@@ -7,6 +7,9 @@
 // A run that depends on outside timing gets a few chances, and a search a few runs however slow.
 enum { UNSTEADY_CHANCES = 5, MIN_SEARCH_RUNS = 4 };
 
+// Once a witness goes astray only the search is evidence, and a handful of runs is none.
+enum { CONVINCING_RUNS = 100 };
+
 // These say which functions they entered, in case the replay's schedule avoids some.
 enum { DESCRIBED_SEARCH_RUNS = 16 };
 
@@ -16,7 +19,11 @@ struct inquiry {
     const json_t *stored;
     struct recogniser recogniser;
     struct evidence *evidence;
-    bool has_whole_run; // Some run was not cut short.
+    const struct effort *effort;
+    GTimer *timer;
+    bool has_witness_fitted; // A replay took all but the last few of its decisions.
+    bool has_glimpse;        // The search saw the bug in a run that did not replay.
+    bool has_whole_run;      // Some run was not cut short.
     struct recheck result;
 };
 
@@ -50,8 +57,20 @@ static void note_run(struct inquiry *inquiry, const struct run *run) {
     inquiry->result.obstacle = obstacle;
 }
 
+static bool has_time(const struct inquiry *inquiry, double seconds) {
+    return g_timer_elapsed(inquiry->timer, NULL) < seconds;
+}
+
+// A replay that has gone astray waits in vain for the outside, and a search uses that time better.
+static bool deserves_replay(const struct inquiry *inquiry) {
+    const struct effort *effort = inquiry->effort;
+    return !effort->is_single && inquiry->result.replays < UNSTEADY_CHANCES &&
+           (inquiry->has_witness_fitted || !effort->runs || has_time(inquiry, effort->seconds / 4));
+}
+
 // Returns false if a search would be of no use.
-static bool follow_witness(struct inquiry *inquiry, struct nearby *nearby, unsigned max_replays) {
+static bool follow_witness(struct inquiry *inquiry, struct nearby *nearby) {
+    unsigned decisions = inquiry->witness->decisions->len;
     struct recheck *result = &inquiry->result;
     bool is_unsteady = field_flag(json_object_get(inquiry->stored, "witness"), "unsteady");
     struct run run;
@@ -64,9 +83,10 @@ static bool follow_witness(struct inquiry *inquiry, struct nearby *nearby, unsig
         note_run(inquiry, &run);
         if ((result->finding = find_bug(inquiry, &run, UINT64_MAX)))
             return false;
+        inquiry->has_witness_fitted |= run.decisions_used + MAX(1, decisions / 10) >= decisions;
         nearby_observe(nearby, &inquiry->witness->plan, &run);
         is_unsteady |= run_is_unsteady(&run);
-    } while (is_unsteady && !result->obstacle && result->replays < max_replays);
+    } while (is_unsteady && !result->obstacle && deserves_replay(inquiry));
     return run.processes > 0 && !run.refusal;
 }
 
@@ -87,6 +107,7 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
     g_autoptr(json_t) seen = find_bug(inquiry, &run, max_stall_ns);
     if (!seen)
         return;
+    inquiry->has_glimpse = true;
     struct run_request request = {.plan = &plan, .input = inquiry->witness->input};
     struct witness *witness =
         witness_of_run(executor_target(inquiry->lab->executor), &request, &run);
@@ -97,29 +118,57 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
         witness_free(witness);
 }
 
+static bool is_unconvincing(const struct inquiry *inquiry) {
+    return !inquiry->has_witness_fitted &&
+           inquiry->result.searched < MIN(inquiry->effort->runs, CONVINCING_RUNS);
+}
+
+static bool should_search(const struct inquiry *inquiry) {
+    const struct recheck *result = &inquiry->result;
+    if (result->finding || result->searched >= inquiry->effort->runs)
+        return false;
+    if (has_time(inquiry, inquiry->effort->seconds))
+        return true;
+    return inquiry->has_whole_run &&
+           (result->searched < MIN_SEARCH_RUNS ||
+            (is_unconvincing(inquiry) && has_time(inquiry, inquiry->effort->longest_seconds)));
+}
+
+static char *find_doubt(const struct inquiry *inquiry) {
+    if (inquiry->has_glimpse)
+        return g_strdup("the search saw it again, in a run that did not replay\n"
+                        "  take it as not fixed, and run conzz-fuzz for a new witness");
+    char *doubt = evidence_doubt(inquiry->evidence);
+    if (doubt || !is_unconvincing(inquiry))
+        return doubt;
+    return g_strdup_printf(
+        "the witness no longer fits the program, and there was time to search only "
+        "%" G_GUINT64_FORMAT " of %d schedules\n  give conzz-validate a longer --time, and delete "
+                             "the finding's folder if it then passes",
+        inquiry->result.searched, (int)MIN(inquiry->effort->runs, CONVINCING_RUNS));
+}
+
 struct recheck recheck(struct lab *lab, const struct stored *stored, const struct effort *effort) {
     g_autoptr(GTimer) timer = g_timer_new();
     struct inquiry inquiry = {.lab = lab,
                               .witness = stored->witness,
                               .stored = stored->finding,
+                              .effort = effort,
+                              .timer = timer,
                               .recogniser = {.lab = lab, .stored = stored},
                               .evidence = evidence_new(lab, stored)};
     struct recheck *result = &inquiry.result;
     struct nearby *nearby = nearby_new(stored->witness, stored->finding);
-    if (follow_witness(&inquiry, nearby, effort->is_single ? 1 : UNSTEADY_CHANCES)) {
-        while (!result->finding && result->searched < effort->runs &&
-               (g_timer_elapsed(timer, NULL) < effort->seconds ||
-                (inquiry.has_whole_run && result->searched < MIN_SEARCH_RUNS)) &&
-               lab_may_run(lab))
+    if (follow_witness(&inquiry, nearby))
+        while (should_search(&inquiry) && lab_may_run(lab))
             try_plan(&inquiry, nearby);
-    }
     nearby_free(nearby);
 
     result->seconds = g_timer_elapsed(timer, NULL);
     if (result->finding || inquiry.has_whole_run)
         g_clear_pointer(&result->obstacle, g_free);
     if (!result->finding && inquiry.has_whole_run)
-        result->doubt = evidence_doubt(inquiry.evidence);
+        result->doubt = find_doubt(&inquiry);
     result->other_bug = g_steal_pointer(&inquiry.recogniser.other_title);
     recogniser_clear(&inquiry.recogniser);
     evidence_free(inquiry.evidence);

@@ -7,7 +7,8 @@
 struct effort {
     uint64_t runs;
     double seconds;
-    bool is_single; // Follow the witness once, even if its run depends on outside timing.
+    double longest_seconds; // If the witness has gone astray, and the runs are still too few.
+    bool is_single;         // Follow the witness once, even if its run depends on outside timing.
 };
 
 struct recheck {

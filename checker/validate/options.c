@@ -67,7 +67,7 @@ bool validate_options_parse(struct validate_options *options, char **argv, GErro
         {"runs", 0, 0, G_OPTION_ARG_FILENAME, &runs,
          "Search at most this many runs for each finding (1000)", "N"},
         {"time", 0, 0, G_OPTION_ARG_FILENAME, &time,
-         "Search at most this long for each finding (10s)", "T"},
+         "Search at most this long for each finding (10s; 2m if its witness no longer fits)", "T"},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, "Real-time limit for one run (2m)", "T"},
         {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &repeat,
          "Follow the witness N times, and count each schedule's hash", "N"},
@@ -95,6 +95,7 @@ bool validate_options_parse(struct validate_options *options, char **argv, GErro
         !g_shell_parse_argv(debugger ? debugger : "gdb", NULL, &options->debugger, &problem))
         return error_set(error, "--gdb-command: %s" SEE_HELP, problem->message);
 
+    options->effort.longest_seconds = time ? 0 : 120;
     if (options->is_shrinking)
         options->effort.seconds = 60;
     return options->wants_version ||

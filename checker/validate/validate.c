@@ -108,7 +108,8 @@ static bool has_run(struct job *job, const struct recheck *result, GError **erro
 }
 
 static bool has_no_doubt(const char *doubt, GError **error) {
-    return !doubt || error_set(error, "the bug did not show, but that proves no fix: %s", doubt);
+    return !doubt ||
+           error_set(error, "the witness does not show the bug, but that proves no fix: %s", doubt);
 }
 
 static bool has_answer(struct job *job, const struct recheck *result, GError **error) {
@@ -149,8 +150,11 @@ static void print_found(const struct job *job, const struct recheck *result) {
 
 static void print_gone(const struct job *job, const struct recheck *result) {
     printf("does not reproduce: %s\n", job->name);
-    printf("  followed the witness (%u of its %u decisions applied)", result->decisions_used,
-           job->witness->decisions->len);
+    if (result->schedule_hash)
+        printf("  followed the witness (%u of its %u decisions applied)", result->decisions_used,
+               job->witness->decisions->len);
+    else
+        printf("  followed the witness until the program was killed");
     g_autofree char *time = duration_format(result->seconds);
     if (result->searched)
         printf(", then searched %" PRIu64 " schedule%s around it in %s\n", result->searched,

@@ -101,6 +101,15 @@ class Evidence(Scratch):
         self.replay(0)
 
 
+class Astray(Scratch):
+    def test_a_short_search_is_no_evidence_once_the_witness_does_not_fit(self):
+        self.build("rally.c")
+        self.fuzz("--first")
+        self.build("rally.c", "-DFIXED")
+        self.assertIn("no longer fits the program", self.validate("--time", "1ms", "out", status=2))
+        self.assertIn("searched 100 schedules", self.validate("--runs", 100, "out", status=0))
+
+
 class Inherited(Scratch):
     def test_a_variable_that_ctest_extends_is_not_stored(self):
         self.require("ctest")
