@@ -1,5 +1,6 @@
 #!/bin/bash
-# A program with two million calling contexts passes the limit on them, and the verdict says so.
+# A program with two million calling contexts passes the limits on keeping and on listing them, and
+# the verdict says so.
 cd "$(mktemp -d)" && work=$PWD && trap 'rm -rf "$work"' EXIT || exit 2
 {
     echo '#include <pthread.h>'
@@ -15,6 +16,7 @@ cd "$(mktemp -d)" && work=$PWD && trap 'rm -rf "$work"' EXIT || exit 2
 } >p.c
 conzz-cc -g -O0 -pthread p.c -o p || exit 2
 conzz-fuzz --engine builtin --seed 1 --runs 1 -o out -- ./p &>log
-grep -q 'lost their callers' log && grep -q '"contexts": *[1-9]' out/summary.json && exit 0
+grep -q 'lost their callers' log && grep -q 'limit guidance was reached' log &&
+    grep -q '"contexts": *[1-9]' out/summary.json && exit 0
 cat log
 exit 1
