@@ -77,6 +77,15 @@ static bool can_afford(struct checker *checker, struct lab *lab, bool is_same_bu
     return can;
 }
 
+// "Fixed" rests on the same search however few of the campaign's runs are left. Its deadline holds.
+static struct recheck recheck_in_full(struct lab *lab, const struct stored *stored) {
+    bool (*has_time)(void *) = lab->has_time;
+    lab->has_time = NULL;
+    struct recheck result = recheck(lab, stored, &effort);
+    lab->has_time = has_time;
+    return result;
+}
+
 static bool retry_finding(struct checker *checker, struct lab *lab, const struct witness *witness,
                           GError **error) {
     g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
@@ -87,7 +96,7 @@ static bool retry_finding(struct checker *checker, struct lab *lab, const struct
         !can_afford(checker, lab, is_same_build))
         return true;
     g_autofree char *folder = store_path(checker->directory, SHELF_FINDINGS, witness->id);
-    struct recheck result = recheck(lab, &(struct stored){witness, stored, folder}, &effort);
+    struct recheck result = recheck_in_full(lab, &(struct stored){witness, stored, folder});
     bool may_be_chance =
         is_same_build && field_flag(json_object_get(stored, "witness"), "unsteady");
     const char *reason = result.obstacle ? result.obstacle : result.doubt;

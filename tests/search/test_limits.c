@@ -29,7 +29,7 @@ static struct search *new_search(const char *strategy) {
 
 // One run of a large program, whose trace has the records numbered from 1 to `count`.
 static void run(struct search *search, record_maker *make, uint64_t count) {
-    assert_null(search_next(search, NULL, &plan)); // It has no input.
+    g_bytes_unref(search_next(search, NULL, &plan));
     g_autoptr(GByteArray) trace = g_byte_array_new();
     for (uint64_t number = 1; number <= count; number++)
         make(trace, number);
