@@ -17,7 +17,7 @@ static char *name_of(const char *change) {
 static char **extend(char **environment, const char *name, const char *change) {
     const char *old = g_environ_getenv(environment, name);
     const char *value = strchr(change + EXTENSION_MARK_BYTES, '=') + 1;
-    const char separator[] = {change[2] == NO_SEPARATOR ? (char)0 : change[2], '\0'};
+    g_autofree char *separator = g_strndup(change + 2, change[2] != NO_SEPARATOR);
     g_autofree char *joined = !old || !*old      ? g_strdup(value)
                               : change[1] == '<' ? g_strconcat(value, separator, old, NULL)
                                                  : g_strconcat(old, separator, value, NULL);

@@ -143,9 +143,9 @@ static char *find_doubt(const struct inquiry *inquiry) {
         return doubt;
     return g_strdup_printf(
         "the witness no longer fits the program, and there was time to search only "
-        "%" G_GUINT64_FORMAT " of %d schedules\n  give conzz-validate a longer --time, and delete "
-                             "the finding's folder if it then passes",
-        inquiry->result.searched, (int)MIN(inquiry->effort->runs, CONVINCING_RUNS));
+        "%d of %d schedules\n"
+        "  give conzz-validate a longer --time, and delete the finding's folder if it then passes",
+        (int)inquiry->result.searched, (int)MIN(inquiry->effort->runs, CONVINCING_RUNS));
 }
 
 struct recheck recheck(struct lab *lab, const struct stored *stored, const struct effort *effort) {
