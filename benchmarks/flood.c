@@ -1,8 +1,8 @@
 // benchmarks/flood.c: `conzz-flood` shows one test's search made-up runs in which everything is
 // new, until its tables are full. At each doubling it prints the runs, its peak MiB, and its CPU
 // microseconds for each run.
-#include "common/rng.h"
-#include "common/trace_builder.h"
+#include "common/format/rng.h"
+#include "common/format/trace_builder.h"
 #include "fuzzer/search/search.h"
 
 #include <stdio.h>

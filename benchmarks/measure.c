@@ -1,7 +1,7 @@
 // benchmarks/measure.c: runs a command once, and prints its CPU time, peak memory and scheduling
 // points on one line: `conzz-measure plain|explore|check SEED PROGRAM [ARGS...]`.
-#include "common/executor.h"
-#include "common/plan_codec.h"
+#include "common/execution/executor.h"
+#include "common/format/plan_codec.h"
 
 #include <errno.h>
 #include <inttypes.h>

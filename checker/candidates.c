@@ -1,9 +1,9 @@
 #include "checker/candidates.h"
 
 #include "checker/sweep.h"
-#include "common/hash.h"
-#include "common/plan_codec.h"
-#include "common/trace_reader.h"
+#include "common/format/hash.h"
+#include "common/format/plan_codec.h"
+#include "common/format/trace_reader.h"
 
 enum {
     MOST_CANDIDATES = 1 << 16, // About 50 MB. Past it, only the likely ones are taken.

@@ -6,9 +6,9 @@
 
 #include <jansson.h>
 
-#include "common/executor.h"
-#include "common/rng.h"
-#include "common/trace.h"
+#include "common/execution/executor.h"
+#include "common/format/rng.h"
+#include "common/format/trace.h"
 
 struct candidates;
 

@@ -1,6 +1,6 @@
 #include "checker/state.h"
 
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 
 // Which functions run together is gathered from the first runs and from a sample of the rest.
 // Their names cost a run, so they wait until a campaign is past its quick finds.

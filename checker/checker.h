@@ -6,8 +6,8 @@
 
 #include <jansson.h>
 
-#include "common/executor.h"
-#include "common/trace.h"
+#include "common/execution/executor.h"
+#include "common/format/trace.h"
 
 struct checker_options {
     const char *directory; // The output folder, which exists.

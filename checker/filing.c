@@ -3,9 +3,9 @@
 #include "checker/state.h"
 
 #include "checker/report/text.h"
-#include "common/hash.h"
-#include "common/limit.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/format/hash.h"
+#include "common/format/limit.h"
 
 enum { MAX_TESTS_LISTED = 20 };
 

@@ -2,8 +2,8 @@
 // One replay serves all the bugs of a run, because a slow program may show dozens at once.
 #include "checker/state.h"
 
-#include "common/hash.h"
-#include "common/plan_codec.h"
+#include "common/format/hash.h"
+#include "common/format/plan_codec.h"
 
 enum { UNSTEADY_MUST_SHOW = 2 };
 

@@ -1,7 +1,7 @@
 #include "checker/sweep.h"
 
-#include "common/hash.h"
-#include "common/plan_codec.h"
+#include "common/format/hash.h"
+#include "common/format/plan_codec.h"
 
 enum {
     FEWEST_SPOTS = 8, // Holds disturb each other, so some sweeps have few.

@@ -7,9 +7,9 @@
 
 #include <glib.h>
 
-#include "common/plan.h"
-#include "common/rng.h"
-#include "common/trace.h"
+#include "common/format/plan.h"
+#include "common/format/rng.h"
+#include "common/format/trace.h"
 
 struct sweep_member {
     const struct trace_candidate *seen;

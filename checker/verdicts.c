@@ -2,9 +2,9 @@
 // same conditions, and each does so again whenever it is replayed.
 #include "checker/state.h"
 
-#include "common/hash.h"
-#include "common/limit.h"
-#include "common/plan_codec.h"
+#include "common/format/hash.h"
+#include "common/format/limit.h"
+#include "common/format/plan_codec.h"
 
 // A test that fails at random for some other reason survives five replays of each run once in a
 // thousand attempts.

@@ -1,6 +1,7 @@
 # What both sides of the executor use: conzz's commands, and the keeper that they start.
 add_library(conzz_basics OBJECT
-  error.c files.c json_fields.c target.c target_codec.c target_environment.c text.c
+  base/error.c base/files.c base/json_fields.c base/text.c
+  format/target.c format/target_codec.c format/target_environment.c
   execution/build_files.c execution/keeper_link.c execution/process_tree.c execution/program.c
   execution/verdict.c)
 target_link_libraries(conzz_basics PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PRIVATE conzz_source)
@@ -15,7 +16,8 @@ set_target_properties(conzz_keeper PROPERTIES
 install(TARGETS conzz_keeper DESTINATION ${CONZZ_PRIVATE_DIR})
 
 add_library(conzz_common STATIC $<TARGET_OBJECTS:conzz_basics>
-  duration.c limit.c paths.c plan_codec.c trace_reader.c witness.c
+  base/duration.c base/paths.c
+  format/limit.c format/plan_codec.c format/trace_reader.c format/witness.c
   execution/channel_io.c execution/claims.c execution/executor.c execution/rebuild_watch.c
   execution/serving.c execution/session.c execution/shortcuts.c execution/supervise.c
   execution/memory_watch.c

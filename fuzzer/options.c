@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "checker/checker.h"
-#include "common/duration.h"
+#include "common/base/duration.h"
 #include "fuzzer/search/search.h"
 
 #define SEE_HELP "\n  see conzz-fuzz --help"

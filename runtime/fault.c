@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/coverage/context.h"
 #include "runtime/process.h"
 #include "runtime/report/bug.h"

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "common/channel.h"
-#include "common/fork_protocol.h"
+#include "common/format/channel.h"
+#include "common/format/fork_protocol.h"
 
 // Call once, from the library's constructor, while the process has one thread. Maps the channel,
 // or returns NULL if there is none. In the process that the executor started, it serves forks and

@@ -5,7 +5,7 @@
 #include <link.h>
 #include <stdlib.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/check/shadow.h"

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "common/channel.h"
+#include "common/format/channel.h"
 
 struct thread;
 

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <sys/mman.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/check/sync.h"

@@ -10,8 +10,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "common/abi.h"
-#include "common/trace.h"
+#include "common/format/abi.h"
+#include "common/format/trace.h"
 #include "runtime/base/table.h"
 #include "runtime/check/vector_clock.h"
 

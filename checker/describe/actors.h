@@ -4,8 +4,8 @@
 #include "checker/describe/finding.h"
 #include "checker/describe/source.h"
 #include "checker/describe/symbols.h"
-#include "common/executor.h"
-#include "common/trace_reader.h"
+#include "common/execution/executor.h"
+#include "common/format/trace_reader.h"
 
 // What it takes to name the things of one run.
 struct scene {

@@ -1,7 +1,7 @@
 #include "checker/describe/bugs.h"
 
 #include "checker/checker.h"
-#include "common/hash.h"
+#include "common/format/hash.h"
 
 static const char *const kind_names[BUG_KIND_COUNT] = {
     [BUG_RACE] = "race",

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "checker/describe/complaint.h"
-#include "common/executor.h"
-#include "common/trace_reader.h"
+#include "common/execution/executor.h"
+#include "common/format/trace_reader.h"
 
 struct bug {
     uint64_t id;

@@ -3,10 +3,10 @@
 #include <glib/gstdio.h>
 
 #include "checker/describe/symbols.h"
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/text.h"
-#include "common/trace_reader.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+#include "common/format/hash.h"
+#include "common/format/trace_reader.h"
 
 enum { DIGEST_VALUES = 1 << 16, MAX_DIGESTED_BYTES = 1 << 20 };
 

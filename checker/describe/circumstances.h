@@ -4,7 +4,7 @@
 #pragma once
 
 #include "checker/describe/finding.h"
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 // `run` was made with PLAN_DESCRIBE. `digests` caches those of files, by path.
 void circumstances_add(json_t *finding, const struct target *target, const struct run *run,

@@ -1,8 +1,8 @@
 #include "checker/describe/complaint.h"
 
 #include "checker/describe/vocabulary.h"
-#include "common/hash.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/format/hash.h"
 
 #define FAILURE_WORD "\\b(fail(s|ed|ure)?|error|assert(ion)?|not ok)\\b"
 

@@ -7,7 +7,7 @@
 
 #include "checker/describe/fields.h"
 #include "checker/describe/source.h"
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 // The line with the place of the failed check, and the line with the name of the failed case.
 enum { COMPLAINT_LINES = 2 };

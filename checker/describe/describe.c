@@ -5,7 +5,7 @@
 #include "checker/checker.h"
 #include "checker/describe/circumstances.h"
 #include "checker/describe/story.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum {
     CONTEXT_LINES = 3,

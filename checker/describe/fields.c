@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "common/files.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
 enum { MAX_JSON_BYTES = 256 << 20 };
 

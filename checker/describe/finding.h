@@ -5,7 +5,7 @@
 #pragma once
 
 #include "checker/describe/fields.h"
-#include "common/trace.h"
+#include "common/format/trace.h"
 
 const char *actor_role_name(enum actor_role role);
 bool actor_has_role(const json_t *actor, enum actor_role role);

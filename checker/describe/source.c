@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { MAX_EXPRESSION = 60, MAX_CACHED_FILES = 64 };
 

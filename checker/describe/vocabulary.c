@@ -3,8 +3,8 @@
 #include <gelf.h>
 
 #include "common/execution/build_files.h"
-#include "common/hash.h"
-#include "common/trace_reader.h"
+#include "common/format/hash.h"
+#include "common/format/trace_reader.h"
 
 static bool is_letter(char c) { return g_ascii_isalnum(c) || c == '_'; }
 

@@ -1,7 +1,7 @@
 // checker/describe/vocabulary.h: the words that a program can print without computing them.
 #pragma once
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 // A set of hashes of words, with direct keys: those in the constant data of the target's files and
 // of the programs that `run` started, or anywhere in one that is a script.

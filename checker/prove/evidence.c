@@ -4,7 +4,7 @@
 
 #include "checker/describe/circumstances.h"
 #include "checker/prove/move.h"
-#include "common/files.h"
+#include "common/base/files.h"
 
 #define WAY_OUT "; if the bug is gone for good, delete the finding's folder"
 

@@ -1,8 +1,8 @@
 #include "checker/prove/impact.h"
 
 #include "checker/checker.h"
-#include "common/duration.h"
-#include "common/plan_codec.h"
+#include "common/base/duration.h"
+#include "common/format/plan_codec.h"
 
 enum { MAX_APPROACHES = 4 };
 

@@ -1,6 +1,6 @@
 #include "checker/prove/lab.h"
 
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 
 // The checker starts with enough for a few findings, and then gets a fifth of the campaign.
 enum { INITIAL_RUNS = 1000, SHARE = 4 };

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "checker/describe/describe.h"
-#include "common/witness.h"
+#include "common/format/witness.h"
 
 // What a campaign can spare for runs that it could do without. Quick runs are counted; slow ones
 // are charged by their cost, so that a slow program still searches.

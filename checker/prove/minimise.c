@@ -2,9 +2,9 @@
 
 #include "checker/prove/shrink.h"
 #include "checker/prove/slices.h"
-#include "common/hash.h"
-#include "common/limit.h"
-#include "common/plan_codec.h"
+#include "common/format/hash.h"
+#include "common/format/limit.h"
+#include "common/format/plan_codec.h"
 
 enum {
     MAX_SCHEDULE_TRIALS = 250,

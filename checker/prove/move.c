@@ -1,7 +1,7 @@
 #include "checker/prove/move.h"
 
+#include "common/base/files.h"
 #include "common/execution/program.h"
-#include "common/files.h"
 
 void move_clear(struct move *move) {
     g_clear_pointer(&move->from, g_free);

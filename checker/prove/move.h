@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checker/describe/finding.h"
-#include "common/target.h"
+#include "common/format/target.h"
 
 // Absolute folders; both NULL if nothing has moved.
 struct move {

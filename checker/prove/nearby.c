@@ -1,9 +1,9 @@
 #include "checker/prove/nearby.h"
 
 #include "checker/candidates.h"
-#include "common/abi.h"
-#include "common/plan_codec.h"
-#include "common/rng.h"
+#include "common/format/abi.h"
+#include "common/format/plan_codec.h"
+#include "common/format/rng.h"
 
 enum { MAX_SPOTS = 256 };
 

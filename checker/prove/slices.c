@@ -1,6 +1,6 @@
 #include "checker/prove/slices.h"
 
-#include "common/plan.h"
+#include "common/format/plan.h"
 
 static void *as_key(uint64_t thread) { return GSIZE_TO_POINTER(thread); }
 

@@ -3,8 +3,8 @@
 #include "checker/report/reports.h"
 
 #include "checker/report/text.h"
-#include "common/files.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
 #define EMBED(name, file)                                                                          \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" PAGE_DIRECTORY "/" file "\"\n"           \

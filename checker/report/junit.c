@@ -7,8 +7,8 @@
 
 #include "checker/checker.h"
 #include "checker/report/text.h"
-#include "common/files.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
 // XML cannot hold control characters even as references, nor U+FFFE and U+FFFF.
 static char *escape(const char *text) {

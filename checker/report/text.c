@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "common/duration.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/text.h"
 
 enum { MAX_FRAMES_SHOWN = 12, MAX_FUNCTION_SHOWN = 120 };
 

@@ -2,7 +2,7 @@
 
 #include "checker/describe/lineage.h"
 #include "checker/store/store.h"
-#include "common/error.h"
+#include "common/base/error.h"
 
 json_t *baseline_load(const char *path, GError **error) {
     g_autofree char *file = g_file_test(path, G_FILE_TEST_IS_DIR)

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "checker/describe/symbols.h"
-#include "common/hash.h"
-#include "common/text.h"
-#include "common/trace_reader.h"
+#include "common/base/text.h"
+#include "common/format/hash.h"
+#include "common/format/trace_reader.h"
 
 #define OBSERVED_FILE "observed.json"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "checker/describe/fields.h"
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 struct observed;
 

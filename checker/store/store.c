@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "checker/report/text.h"
-#include "common/files.h"
+#include "common/base/files.h"
 
 #define SCRATCH_PREFIX ".finding-"
 

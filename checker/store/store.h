@@ -5,7 +5,7 @@
 #pragma once
 
 #include "checker/describe/finding.h"
-#include "common/witness.h"
+#include "common/format/witness.h"
 
 enum shelf {
     SHELF_FINDINGS,

@@ -1,7 +1,7 @@
 #include "checker/store/suppressions.h"
 
-#include "common/files.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
 enum { MAX_FILE_BYTES = 16 << 20 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checker/describe/finding.h"
-#include "common/error.h"
+#include "common/base/error.h"
 
 struct suppressions;
 

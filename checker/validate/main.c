@@ -5,7 +5,7 @@
 
 #include "checker/store/store.h"
 #include "checker/validate/validate.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { EXIT_BISECT_SKIP = 125 };
 

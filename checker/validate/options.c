@@ -1,6 +1,6 @@
 #include "checker/validate/options.h"
 
-#include "common/duration.h"
+#include "common/base/duration.h"
 
 #define SEE_HELP "\n  see conzz-validate --help"
 

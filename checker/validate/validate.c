@@ -8,10 +8,10 @@
 #include "checker/prove/polish.h"
 #include "checker/report/text.h"
 #include "checker/store/store.h"
-#include "common/duration.h"
+#include "common/base/duration.h"
+#include "common/base/paths.h"
+#include "common/base/text.h"
 #include "common/execution/program.h"
-#include "common/paths.h"
-#include "common/text.h"
 
 // A run that was within a campaign's limits must not be stopped by these.
 #define OUTPUT_LIMIT_BYTES (1ULL << 30)

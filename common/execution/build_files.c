@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "common/base/files.h"
 #include "common/execution/program.h"
-#include "common/files.h"
 
 #define LOADER "/lib64/ld-linux-x86-64.so.2"
 #define LIBTOOL_LIBRARY_PATH "LD_LIBRARY_PATH=\""

@@ -1,7 +1,7 @@
 // common/execution/build_files.h: the files that change when a target is rebuilt.
 #pragma once
 
-#include "common/target.h"
+#include "common/format/target.h"
 
 // Absolute paths: the program, the executable files that its arguments name, the programs behind
 // libtool's wrappers, and the shared libraries of all those, except the system's. What any other

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/plan_codec.h"
-#include "common/trace_reader.h"
+#include "common/format/plan_codec.h"
+#include "common/format/trace_reader.h"
 
 enum { BLOCK_WORDS = 8 };
 enum { KEPT_TRACE_BYTES = 8 << 20 }; // More than this goes back to the system between runs.

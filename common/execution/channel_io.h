@@ -4,7 +4,7 @@
 // and all that it wrote is copied out before it is looked at.
 #pragma once
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 // A run's results, out of the target's reach.
 struct channel_copy {

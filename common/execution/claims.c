@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 
 enum { MAX_CLAIMS_ON_A_CORE = 8, RETRY_US = 500 };
 enum { CLAIM_TAKEN = -1, CLAIM_IMPOSSIBLE = -2 };

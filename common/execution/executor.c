@@ -1,4 +1,4 @@
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -11,7 +11,7 @@
 #include "common/execution/shortcuts.h"
 #include "common/execution/supervise.h"
 #include "common/execution/verdict.h"
-#include "common/trace_reader.h"
+#include "common/format/trace_reader.h"
 
 enum { DEFAULT_OUTPUT_BYTES = 256 << 20, DEFAULT_PROCESSES = 512 };
 enum { IN_PLACE_RUNS_PER_CHECK = 256 }; // For a rebuild, which costs a good part of such a run.

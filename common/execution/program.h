@@ -1,8 +1,8 @@
 // common/execution/program.h: finds a target's program, and says early why it cannot be tested.
 #pragma once
 
-#include "common/error.h"
-#include "common/target.h"
+#include "common/base/error.h"
+#include "common/format/target.h"
 
 struct program {
     char *path;         // Absolute.

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "common/files.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
 enum { MAX_WATCHED = 32 };
 

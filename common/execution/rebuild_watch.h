@@ -1,7 +1,7 @@
 // common/execution/rebuild_watch.h: notices a program that changes while it is being tested.
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 struct rebuild_watch;
 

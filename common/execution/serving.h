@@ -1,7 +1,7 @@
 // common/execution/serving.h: says why a run with --client never got going.
 #pragma once
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 // For a run whose client was started. Returns false if the shell could not run it.
 bool serving_check_client(const struct run *run, GBytes *output, GError **error);

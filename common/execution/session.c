@@ -13,15 +13,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/files.h"
+#include "common/base/json_fields.h"
+#include "common/base/paths.h"
+#include "common/base/text.h"
 #include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
 #include "common/execution/verdict.h"
-#include "common/files.h"
-#include "common/json_fields.h"
-#include "common/paths.h"
-#include "common/target_codec.h"
-#include "common/text.h"
-#include "common/trace_reader.h"
+#include "common/format/target_codec.h"
+#include "common/format/trace_reader.h"
 
 #define FILES_VARIABLE "CONZZ_FILES"
 

@@ -3,12 +3,12 @@
 
 #include <sys/types.h>
 
+#include "common/execution/executor.h"
 #include "common/execution/keeper_link.h"
 #include "common/execution/program.h"
-#include "common/executor.h"
-#include "common/fork_protocol.h"
+#include "common/format/fork_protocol.h"
 
-// A shortcut's server (common/fork_protocol.h).
+// A shortcut's server (common/format/fork_protocol.h).
 struct server {
     pid_t pid; // 0 while there is none.
     int socket;

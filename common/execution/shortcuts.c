@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "common/execution/channel_io.h"
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 
 enum {
     // A server costs a few runs to start. Abandoned runs count, so the fast path waits for longer.

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { EXCERPT_BYTES = 1000, EXCERPT_LINES = 8 };
 

@@ -1,7 +1,7 @@
 // common/execution/verdict.h: whether a test passed, by CTest's rules.
 #pragma once
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 // Fails on a pattern that is not a regular expression.
 bool verdict_check_patterns(const struct target *target, GError **error);

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "common/execution/keeper_link.h"
 
 enum { TRIAL_MS = 10000, CALLS_AT_ONCE = 16 };

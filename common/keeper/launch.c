@@ -9,9 +9,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/channel.h"
-#include "common/files.h"
-#include "common/fork_protocol.h"
+#include "common/base/files.h"
+#include "common/format/channel.h"
+#include "common/format/fork_protocol.h"
 
 enum { STACK_TOP_GRAIN = 32768, PID_DIGITS = 7 };
 

@@ -14,14 +14,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/json_fields.h"
+#include "common/base/text.h"
 #include "common/execution/verdict.h"
-#include "common/json_fields.h"
+#include "common/format/target_codec.h"
 #include "common/keeper/children.h"
 #include "common/keeper/guard.h"
 #include "common/keeper/launch.h"
 #include "common/keeper/overlay.h"
-#include "common/target_codec.h"
-#include "common/text.h"
 
 enum { SET_UP_SECONDS = 600, TEAR_DOWN_SECONDS = 30, FIXTURE_OUTPUT_BYTES = 64 << 20 };
 

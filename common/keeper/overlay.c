@@ -11,8 +11,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "common/files.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
 enum { MAX_FILES = 200000 };
 

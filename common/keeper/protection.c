@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
-#include "common/files.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 #include "common/keeper/overlay.h"
 #include "common/keeper/scratch_copy.h"
-#include "common/text.h"
 
 #define ALLOW_OVERLAY "allow an overlay (CONZZ_FILES=overlay says what stops one), "
 #define OR_SHARE "or set CONZZ_FILES=shared to let runs change the real files"

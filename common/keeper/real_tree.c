@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "common/files.h"
+#include "common/base/files.h"
 
 struct real_tree {
     char *directory;

@@ -7,11 +7,11 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
-#include "common/files.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 #include "common/keeper/overlay.h"
 #include "common/keeper/protection.h"
 #include "common/keeper/scratch_copy.h"
-#include "common/text.h"
 
 // The scratch folder must not be inside the directory that it stands in for.
 static char *make_scratch(const char *directory) {

@@ -5,9 +5,9 @@
 
 #include <sys/types.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "common/execution/keeper_link.h"
-#include "common/target.h"
+#include "common/format/target.h"
 
 #define SANDBOX_MAX_BYTES (2ULL << 30) // What one run may write.
 

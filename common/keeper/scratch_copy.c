@@ -6,10 +6,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "common/base/files.h"
+#include "common/base/text.h"
 #include "common/execution/keeper_link.h"
-#include "common/files.h"
 #include "common/keeper/stand_in.h"
-#include "common/text.h"
 
 // So much is copied in tens of milliseconds, and runs then look at files without the keeper.
 enum { SMALL_ENTRIES = 1024, SMALL_BYTES = 32 << 20 };

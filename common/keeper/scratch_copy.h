@@ -8,7 +8,7 @@
 // Contract: the copy hears of every change before it is made, and of every look unless it is whole.
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "common/keeper/file_calls.h"
 
 struct scratch_copy;

@@ -7,7 +7,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "common/files.h"
+#include "common/base/files.h"
 
 static bool take_status(const char *path, const struct stat *original) {
     // The keeper must be able to add to a folder.

@@ -1,8 +1,8 @@
 // A suite file: one command a line.
 #include <string.h>
 
-#include "common/suite.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/suite/suite.h"
 
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
 

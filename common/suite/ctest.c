@@ -2,11 +2,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/files.h"
+#include "common/base/json_fields.h"
+#include "common/base/text.h"
 #include "common/execution/verdict.h"
-#include "common/files.h"
-#include "common/json_fields.h"
-#include "common/suite.h"
-#include "common/text.h"
+#include "common/suite/suite.h"
 
 struct listing {
     const json_t *tests;

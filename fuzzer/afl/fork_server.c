@@ -4,7 +4,7 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
-#include "common/channel.h"
+#include "common/format/channel.h"
 
 // The handshake's bits.
 #define OFFERS_OPTIONS 0x80000001U

@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/channel.h"
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/plan_codec.h"
+#include "common/base/files.h"
+#include "common/base/paths.h"
+#include "common/format/channel.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/afl/protocol.h"
 #include "fuzzer/campaign/folder.h"
 #include "fuzzer/inputs/dictionary.h"

@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <string.h>
 
-#include "common/channel.h"
-#include "common/limit.h"
-#include "common/plan_codec.h"
+#include "common/format/channel.h"
+#include "common/format/limit.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/afl/fork_server.h"
 
 enum {

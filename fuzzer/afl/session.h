@@ -1,10 +1,10 @@
-// fuzzer/afl/session.h: one afl-fuzz, as a source of entries to run (common/plan_codec.h).
+// fuzzer/afl/session.h: one afl-fuzz, as a source of entries to run (common/format/plan_codec.h).
 //
 // AFL++ keeps the queue and chooses from it by the bitmap; its mutator asks the planner for each
 // new entry. It does nothing between afl_session_next() and the next call, however long that is.
 #pragma once
 
-#include "common/plan.h"
+#include "common/format/plan.h"
 #include "fuzzer/afl/process.h"
 
 enum { AFL_MAX_INPUT_SIZE = 992 << 10 }; // Leaves room for any plan.

@@ -2,10 +2,10 @@
 
 #include <sys/mman.h>
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/suite.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+#include "common/format/hash.h"
+#include "common/suite/suite.h"
 #include "fuzzer/afl/session.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/inputs/dictionary.h"

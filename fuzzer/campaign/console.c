@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "checker/describe/fields.h"
-#include "common/duration.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/text.h"
 
 #define ERASE_LINE "\r\033[K"
 

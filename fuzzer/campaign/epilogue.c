@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/duration.h"
-#include "common/limit.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/text.h"
+#include "common/format/limit.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/verdict.h"
 

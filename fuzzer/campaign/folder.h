@@ -1,7 +1,7 @@
 // fuzzer/campaign/folder.h: claiming an output folder, and the names in it (docs/formats.md).
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #define FOLDER_LOCK "conzz.lock"
 #define FOLDER_SUMMARY "summary.json"

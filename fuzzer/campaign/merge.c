@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/files.h"
-#include "common/plan.h"
+#include "common/base/files.h"
+#include "common/format/plan.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/epilogue.h"
 #include "fuzzer/campaign/folder.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "fuzzer/campaign/verdict.h"
 
 static void set_time(json_t *outcome, const char *field) {

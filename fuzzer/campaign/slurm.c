@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "checker/describe/fields.h"
-#include "common/paths.h"
+#include "common/base/paths.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/folder.h"
 #include "fuzzer/campaign/unstarted.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/files.h"
+#include "common/base/files.h"
 #include "fuzzer/campaign/folder.h"
 #include "fuzzer/campaign/outcome.h"
 #include "fuzzer/campaign/verdict.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/duration.h"
-#include "common/files.h"
+#include "common/base/duration.h"
+#include "common/base/files.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/crew.h"
 #include "fuzzer/campaign/epilogue.h"

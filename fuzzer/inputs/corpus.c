@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/limit.h"
+#include "common/format/limit.h"
 #include "fuzzer/inputs/havoc.h"
 
 enum {

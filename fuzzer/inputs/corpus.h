@@ -4,7 +4,7 @@
 // in entries and in bytes.
 #pragma once
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 enum { CORPUS_MAX_ENTRIES = 2048, CORPUS_MAX_BYTES = 64 << 20 };
 

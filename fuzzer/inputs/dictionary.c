@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { MAX_TOKEN_SIZE = 128 }; // AFL++'s limit.
 

@@ -5,7 +5,7 @@
 //     "\x00\"\\"
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 // Each returns the tokens as GBytes, or names the malformed line. `name` is for messages.
 GPtrArray *dictionary_load(const char *path, GError **error);

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 
 struct havoc {
     struct rng *rng;

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "common/files.h"
+#include "common/base/files.h"
 #include "fuzzer/campaign/folder.h"
 
 enum { MAX_TOTAL_SIZE = 1 << 30 };

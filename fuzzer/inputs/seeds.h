@@ -1,7 +1,7 @@
 // fuzzer/inputs/seeds.h: the inputs that the user gives with -i.
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 enum { MAX_SEED_SIZE = 64 << 20 };
 

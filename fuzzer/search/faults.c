@@ -1,6 +1,6 @@
 #include "fuzzer/search/faults.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 
 enum { MOST_POINTS = 1 << 16 };
 

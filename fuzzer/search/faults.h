@@ -2,7 +2,7 @@
 // its own; after that they fail in random combinations.
 #pragma once
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "fuzzer/search/observation.h"
 
 struct faults;

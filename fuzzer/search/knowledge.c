@@ -1,7 +1,7 @@
 #include "fuzzer/search/knowledge.h"
 
-#include "common/hash.h"
-#include "common/plan_codec.h"
+#include "common/format/hash.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/search/bitmap.h"
 
 enum {

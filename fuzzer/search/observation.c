@@ -1,7 +1,7 @@
 #include "fuzzer/search/observation.h"
 
-#include "common/plan_codec.h"
-#include "common/trace_reader.h"
+#include "common/format/plan_codec.h"
+#include "common/format/trace_reader.h"
 
 enum { VISITS_ALL_LISTED = 8 };
 

@@ -1,10 +1,10 @@
 // fuzzer/search/observation.h: one run, sorted into what the strategies learn from.
 #pragma once
 
-#include "common/executor.h"
-#include "common/hash.h"
-#include "common/limit.h"
-#include "common/trace.h"
+#include "common/execution/executor.h"
+#include "common/format/hash.h"
+#include "common/format/limit.h"
+#include "common/format/trace.h"
 #include "fuzzer/search/key_table.h"
 
 // A thread of the run. Indexes are into the run's events.

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "common/plan.h"
+#include "common/format/plan.h"
 
 enum { MOST_PERIODS = 12, MOST_SLICED_THREADS = 24, TO_THE_END = 1 << 30 };
 

@@ -1,6 +1,6 @@
 #include "fuzzer/search/saved_state.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 
 #define MAGIC 0x686372737a7a6e63ULL // "cnzzsrch"
 #define SCATTERING_PRIME 2654435761ULL

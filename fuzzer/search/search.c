@@ -1,6 +1,6 @@
 #include "fuzzer/search/search.h"
 
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/search/allowance.h"
 #include "fuzzer/search/faults.h"
 #include "fuzzer/search/saved_state.h"

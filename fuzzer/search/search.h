@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 struct search_options {
     uint64_t seed;
@@ -46,7 +46,8 @@ bool search_observe(struct search *search, const struct run_request *request,
 
 struct search_progress search_progress(const struct search *search);
 
-// No more plans will be asked for. Counts the work that still waits as limits (common/limit.h).
+// No more plans will be asked for. Counts the work that still waits as limits
+// (common/format/limit.h).
 void search_conclude(const struct search *search);
 
 // Appends one JSON object for each of the best `limit` candidates that were never proven.

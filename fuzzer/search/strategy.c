@@ -1,6 +1,6 @@
 #include "fuzzer/search/strategy.h"
 
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 
 void proposal_resume(struct proposal *proposal, GBytes *packed) {
     proposal->input = plan_unpack(packed, proposal->plan, NULL);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "common/duration.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/text.h"
 #include "fuzzer/campaign/verdict.h"
 
 enum { MAX_TROUBLES = 8, MAX_EARLY_FAILURES = 100, QUOTED_OUTPUT_SIZE = 300 };

@@ -4,7 +4,7 @@
 // instrumented run with threads has come to its end, and one such run was checked.
 #pragma once
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 enum test_status {
     TEST_NOT_RUN,

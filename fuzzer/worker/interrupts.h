@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 #define WORKER_STOP_SIGNAL SIGUSR1
 #define WORKER_ABANDON_SIGNAL SIGUSR2 // Also ends the checker's runs.

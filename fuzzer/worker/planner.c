@@ -1,6 +1,6 @@
 #include "fuzzer/worker/planner.h"
 
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 
 // Takes `input`, which may be NULL.
 static void hold_input(struct planner *planner, GBytes *input) {

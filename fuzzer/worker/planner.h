@@ -5,7 +5,7 @@
 // queue entry that AFL++ chose. The probe always runs on the built-in engine.
 #pragma once
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "fuzzer/afl/session.h"
 #include "fuzzer/inputs/corpus.h"
 #include "fuzzer/search/search.h"

@@ -4,7 +4,7 @@
 // then costs seconds, and a slow program still needs no option.
 #pragma once
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 struct run_timeout {
     double given_s; // --timeout, or 0.

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/limit.h"
-#include "common/rng.h"
+#include "common/base/files.h"
+#include "common/format/hash.h"
+#include "common/format/limit.h"
+#include "common/format/rng.h"
 #include "fuzzer/campaign/folder.h"
 #include "fuzzer/inputs/seeds.h"
 

@@ -1,7 +1,7 @@
 #include "fuzzer/worker/subject.h"
 
-#include "common/hash.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/format/hash.h"
 #include "fuzzer/campaign/folder.h"
 #include "fuzzer/campaign/summary.h"
 #include "fuzzer/worker/health.h"

@@ -1,7 +1,7 @@
 #include "fuzzer/worker/tally.h"
 
-#include "common/text.h"
-#include "common/trace_reader.h"
+#include "common/base/text.h"
+#include "common/format/trace_reader.h"
 #include "fuzzer/campaign/summary.h"
 
 enum { MAX_CALL_SIZE = 200, MAX_CALLS_IN_A_RUN = 16 };

@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "common/executor.h"
-#include "common/limit.h"
+#include "common/execution/executor.h"
+#include "common/format/limit.h"
 
 enum { TALLY_ROWS = 32 };
 

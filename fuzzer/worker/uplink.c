@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "common/files.h"
-#include "common/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
 void uplink_send(int uplink, json_t *message) {
     char *line = json_dumps(message, JSON_COMPACT);

@@ -1,6 +1,6 @@
 #include "fuzzer/worker/worker.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "fuzzer/campaign/history.h"
 #include "fuzzer/campaign/summary.h"
 #include "fuzzer/worker/interrupts.h"

@@ -62,7 +62,7 @@ static void plan(struct body *body) {
     shim_analysis_free(g_steal_pointer(&body->analysis));
 }
 
-// Writes the look-up of common/abi.h. Returns the branch from there to the body.
+// Writes the look-up of common/format/abi.h. Returns the branch from there to the body.
 static LLVMValueRef emit_entry(struct body *body, LLVMValueRef descriptor) {
     struct emitter *emitter = body->emitter;
     LLVMBuilderRef builder = emitter->builder;

@@ -38,7 +38,7 @@ LLVMValueRef emit_position(struct emitter *emitter, uint32_t site);
 LLVMValueRef emit_load(struct emitter *emitter, LLVMTypeRef type, LLVMValueRef base, size_t offset);
 void emit_store(struct emitter *emitter, LLVMValueRef value, LLVMValueRef base, size_t offset);
 
-// Calls a function of common/abi.h. `arguments` ends in NULL.
+// Calls a function of common/format/abi.h. `arguments` ends in NULL.
 LLVMValueRef emit_call(struct emitter *emitter, LLVMTypeRef result, const char *name,
                        const LLVMValueRef *arguments);
 #define EMIT_HOOK(emitter, name, ...)                                                              \

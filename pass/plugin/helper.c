@@ -1,6 +1,6 @@
 #include "pass/plugin/helper.h"
 
-#include "common/abi.h"
+#include "common/format/abi.h"
 #include "pass/plugin/effects.h"
 #include "pass/plugin/origins.h"
 

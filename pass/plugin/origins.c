@@ -1,6 +1,6 @@
 #include "pass/plugin/origins.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 
 enum { MAX_HOPS = 16 }; // Through casts, members and aliases; it also ends `p = p + 1`.
 

@@ -1,6 +1,6 @@
 #include "pass/plugin/sites.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "pass/plugin/source_file.h"
 #include "pass/plugin/traits.h"
 

@@ -1,7 +1,7 @@
-// pass/plugin/sites.h: gathers one module's strings, frames and sites (see common/abi.h).
+// pass/plugin/sites.h: gathers one module's strings, frames and sites (see common/format/abi.h).
 #pragma once
 
-#include "common/abi.h"
+#include "common/format/abi.h"
 #include "pass/plugin/ir.h"
 
 struct site_table {

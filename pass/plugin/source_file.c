@@ -1,6 +1,6 @@
 #include "pass/plugin/source_file.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 
 #include <glib.h>
 #include <stdlib.h>

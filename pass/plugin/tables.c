@@ -1,6 +1,6 @@
 #include "pass/plugin/tables.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "pass/plugin/sharing.h"
 
 #include <llvm-c/Comdat.h>

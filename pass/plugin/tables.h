@@ -1,4 +1,4 @@
-// pass/plugin/tables.h: writes the tables of common/abi.h into the module.
+// pass/plugin/tables.h: writes the tables of common/format/abi.h into the module.
 #pragma once
 
 #include "pass/plugin/emit.h"

@@ -2,7 +2,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "pass/plugin/helper.h"
 #include "pass/plugin/origins.h"
 

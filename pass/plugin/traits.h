@@ -4,7 +4,7 @@
 // anything, so that a finding's id does not depend on -O. traits_survey() is in llvm_shim.h.
 #pragma once
 
-#include "common/abi.h"
+#include "common/format/abi.h"
 #include "pass/plugin/ir.h"
 
 // Gives `frame` what the last survey found at `place`.

@@ -8,4 +8,4 @@
 #define ANNOTATION_QUERY(type, name, result)                                                       \
     OVERRIDABLE type name(void) { return result; }
 
-#include "common/annotations.def"
+#include "common/format/annotations.def"

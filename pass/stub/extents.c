@@ -1,7 +1,8 @@
-// pass/stub/extents.c: the extent helpers of common/abi.h. The runtime compiles this file too.
+// pass/stub/extents.c: the extent helpers of common/format/abi.h. The runtime compiles this file
+// too.
 //
 // Plain loops, so that a sanitizer's interceptors report the program's own call instead of ours.
-#include "common/abi.h"
+#include "common/format/abi.h"
 
 size_t __conzz_string_extent(const char *text, size_t limit) {
     return __conzz_compared_extent(text, text, limit);

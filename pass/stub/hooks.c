@@ -1,7 +1,7 @@
-// pass/stub/hooks.c: the hooks of common/abi.h for a program that runs without the runtime.
+// pass/stub/hooks.c: the hooks of common/format/abi.h for a program that runs without the runtime.
 //
 // Every context is 0, which picks the light body.
-#include "common/abi.h"
+#include "common/format/abi.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 

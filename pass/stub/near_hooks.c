@@ -3,7 +3,7 @@
 // Most accesses repeat one that their thread has just made. A direct call settles those here, by
 // one look in __conzz_thread.recent, which stays in the processor's cache where shadow memory would
 // not. Every way out is a tail call, so that no register is saved.
-#include "common/abi.h"
+#include "common/format/abi.h"
 
 #include <stdbool.h>
 

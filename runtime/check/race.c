@@ -1,6 +1,6 @@
 #include "runtime/check/race.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/mix.h"
 #include "runtime/coverage/context.h"
 #include "runtime/coverage/mark.h"

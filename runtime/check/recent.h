@@ -1,4 +1,4 @@
-// runtime/check/recent.h: the runtime's side of __conzz_thread.recent (common/abi.h).
+// runtime/check/recent.h: the runtime's side of __conzz_thread.recent (common/format/abi.h).
 //
 // Invariant: it matches only accesses that the thread has made in its present segment, since it
 // last took the turn, or freed or was given memory. Repeating one of those tells the checks

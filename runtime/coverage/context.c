@@ -1,6 +1,6 @@
 #include "runtime/coverage/context.h"
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/mix.h"
 #include "runtime/process.h"

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/budget.h"
 #include "runtime/base/raw_syscall.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 
 static bool has(const struct stack_walk *walk, unsigned traits) {
     return walk->frame->traits & traits;

@@ -4,7 +4,7 @@
 #include <link.h>
 #include <sys/uio.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/coverage/context.h"

@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/table.h"
 #include "runtime/thread.h"
 

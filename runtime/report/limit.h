@@ -1,4 +1,4 @@
-// runtime/report/limit.h: tells the executor that a limit (common/limit.h) has cost the run
+// runtime/report/limit.h: tells the executor that a limit (common/format/limit.h) has cost the run
 // something.
 #pragma once
 

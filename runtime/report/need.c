@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "runtime/base/arena.h"
 #include "runtime/process.h"
 #include "runtime/report/bug.h"

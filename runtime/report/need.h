@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "common/trace.h"
+#include "common/format/trace.h"
 
 // Keeps errno. A variable's value is never recorded.
 void need_note(enum need_kind kind, const char *name, bool exists);

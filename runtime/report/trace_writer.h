@@ -1,13 +1,13 @@
-// runtime/report/trace_writer.h: appends records to the run's trace (common/trace.h).
+// runtime/report/trace_writer.h: appends records to the run's trace (common/format/trace.h).
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/trace.h"
+#include "common/format/trace.h"
 
-// Drops the record, and counts that, if its share of the trace (common/channel.h) is full. Safe in
-// a signal handler.
+// Drops the record, and counts that, if its share of the trace (common/format/channel.h) is full.
+// Safe in a signal handler.
 void trace_write(enum trace_type type, const void *body, size_t size);
 
 // With `text` (and then `more`, which may be NULL) as the tail.

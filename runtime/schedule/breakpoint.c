@@ -1,6 +1,6 @@
 #include "runtime/schedule/breakpoint.h"
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "runtime/base/arena.h"
 #include "runtime/coverage/context.h"
 #include "runtime/process.h"

@@ -1,11 +1,11 @@
-// runtime/schedule/breakpoint.h: parks threads so that two operations meet (common/plan.h).
+// runtime/schedule/breakpoint.h: parks threads so that two operations meet (common/format/plan.h).
 //
 // This is CONZZER's deterministic breakpoint control, with no real delay: a hold ends when the
 // partner arrives, or when nothing else can run. Otherwise it has bounds on steps, on jumps of the
 // clock and on polls, which it passes while the others may be on their way (overtime.h).
 #pragma once
 
-#include "common/plan.h"
+#include "common/format/plan.h"
 #include "runtime/thread.h"
 
 void breakpoints_arm(const struct plan_breakpoint *planned, unsigned count);

@@ -1,7 +1,7 @@
 // runtime/schedule/choice.h: who runs next.
 #pragma once
 
-#include "common/plan.h"
+#include "common/format/plan.h"
 #include "runtime/thread.h"
 
 // What the running thread offers at a scheduling point.

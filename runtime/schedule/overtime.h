@@ -2,7 +2,7 @@
 //
 // It does while the run is shorter than the program's runs are without holds, because the others
 // may be on their way however dull their work looks. After that it does while they make progress
-// (progress.h). The plan allows an effort for each (plan_allowance in common/plan.h).
+// (progress.h). The plan allows an effort for each (plan_allowance in common/format/plan.h).
 #pragma once
 
 #include <stdbool.h>

@@ -7,7 +7,7 @@
 // A recording and its replay make the same calls of standing_note(), and so expect the same.
 #pragma once
 
-#include "common/plan.h"
+#include "common/format/plan.h"
 #include "runtime/thread.h"
 
 // Shorter runs record every decision, which lets shrinking remove each one alone.

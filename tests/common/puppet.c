@@ -12,9 +12,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "common/channel.h"
-#include "common/rng.h"
-#include "common/trace.h"
+#include "common/format/channel.h"
+#include "common/format/rng.h"
+#include "common/format/trace.h"
 
 static struct channel *channel;
 

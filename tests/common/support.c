@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/plan_codec.h"
+#include "common/base/files.h"
+#include "common/base/paths.h"
+#include "common/format/plan_codec.h"
 
 static struct {
     char *root;

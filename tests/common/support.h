@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "common/executor.h"
+#include "common/execution/executor.h"
 
 #define WORDS(...) ((char *[]){__VA_ARGS__, NULL})
 #define SHELL(script) WORDS("sh", "-c", script)

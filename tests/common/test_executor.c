@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/personality.h>
 
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 #include "tests/common/support.h"
 
 static void a_run_gets_its_plan_and_returns_its_trace(void **state) {

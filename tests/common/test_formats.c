@@ -1,11 +1,11 @@
 // Seeded properties of the plan, trace and witness formats.
 #include <string.h>
 
-#include "common/plan_codec.h"
-#include "common/rng.h"
-#include "common/target_codec.h"
-#include "common/trace_reader.h"
-#include "common/witness.h"
+#include "common/format/plan_codec.h"
+#include "common/format/rng.h"
+#include "common/format/target_codec.h"
+#include "common/format/trace_reader.h"
+#include "common/format/witness.h"
 #include "tests/common/support.h"
 
 static void fill(struct rng *rng, void *bytes, size_t size) {

@@ -1,11 +1,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/duration.h"
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/rng.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/files.h"
+#include "common/base/paths.h"
+#include "common/base/text.h"
+#include "common/format/rng.h"
 #include "tests/common/support.h"
 
 static void assert_takes(char *actual, const char *expected) {

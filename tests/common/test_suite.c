@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "common/rng.h"
-#include "common/suite.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/format/rng.h"
+#include "common/suite/suite.h"
 #include "tests/common/support.h"
 
 static GPtrArray *parse(const char *text, GError **error) {

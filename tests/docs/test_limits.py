@@ -1,4 +1,4 @@
-"""Holds the table in docs/limits.md to common/limits/*.def, and to the tests that exist."""
+"""Holds the table in docs/limits.md to common/format/limits/*.def, and to the tests that exist."""
 import json
 import os
 import re
@@ -21,7 +21,7 @@ def read_rows():
 
 
 def read_limits():
-    text = "".join(path.read_text() for path in (SOURCE / "common/limits").glob("*.def"))
+    text = "".join(path.read_text() for path in (SOURCE / "common/format/limits").glob("*.def"))
     return [Limit(identifier, name, "".join(re.findall(r'"(.*?)"', strings)))
             for identifier, name, strings in re.findall(r'^LIMIT\((\w+),\s*"(\w+)",(.*?")\)$', text, re.M | re.S)]
 

@@ -11,10 +11,10 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
 endif()
 
 set(sources
-  checker/store/suppressions.c common/error.c common/execution/build_files.c
-  common/execution/program.c common/execution/verdict.c common/files.c common/json_fields.c
-  common/plan_codec.c common/suite/command_list.c common/suite/ctest.c common/target.c
-  common/target_codec.c common/text.c common/trace_reader.c common/witness.c)
+  checker/store/suppressions.c common/base/error.c common/execution/build_files.c
+  common/execution/program.c common/execution/verdict.c common/base/files.c common/base/json_fields.c
+  common/format/plan_codec.c common/suite/command_list.c common/suite/ctest.c common/format/target.c
+  common/format/target_codec.c common/base/text.c common/format/trace_reader.c common/format/witness.c)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(fuzz_sanitized STATIC ${sources})
 target_link_libraries(fuzz_sanitized PUBLIC conzz_source PkgConfig::GLIB PkgConfig::JANSSON)

@@ -1,8 +1,8 @@
 // Any bytes as CTest's list of tests. What it yields must survive being stored.
 #include <assert.h>
 
-#include "common/suite.h"
-#include "common/target_codec.h"
+#include "common/format/target_codec.h"
+#include "common/suite/suite.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autoptr(GError) error = NULL;

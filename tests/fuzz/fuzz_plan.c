@@ -1,8 +1,8 @@
 // Any bytes as a queue entry, and as a plan behind a valid checksum.
 #include <assert.h>
 
-#include "common/hash.h"
-#include "common/plan_codec.h"
+#include "common/format/hash.h"
+#include "common/format/plan_codec.h"
 
 static void unpack_and_repack(GBytes *entry) {
     struct plan plan, parsed;

@@ -1,8 +1,8 @@
 // Any bytes as a suite file, and as text to show.
 #include <assert.h>
 
-#include "common/suite.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/suite/suite.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autofree char *shown = text_for_terminal((const char *)bytes, (gssize)size);

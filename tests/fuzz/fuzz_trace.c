@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "common/trace_reader.h"
+#include "common/format/trace_reader.h"
 
 static void walk(const uint8_t *bytes, size_t size, bool is_nested) {
     struct trace_record record;

@@ -1,9 +1,9 @@
 // Any bytes as a witness; if they are JSON, also with their checksum mended.
 #include <assert.h>
 
-#include "common/hash.h"
-#include "common/json_fields.h"
-#include "common/witness.h"
+#include "common/base/json_fields.h"
+#include "common/format/hash.h"
+#include "common/format/witness.h"
 
 static void parse(const char *bytes, size_t size) {
     g_autoptr(GError) error = NULL;

@@ -1,5 +1,5 @@
 // The fast paths may keep an access from the runtime only if it repeats one of the same epoch.
-#include "common/abi.h"
+#include "common/format/abi.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // A runtime for single-threaded test programs, which writes every hook to $RECORDER_LOG as JSON.
 // Full bodies run unless $RECORDER_LIGHT is set. A quantum is FUEL + 1 back edges.
-#include "common/abi.h"
+#include "common/format/abi.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/executor.h"
-#include "common/plan_codec.h"
-#include "common/trace_reader.h"
+#include "common/execution/executor.h"
+#include "common/format/plan_codec.h"
+#include "common/format/trace_reader.h"
 
 enum { PLANS = 60, MOST_SPOTS = 8 };
 

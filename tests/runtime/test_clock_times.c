@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "runtime/base/arena.h"
 #include "runtime/check/vector_clock.h"
 #include "runtime/process.h"

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "runtime/base/arena.h"
 #include "runtime/check/held_locks.h"
 #include "runtime/check/lockset.h"

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "runtime/check/scan.h"
 
 enum { ROUNDS = 20000, LONGEST = 41 };

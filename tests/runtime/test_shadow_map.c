@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "runtime/check/shadow_map.h"
 
 enum { WORDS = 600, ROUNDS = 6000 };

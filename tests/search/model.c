@@ -1,7 +1,7 @@
 #include "tests/search/model.h"
 
-#include "common/rng.h"
-#include "common/trace_builder.h"
+#include "common/format/rng.h"
+#include "common/format/trace_builder.h"
 
 enum { OBJECT = 0x1000, LOCK = 0x2000 };
 

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "common/limit.h"
-#include "common/trace_builder.h"
+#include "common/format/limit.h"
+#include "common/format/trace_builder.h"
 #include "fuzzer/search/search.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)

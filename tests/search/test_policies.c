@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "common/executor.h"
-#include "common/plan_codec.h"
-#include "common/trace_reader.h"
+#include "common/execution/executor.h"
+#include "common/format/plan_codec.h"
+#include "common/format/trace_reader.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 

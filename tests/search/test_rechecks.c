@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "common/trace_builder.h"
+#include "common/format/trace_builder.h"
 #include "fuzzer/search/search.h"
 
 enum { RUNS = 1000, STEPS = 100000, FEW_ACCESSES = 100000, MANY_ACCESSES = 10000000 };

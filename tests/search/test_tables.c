@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "fuzzer/search/bitmap.h"
 #include "fuzzer/search/key_table.h"
 

@@ -3,7 +3,7 @@
 //
 // Unlike the paper, it drops proposals that thread creation or a common lock rules out, and tries
 // first those whose functions touch shared memory.
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/search/strategy.h"
 
 enum {

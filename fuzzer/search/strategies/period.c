@@ -5,7 +5,7 @@
 //
 // Unlike the paper, of several identical threads only the first that is still unused is tried.
 // That, and the prefixes, find bugs sooner and leave gaps, which period_tally.h fills.
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "fuzzer/search/period_tally.h"
 #include "fuzzer/search/strategy.h"
 

@@ -1,7 +1,7 @@
 // PLA (Ryan et al., IEEE S&P 2023): samples each input under a few random schedules, keeps the
 // accesses that most samples repeat, and joins their locksets across runs and inputs. Each
 // prediction goes to validation, which builds its witness.
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "fuzzer/search/strategy.h"
 
 enum { SAMPLES = 4, STABLE_SAMPLES = 2, MOST_PER_PLACE = 32, MOST_PLACES = 1 << 16 };

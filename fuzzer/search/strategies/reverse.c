@@ -4,8 +4,8 @@
 // Each such lead starts from the run that showed it, so a bug that needs several orderings is
 // reached one step at a time. A lead names actions, so identical threads count as one, except when
 // one of them cuts into another's work.
-#include "common/hash.h"
-#include "common/plan_codec.h"
+#include "common/format/hash.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/search/conflicts.h"
 #include "fuzzer/search/strategy.h"
 

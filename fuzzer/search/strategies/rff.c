@@ -3,7 +3,7 @@
 // reads-from pair join the corpus, and those whose behaviour is rare get more mutations.
 //
 // A positive constraint is a breakpoint with the write first; a negative one has the read first.
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/search/conflicts.h"
 #include "fuzzer/search/strategy.h"
 

@@ -4,7 +4,7 @@
 // it has seldom left, and walks on at random (runtime/schedule/policy/branches.c).
 //
 // A bug that takes many switches in a short stretch of code is then reached a switch at a time.
-#include "common/hash.h"
+#include "common/format/hash.h"
 #include "fuzzer/search/strategy.h"
 
 enum {

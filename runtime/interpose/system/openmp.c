@@ -1,7 +1,7 @@
 // LLVM's OpenMP library spins where we cannot see, unless its environment tells it to sleep.
 #include <stdlib.h>
 
-#include "common/channel.h"
+#include "common/format/channel.h"
 
 extern void __kmpc_fork_call(void) __attribute__((weak, visibility("default")));
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "runtime/interpose/interpose.h"
 
 enum { ENTROPY_LIMIT = 256 };

@@ -4,8 +4,8 @@
 // breakpoints, polling and fairness are settled before it is asked.
 #pragma once
 
-#include "common/plan.h"
-#include "common/rng.h"
+#include "common/format/plan.h"
+#include "common/format/rng.h"
 #include "runtime/thread.h"
 
 struct policy {

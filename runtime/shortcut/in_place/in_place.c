@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/fork_protocol.h"
+#include "common/format/fork_protocol.h"
 #include "runtime/base/text.h"
 #include "runtime/fork_server.h"
 #include "runtime/interpose/interpose.h"

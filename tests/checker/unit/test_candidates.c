@@ -1,6 +1,6 @@
 #include "checker/candidates.h"
 
-#include "common/plan_codec.h"
+#include "common/format/plan_codec.h"
 #include "testing.h"
 
 enum { ORDERED = 400, STUBBORN_SITE = 5000, LONG_RUN_STEPS = 100000 };

@@ -1,6 +1,6 @@
 #include "checker/store/suppressions.h"
 
-#include "common/rng.h"
+#include "common/format/rng.h"
 #include "testing.h"
 
 static const char finding_text[] =

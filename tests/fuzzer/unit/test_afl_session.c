@@ -1,10 +1,10 @@
 // Drives the real afl-fuzz, mutator and bridge, with bitmaps made up from the entries.
 #include "testing.h"
 
-#include "common/channel.h"
-#include "common/files.h"
-#include "common/limit.h"
-#include "common/plan_codec.h"
+#include "common/base/files.h"
+#include "common/format/channel.h"
+#include "common/format/limit.h"
+#include "common/format/plan_codec.h"
 #include "fuzzer/afl/session.h"
 #include "fuzzer/campaign/folder.h"
 

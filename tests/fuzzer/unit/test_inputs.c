@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "common/limit.h"
+#include "common/format/limit.h"
 #include "fuzzer/inputs/corpus.h"
 #include "fuzzer/inputs/dictionary.h"
 #include "fuzzer/inputs/havoc.h"

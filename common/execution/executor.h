@@ -1,0 +1,122 @@
+// common/execution/executor.h: runs a target once under a plan, as often as asked.
+//
+// Every run starts from the same files and environment, is bounded in time, memory, output and
+// processes, and leaves nothing running. The executor never prints.
+#pragma once
+
+#include "common/base/error.h"
+#include "common/format/channel.h"
+#include "common/format/target.h"
+
+// A zero means no limit on time or heap, and a generous one on output and processes.
+struct run_limits {
+    double timeout_s;    // Real time for one run.
+    uint64_t heap_bytes; // Resident memory of each process.
+    uint64_t output_bytes;
+    uint32_t processes; // Alive at once.
+};
+
+struct run_request {
+    const struct plan *plan;
+    GBytes *input;     // On stdin or as the "@@" file; NULL for an empty one.
+    GArray *decisions; // Of struct decision, for POLICY_REPLAY; may be NULL.
+};
+
+enum run_outcome {
+    RUN_EXITED,    // `status` is the exit status (the client's, if it failed).
+    RUN_SIGNALLED, // `status` is the signal, which no instrumented process reported as a bug.
+    RUN_STOPPED,   // The trace ends in a bug or a refusal.
+    RUN_TIMED_OUT,
+    RUN_OVER_LIMIT,  // `limit` is "output", "memory", "processes" or "files".
+    RUN_INTERRUPTED, // By executor_interrupt().
+};
+
+enum run_verdict { VERDICT_NONE, VERDICT_PASSED, VERDICT_FAILED, VERDICT_SKIPPED };
+
+// How a run was made. A plan takes the same schedule on each path.
+enum run_path {
+    PATH_ORDINARY, // Forked before the program's own code begins.
+    PATH_WARM,     // Forked where the program makes its first thread.
+    PATH_IN_PLACE, // The fast path: with no fork, and with threads that switch in user space.
+    PATH_COUNT,
+};
+
+// Its pointers are valid until the executor's next run.
+struct run {
+    enum run_outcome outcome;
+    enum run_verdict verdict; // By the target's own rules; VERDICT_NONE if the run was cut short.
+    enum run_path path;
+    bool is_repeat; // Of a run that a shortcut abandoned, or that is checked against this one.
+    int status;
+    const char *limit;
+    uint64_t wall_ns, cpu_ns, peak_memory_bytes;
+    const uint8_t *trace; // A private copy.
+    size_t trace_size;
+    const uint8_t *bitmap; // BITMAP_SIZE bytes.
+
+    // Gathered from the trace.
+    uint32_t processes, threads; // Instrumented ones; `threads` is the most in one process.
+    uint32_t bugs;
+    uint64_t steps, accesses, schedule_hash, stall_ns;
+    uint32_t decisions_used, outside_waits;
+    bool is_loose;
+    bool has_entered_code; // Of an instrumented function. Linking alone makes a process count.
+    const char *refusal;   // Or NULL.
+};
+
+// The program itself, or a bug in it, ended the run.
+static inline bool run_has_finished(const struct run *run) {
+    return run->outcome == RUN_EXITED || run->outcome == RUN_SIGNALLED ||
+           (run->outcome == RUN_STOPPED && !run->refusal);
+}
+
+struct executor;
+
+// Fails, with advice, when the program is missing, not executable or statically linked.
+// Copies its arguments. Starts nothing until the first run.
+struct executor *executor_new(const struct target *target, const struct run_limits *limits,
+                              GError **error);
+void executor_free(struct executor *executor);
+
+enum shortcut_flag {
+    SHORTCUT_WARM = 1,
+    SHORTCUT_IN_PLACE = 2,
+    SHORTCUT_AT_ONCE = 4, // From the first run, whether or not that will pay.
+};
+
+// Lets runs leave the ordinary path where that is safe. A replay never does.
+void executor_allow_shortcuts(struct executor *executor, unsigned flags);
+
+// What last kept a run off `path`, as something that the program has or does; or "".
+const char *executor_obstacle(const struct executor *executor, enum run_path path);
+
+// Fails only when the run could not be made; whatever the target does is an outcome.
+bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,
+                  GError **error);
+
+// What the last run wrote to stdout and stderr. The caller owns the result.
+GBytes *executor_output(struct executor *executor);
+
+const struct target *executor_target(const struct executor *executor);
+
+// After a run: a sentence for the user if runs lack an overlay or fixed addresses.
+const char *executor_notice(const struct executor *executor); // NULL if they have both.
+
+// Counts every run by every executor of this process, and both of a repeated pair.
+uint64_t executor_total_runs(void);
+
+// 0 for no limit.
+double executor_timeout(const struct executor *executor);
+void executor_set_timeout(struct executor *executor, double timeout_s);
+
+// Ends the processes that wait between runs; the next run starts them again. From a run until
+// then, the caller is bound to the target's core, and so is any program that it spawns.
+void executor_rest(struct executor *executor);
+
+// Safe in a signal handler: ends the run in progress as RUN_INTERRUPTED.
+void executor_interrupt(void);
+
+// Runs the target once under `debugger` (its argv up to the program), on the user's terminal and
+// with no time limit. Sets channel.stop_at to `stop_at`.
+bool executor_debug(struct executor *executor, const struct run_request *request, uint64_t stop_at,
+                    char *const *debugger, struct run *run, GError **error);

@@ -1,0 +1,74 @@
+// common/format/channel.h: the memory that the executor shares with every process of a run.
+//
+// It is a memfd, so nothing outlives the processes that map it. The runtime opens it by the path
+// in CHANNEL_VARIABLE, which still works after a wrapper script has closed its descriptors.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "common/format/fork_protocol.h"
+#include "common/format/limit.h"
+#include "common/format/plan.h"
+
+#define CHANNEL_VARIABLE "CONZZ_CHANNEL"
+#define CHANNEL_MAGIC 0x7a7a6e6f63000005ULL // The low bytes count changes to this layout.
+
+// The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
+enum {
+    BITMAP_PAIRS_START = 0,
+    BITMAP_PAIRS_SIZE = 8192,
+    BITMAP_ALIASES_START = BITMAP_PAIRS_START + BITMAP_PAIRS_SIZE,
+    BITMAP_ALIASES_SIZE = 8192,
+    BITMAP_EDGES_START = BITMAP_ALIASES_START + BITMAP_ALIASES_SIZE,
+    BITMAP_EDGES_SIZE = 49152,
+    BITMAP_SIZE = BITMAP_EDGES_START + BITMAP_EDGES_SIZE,
+};
+
+enum {
+    CHANNEL_MAX_DECISIONS = 1 << 20,
+    CHANNEL_TRACE_SIZE = 104 << 20,
+    CHANNEL_OUTPUT_SIZE = 1 << 20,
+};
+
+// Each sort of record has its own share of the trace, so that none can crowd out another.
+enum trace_share {
+    SHARE_GUIDANCE,   // What only steers the search, or adds to a report.
+    SHARE_THREADS,    // Threads, processes, and what they ask of their surroundings.
+    SHARE_CANDIDATES, // Those that nothing was seen to order.
+    SHARE_ORDERED_CANDIDATES,
+    SHARE_DECISIONS,
+    SHARE_BUGS,    // Those that let the run go on.
+    SHARE_ENDINGS, // The other bugs, refusals, and the ends of processes.
+    SHARE_COUNT,
+};
+
+// What the executor clears before each run.
+struct channel_state {
+    _Atomic uint64_t trace_used;  // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
+    _Atomic uint32_t stopped;     // A bug or a refusal has ended the run.
+    _Atomic uint32_t listening;   // The target has called listen() and then waited for a client.
+    _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
+    _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
+    uint32_t output_used;
+    _Atomic uint64_t shares_used[SHARE_COUNT];
+    _Atomic uint64_t limits[LIMIT_COUNT]; // How often each was reached.
+};
+
+struct channel {
+    uint64_t magic;
+    uint64_t heap_limit; // Bytes that one process may have allocated at once; 0 for no limit.
+    uint64_t stop_at;    // With PLAN_DEBUGGED: call conzz_bug_reached() at the bug with this id.
+    uint32_t decision_count;
+    uint32_t has_client;
+    struct channel_state state;
+    // A futex, which costs a fast run a tenth less than the socket would. The executor sets it to
+    // the id of the FORK_IN_PLACE server, which clears it once it has given its answer.
+    _Atomic uint32_t in_place_turn;
+    struct fork_message in_place_result;
+    struct plan plan;
+    _Alignas(4096) _Atomic uint64_t coverage[BITMAP_SIZE / 64]; // The bitmap, a bit for each byte.
+    uint8_t trace[CHANNEL_TRACE_SIZE];
+    uint8_t output[CHANNEL_OUTPUT_SIZE]; // The stdout and stderr of a run on the fast path.
+    struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY.
+};

@@ -1,0 +1,69 @@
+#include "common/format/target.h"
+
+#include <string.h>
+
+#include "common/base/files.h"
+#include "common/execution/build_files.h"
+#include "common/format/hash.h"
+
+struct target *target_new(char *const *argv) {
+    struct target *target = g_new0(struct target, 1);
+    target->argv = g_strdupv((char **)argv);
+    target->directory = g_get_current_dir();
+    target->skip_status = TARGET_USUAL_SKIP_STATUS;
+    return target;
+}
+
+static void free_element(void *target) { target_free(target); }
+
+GPtrArray *target_list_new(void) { return g_ptr_array_new_with_free_func(free_element); }
+
+static GPtrArray *copy_list(const GPtrArray *list) {
+    if (!list)
+        return NULL;
+    GPtrArray *copy = target_list_new();
+    for (guint i = 0; i < list->len; i++)
+        g_ptr_array_add(copy, target_copy(list->pdata[i]));
+    return copy;
+}
+
+struct target *target_copy(const struct target *target) {
+    struct target *copy = g_memdup2(target, sizeof *target);
+    copy->name = g_strdup(target->name);
+    copy->argv = g_strdupv(target->argv);
+    copy->environment = g_strdupv(target->environment);
+    copy->directory = g_strdup(target->directory);
+    copy->client = g_strdup(target->client);
+    copy->set_up = copy_list(target->set_up);
+    copy->tear_down = copy_list(target->tear_down);
+    copy->resources = g_strdupv(target->resources);
+    copy->pass_patterns = g_strdupv(target->pass_patterns);
+    copy->fail_patterns = g_strdupv(target->fail_patterns);
+    copy->skip_patterns = g_strdupv(target->skip_patterns);
+    return copy;
+}
+
+void target_free(struct target *target) {
+    if (!target)
+        return;
+    g_free(target->name);
+    g_strfreev(target->argv);
+    g_strfreev(target->environment);
+    g_free(target->directory);
+    g_free(target->client);
+    g_clear_pointer(&target->set_up, g_ptr_array_unref);
+    g_clear_pointer(&target->tear_down, g_ptr_array_unref);
+    g_strfreev(target->resources);
+    g_strfreev(target->pass_patterns);
+    g_strfreev(target->fail_patterns);
+    g_strfreev(target->skip_patterns);
+    g_free(target);
+}
+
+uint64_t target_build_id(const struct target *target) {
+    g_autoptr(GPtrArray) files = build_files_list(target);
+    uint64_t id = files->len > 0 ? file_hash(files->pdata[0]) : 0;
+    for (guint i = 1; id != 0 && i < files->len; i++)
+        id = hash_roll(id, file_hash(files->pdata[i]));
+    return id;
+}
