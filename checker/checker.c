@@ -66,10 +66,10 @@ void checker_close(struct checker *checker) {
 // A finding that one folder has replayed is not in doubt because another could not.
 static bool import_decision(struct checker *checker, const char *other_folder, uint64_t id,
                             GError **error) {
-    g_autoptr(json_t) own = store_load(checker->directory, SHELF_FINDINGS, id);
+    json_auto_t *own = store_load(checker->directory, SHELF_FINDINGS, id);
     if (!json_object_get(own, "undecided"))
         return true;
-    g_autoptr(json_t) other = store_load(other_folder, SHELF_FINDINGS, id);
+    json_auto_t *other = store_load(other_folder, SHELF_FINDINGS, id);
     if (!other || json_object_get(other, "undecided"))
         return true;
     json_object_del(own, "undecided");

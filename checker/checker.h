@@ -32,10 +32,6 @@ struct checker_options {
 
 struct checker;
 
-// The contract's name of a kind, and back (false if there is no such kind).
-const char *bug_kind_name(enum bug_kind kind);
-bool bug_kind_parse(const char *name, enum bug_kind *kind);
-
 // Loads the folder's findings. Fails on a malformed suppression or baseline.
 struct checker *checker_open(const struct checker_options *options, GError **error);
 void checker_close(struct checker *checker);

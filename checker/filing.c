@@ -38,7 +38,7 @@ void filing_unconfirmed(struct checker *checker, struct lab *lab, json_t *findin
                         struct witness *witness, uint64_t first_run) {
     field_set_number(finding, "first_run", first_run);
     witness_label(witness, finding);
-    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_UNCONFIRMED, witness->id);
+    json_auto_t *stored = store_load(checker->directory, SHELF_UNCONFIRMED, witness->id);
     if (field_flag(stored, "waiting") || (stored && field_flag(finding, "waiting")))
         (void)STORE(lab, store_update, checker->directory, SHELF_UNCONFIRMED, finding, witness);
     else
@@ -56,7 +56,7 @@ static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof
     const char *directory = checker->directory;
     uint64_t id = proof->bug.id;
     struct memo *memo = checker_memo(checker, id);
-    g_autoptr(json_t) stored = store_load(directory, SHELF_FINDINGS, id);
+    json_auto_t *stored = store_load(directory, SHELF_FINDINGS, id);
     memo->standing = stored ? filing_standing(stored) : STANDING_SETTLED;
     if (!kinds_include(checker->options.kinds, proof->bug.kind) ||
         filing_suppress(checker, lab, proof->finding))
@@ -136,8 +136,8 @@ void filing_credit_test(struct checker *checker, struct lab *lab, uint64_t id) {
     if (checker_memo(checker, id)->standing < STANDING_UNSTEADY ||
         !g_hash_table_add(checker->credited, key))
         return;
-    g_autoptr(json_t) finding = store_load(checker->directory, SHELF_FINDINGS, id);
-    g_autoptr(json_t) name = text_to_json(test);
+    json_auto_t *finding = store_load(checker->directory, SHELF_FINDINGS, id);
+    json_auto_t *name = json_from_text(test);
     if (!finding)
         return;
     json_t *tests = field_array(finding, "tests");

@@ -88,7 +88,7 @@ static struct recheck recheck_in_full(struct lab *lab, const struct stored *stor
 
 static bool retry_finding(struct checker *checker, struct lab *lab, const struct witness *witness,
                           GError **error) {
-    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
+    json_auto_t *stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
     bool is_same_build = witness->build == target_build_id(executor_target(lab->executor)) &&
                          !has_newer_code(checker, SHELF_FINDINGS, stored);
     if (!stored || !kinds_include(checker->options.kinds, witness->kind) ||
@@ -139,7 +139,7 @@ static bool forget_suppressed(struct checker *checker, GError **error) {
     g_autoptr(GArray) ids = store_list(checker->directory, SHELF_SUPPRESSED);
     for (guint i = 0; i < ids->len; i++) {
         uint64_t id = g_array_index(ids, uint64_t, i);
-        g_autoptr(json_t) stored = store_load(checker->directory, SHELF_SUPPRESSED, id);
+        json_auto_t *stored = store_load(checker->directory, SHELF_SUPPRESSED, id);
         if (has_newer_code(checker, SHELF_SUPPRESSED, stored) &&
             !store_remove(checker->directory, SHELF_SUPPRESSED, id, error))
             return false;

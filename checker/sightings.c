@@ -58,7 +58,7 @@ static bool may_be_wanted(const struct checker *checker, const struct bug *bug, 
     bool wants_heap_errors =
         is_wanted(checker, BUG_USE_AFTER_FREE) || is_wanted(checker, BUG_DOUBLE_FREE);
     return is_wanted(checker, bug->kind) ||
-           (!is_checked && bug_kind_is_fatal(bug->kind) && wants_heap_errors);
+           (!is_checked && bug_kind_has(bug->kind, TRAIT_FOLLOWS_CORRUPTION) && wants_heap_errors);
 }
 
 // The use after free that is reported in place of `bug`, or NULL.
@@ -119,7 +119,7 @@ static struct sighting *queue_sighting(struct checker *checker, const struct run
 
 // Another process may have proven the bug since this one last looked.
 static bool is_known_elsewhere(struct checker *checker, struct memo *memo, const struct bug *bug) {
-    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, bug->id);
+    json_auto_t *stored = store_load(checker->directory, SHELF_FINDINGS, bug->id);
     if (!stored)
         return false;
     memo->standing = filing_standing(stored);
@@ -160,7 +160,7 @@ static bool is_of_target(const struct witness *witness, const struct target *tar
 }
 
 static void load_if_waiting(struct checker *checker, uint64_t id) {
-    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_UNCONFIRMED, id);
+    json_auto_t *stored = store_load(checker->directory, SHELF_UNCONFIRMED, id);
     if (!field_flag(stored, "waiting") || !is_wanted(checker, finding_kind(stored)))
         return;
     g_autofree char *folder = store_path(checker->directory, SHELF_UNCONFIRMED, id);
@@ -196,10 +196,12 @@ void sightings_load_waiting(struct checker *checker) {
 static const struct bug *find_in_replay(struct checker *checker, const GArray *bugs,
                                         const struct bug *seen) {
     const struct bug *bug = bugs_find(bugs, seen->id);
-    bool may_change = bug_kind_is_fatal(seen->kind) || seen->kind == BUG_USE_AFTER_FREE;
+    bool may_change =
+        bug_kind_has(seen->kind, TRAIT_FOLLOWS_CORRUPTION) || seen->kind == BUG_USE_AFTER_FREE;
     for (guint i = bugs->len; !bug && may_change && i-- > 0;) {
         const struct bug *other = &g_array_index(bugs, struct bug, i);
-        if (bug_kind_is_fatal(other->kind) || other->kind == BUG_USE_AFTER_FREE)
+        if (bug_kind_has(other->kind, TRAIT_FOLLOWS_CORRUPTION) ||
+            other->kind == BUG_USE_AFTER_FREE)
             bug = other;
     }
     const struct bug *cause = bug ? reported_cause(checker, bugs, bug) : NULL;

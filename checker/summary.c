@@ -21,7 +21,7 @@ size_t checker_finding_count(struct checker *checker) {
         uint64_t id = g_array_index(ids, uint64_t, i);
         void *counts;
         if (!g_hash_table_lookup_extended(checker->counted, GSIZE_TO_POINTER(id), NULL, &counts)) {
-            g_autoptr(json_t) finding = store_load(checker->directory, SHELF_FINDINGS, id);
+            json_auto_t *finding = store_load(checker->directory, SHELF_FINDINGS, id);
             if (!finding)
                 continue;
             counts =
@@ -56,7 +56,7 @@ static void list_suppressed(json_t *list, const json_t *finding) {
 
 static void list_apart(const struct checker *checker, enum shelf shelf, const json_t *proven_ids,
                        json_t *list) {
-    g_autoptr(json_t) findings = load_shelf(checker, shelf);
+    json_auto_t *findings = load_shelf(checker, shelf);
     FOR_EACH (finding, findings) {
         if (!json_object_get(proven_ids, field_text(finding, "id")))
             json_array_append_new(list, finding_brief(finding));
@@ -67,9 +67,9 @@ void checker_summarise(struct checker *checker, json_t *summary) {
     json_t *briefs = reset_list(summary, "findings");
     json_t *groups = reset_list(summary, "groups");
     json_t *suppressed = reset_list(summary, "suppressed");
-    g_autoptr(json_t) proven = load_shelf(checker, SHELF_FINDINGS);
-    g_autoptr(json_t) proven_ids = json_object();
-    g_autoptr(json_t) reported = json_array();
+    json_auto_t *proven = load_shelf(checker, SHELF_FINDINGS);
+    json_auto_t *proven_ids = json_object();
+    json_auto_t *reported = json_array();
     FOR_EACH (finding, proven) {
         json_object_set_new(proven_ids, field_text(finding, "id"), json_true());
         if (is_reported(checker, finding))
@@ -82,7 +82,7 @@ void checker_summarise(struct checker *checker, json_t *summary) {
         json_array_append_new(briefs, finding_brief(finding));
     }
 
-    g_autoptr(json_t) hidden = load_shelf(checker, SHELF_SUPPRESSED);
+    json_auto_t *hidden = load_shelf(checker, SHELF_SUPPRESSED);
     FOR_EACH (finding, hidden) {
         suppressions_match(checker->suppressions, finding);
         if (!json_object_get(proven_ids, field_text(finding, "id")))
@@ -102,14 +102,14 @@ void checker_summarise(struct checker *checker, json_t *summary) {
 
 bool checker_write_reports(struct checker *checker, const char *directory, const json_t *summary,
                            GError **error) {
-    g_autoptr(json_t) findings = json_array();
+    json_auto_t *findings = json_array();
     FOR_EACH (brief, json_object_get(summary, "findings")) {
         json_t *finding = store_load(directory, SHELF_FINDINGS, field_key(brief, "id"));
         if (finding)
             field_copy(finding, brief, "baseline");
         json_array_append_new(findings, finding);
     }
-    g_autoptr(json_t) functions = checker ? observed_functions(checker->observed) : json_array();
+    json_auto_t *functions = checker ? observed_functions(checker->observed) : json_array();
     struct campaign_report report = {directory, summary, findings, functions};
     return report_sarif(&report, error) && report_junit(&report, error) &&
            report_html(&report, error);

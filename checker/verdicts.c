@@ -85,7 +85,7 @@ static struct bug read_failure(struct lab *lab, const struct test *test, const s
 }
 
 static bool is_stored(const struct checker *checker, uint64_t id) {
-    g_autoptr(json_t) stored = store_load(checker->directory, SHELF_FINDINGS, id);
+    json_auto_t *stored = store_load(checker->directory, SHELF_FINDINGS, id);
     return stored && !json_object_get(stored, "undecided");
 }
 

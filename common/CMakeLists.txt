@@ -17,7 +17,7 @@ install(TARGETS conzz_keeper DESTINATION ${CONZZ_PRIVATE_DIR})
 
 add_library(conzz_common STATIC $<TARGET_OBJECTS:conzz_basics>
   base/duration.c base/paths.c
-  format/limit.c format/plan_codec.c format/trace_reader.c format/witness.c
+  format/bug_kind.c format/limit.c format/plan_codec.c format/trace_reader.c format/witness.c
   execution/channel_io.c execution/claims.c execution/executor.c execution/rebuild_watch.c
   execution/serving.c execution/session.c execution/shortcuts.c execution/supervise.c
   execution/memory_watch.c

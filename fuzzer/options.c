@@ -3,8 +3,8 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "checker/checker.h"
 #include "common/base/duration.h"
+#include "common/format/bug_kind.h"
 #include "fuzzer/search/search.h"
 
 #define SEE_HELP "\n  see conzz-fuzz --help"

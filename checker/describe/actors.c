@@ -156,7 +156,7 @@ static void apply_object(const struct scene *scene, const struct trace_record *r
         uint64_t offset = field_key(actor, "address") - object->base;
         if (offset >= MAX(object->size, 1))
             continue;
-        g_autoptr(json_t) variable = json_object();
+        json_auto_t *variable = json_object();
         field_set_text(variable, "storage", storages[object->kind]);
         field_set_number(variable, "size", object->size);
         field_set_number(variable, "offset", offset);

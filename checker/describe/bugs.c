@@ -1,30 +1,6 @@
 #include "checker/describe/bugs.h"
 
-#include "checker/checker.h"
 #include "common/format/hash.h"
-
-static const char *const kind_names[BUG_KIND_COUNT] = {
-    [BUG_RACE] = "race",
-    [BUG_DEADLOCK] = "deadlock",
-    [BUG_LIVELOCK] = "livelock",
-    [BUG_ASSERTION] = "assertion",
-    [BUG_CRASH] = "crash",
-    [BUG_USE_AFTER_FREE] = "use-after-free",
-    [BUG_DOUBLE_FREE] = "double-free",
-    [BUG_FAILURE] = "failure",
-};
-
-const char *bug_kind_name(enum bug_kind kind) { return kind_names[kind]; }
-
-bool bug_kind_parse(const char *name, enum bug_kind *kind) {
-    for (enum bug_kind each = 0; each < BUG_KIND_COUNT; each++) {
-        if (g_str_equal(name, kind_names[each])) {
-            *kind = each;
-            return true;
-        }
-    }
-    return false;
-}
 
 static enum bug_kind kind_of_crash(const char *message) {
     if (strstr(message, "Sanitizer: heap-use-after-free"))
@@ -94,7 +70,8 @@ const struct bug *bugs_find_kind(const GArray *bugs, enum bug_kind kind) {
 const struct bug *bugs_find_cause(const GArray *bugs, const struct bug *bug) {
     for (const struct bug *earlier = bug_at(bugs, 0); earlier < bug; earlier++) {
         bool is_same_block = bug->kind == BUG_USE_AFTER_FREE && earlier->block == bug->block;
-        if (earlier->kind == BUG_USE_AFTER_FREE && (bug_kind_is_fatal(bug->kind) || is_same_block))
+        if (earlier->kind == BUG_USE_AFTER_FREE &&
+            (bug_kind_has(bug->kind, TRAIT_FOLLOWS_CORRUPTION) || is_same_block))
             return earlier;
     }
     return NULL;

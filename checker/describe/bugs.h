@@ -17,13 +17,6 @@ struct bug {
     struct trace_record record; // Valid for as long as the run is. All zero for a failure.
 };
 
-static inline bool kinds_include(unsigned kinds, enum bug_kind kind) { return kinds >> kind & 1U; }
-
-// Whether a bug of this kind is what heap corruption often ends in.
-static inline bool bug_kind_is_fatal(enum bug_kind kind) {
-    return kind == BUG_ASSERTION || kind == BUG_CRASH || kind == BUG_DOUBLE_FREE;
-}
-
 // Of struct bug, in the order in which they happened. A sanitizer's abort has the kind that its
 // report names.
 GArray *bugs_of_run(const struct run *run);

@@ -75,7 +75,7 @@ static bool is_input(const char *path) {
 static void add_needs(json_t *facts, const struct target *target, const struct run *run,
                       GHashTable *digests) {
     g_auto(GStrv) environment = target_environment(target);
-    g_autoptr(json_t) files = json_object();
+    json_auto_t *files = json_object();
     struct trace_record record;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          trace_next(&reader, &record);) {

@@ -5,8 +5,8 @@
 // only the words that the program's own files hold count, and a FILE:LINE counts as its source.
 #pragma once
 
-#include "checker/describe/fields.h"
 #include "checker/describe/source.h"
+#include "common/base/json_fields.h"
 #include "common/execution/executor.h"
 
 // The line with the place of the failed check, and the line with the name of the failed case.

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "checker/checker.h"
 #include "checker/describe/circumstances.h"
 #include "checker/describe/story.h"
 #include "common/base/text.h"
@@ -78,7 +77,7 @@ static void add_source(struct sources *sources, json_t *finding, const json_t *l
         g_autofree char *number = g_strdup_printf("%" G_GUINT64_FORMAT, line);
         g_autofree char *start = g_strndup(text, MAX_SOURCE_LINE);
         json_object_set_new(field_object(field_object(finding, "sources"), file), number,
-                            text_to_json(start));
+                            json_from_text(start));
     }
 }
 
@@ -205,7 +204,7 @@ json_t *describe_bug(struct describer *describer, struct executor *executor, con
     field_set_text(finding, "command", command);
 
     if (target->name)
-        json_array_append_new(field_array(finding, "tests"), text_to_json(target->name));
+        json_array_append_new(field_array(finding, "tests"), json_from_text(target->name));
 
     struct scene scene;
     scene_init(&scene, describer->sources, describer->symbols, run);

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "checker/checker.h"
-
 static const char *const role_names[ROLE_COUNT] = {
     [ROLE_ACCESS] = "access",         [ROLE_FAILING] = "failing",
     [ROLE_WAITING] = "waiting",       [ROLE_FREED] = "freed",
@@ -66,22 +64,6 @@ enum bug_kind finding_kind(const json_t *finding) {
     enum bug_kind kind = BUG_CRASH;
     bug_kind_parse(field_text(finding, "kind"), &kind);
     return kind;
-}
-
-const char *finding_failing(const json_t *finding) {
-    switch (finding_kind(finding)) {
-    case BUG_DEADLOCK:
-    case BUG_LIVELOCK:
-        return "spins without progress";
-    case BUG_ASSERTION:
-        return "fails an assertion";
-    case BUG_USE_AFTER_FREE:
-        return "uses the freed block";
-    case BUG_DOUBLE_FREE:
-        return "frees the block again";
-    default:
-        return "crashes";
-    }
 }
 
 json_t *finding_actor(const json_t *finding, enum actor_role role, size_t index) {

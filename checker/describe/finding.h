@@ -4,7 +4,7 @@
 // its source to be shown again.
 #pragma once
 
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 #include "common/format/trace.h"
 
 const char *actor_role_name(enum actor_role role);
@@ -33,9 +33,6 @@ const char *actor_verb(const json_t *actor);
 char *actor_deed(const json_t *actor);
 
 enum bug_kind finding_kind(const json_t *finding);
-
-// What the failing thread does, such as "fails an assertion".
-const char *finding_failing(const json_t *finding);
 
 // The `index`th actor with this role, or NULL.
 json_t *finding_actor(const json_t *finding, enum actor_role role, size_t index);

@@ -1,6 +1,6 @@
 #include "checker/describe/story.h"
 
-#include "checker/checker.h"
+#include "common/base/text.h"
 
 // A longer story keeps its faults and, of the threads that take part in the bug, the last hand-over
 // and the latest forced switches.
@@ -43,7 +43,7 @@ static char *name_operation(const json_t *actor) {
 static void tell_hand_over(const struct scene *scene, const struct trace_record *record,
                            json_t *story) {
     const struct trace_step *body = record->body;
-    g_autoptr(json_t) parts = json_object();
+    json_auto_t *parts = json_object();
     scene_describe(scene, record, parts);
     const json_t *actor = json_array_get(json_object_get(parts, "actors"), 0);
     const char *operation = field_text(actor, "operation");
@@ -98,7 +98,8 @@ static void tell_ending(json_t *story, const json_t *finding) {
         if (actor_has_role(actor, ROLE_ACCESS)) {
             tell_deed(story, "bug", actor, "in the freed block");
         } else if (actor_has_role(actor, ROLE_FAILING)) {
-            field_set_text(add_step(story, "bug", actor), "text", finding_failing(finding));
+            field_set_text(add_step(story, "bug", actor), "text",
+                           bug_kind_words(finding_kind(finding))->failing);
         } else if (actor_has_role(actor, ROLE_WAITING)) {
             g_autofree char *deed = name_operation(actor);
             field_set_format(add_step(story, "bug", actor), "text", "waits for ever in %s", deed);

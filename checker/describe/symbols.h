@@ -1,7 +1,7 @@
 // checker/describe/symbols.h: names from the target's symbol tables and debug information.
 #pragma once
 
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 
 struct symbols;
 

@@ -5,6 +5,7 @@
 #include "checker/describe/circumstances.h"
 #include "checker/prove/move.h"
 #include "common/base/files.h"
+#include "common/base/text.h"
 
 #define WAY_OUT "; if the bug is gone for good, delete the finding's folder"
 
@@ -80,7 +81,7 @@ static bool gets_as_far(const struct evidence *evidence, const struct run *run) 
         return false;
     enum bug_kind kind = evidence->witness->kind;
     bool ends_alike =
-        (kind == BUG_RACE || kind == BUG_USE_AFTER_FREE) &&
+        bug_kind_has(kind, TRAIT_RUN_GOES_ON) &&
         field_is(before, "ending", circumstances_ending(run)) &&
         (run->verdict != VERDICT_FAILED || field_number(before, "status") == (uint64_t)run->status);
     return run->steps >= field_number(before, "steps") / (ends_alike ? 2 : 1);

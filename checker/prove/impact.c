@@ -1,6 +1,5 @@
 #include "checker/prove/impact.h"
 
-#include "checker/checker.h"
 #include "common/base/duration.h"
 #include "common/format/plan_codec.h"
 
@@ -177,15 +176,4 @@ void impact_measure(struct lab *lab, const struct witness *witness, json_t *find
         return;
     if (!compare_endings(&experiment, endings, finding))
         compare_outputs(&experiment, endings, finding);
-}
-
-unsigned impact_rank(const json_t *finding) {
-    static const char *const effects[] = {"fatal", "verdict", "output"};
-    const json_t *impact = json_object_get(finding, "impact");
-    if (finding_kind(finding) != BUG_RACE)
-        return finding_kind(finding) == BUG_FAILURE;
-    for (unsigned i = 0; i < G_N_ELEMENTS(effects); i++)
-        if (field_is(impact, "effect", effects[i]))
-            return i + 1;
-    return field_is(impact, "effect", "unobserved") ? 5 : 4;
 }

@@ -5,6 +5,3 @@
 
 // Sets the "impact" of a race's finding, unless the lab can spare no runs for it.
 void impact_measure(struct lab *lab, const struct witness *witness, json_t *finding);
-
-// For sorting: 0 for the findings that do the most harm.
-unsigned impact_rank(const json_t *finding);

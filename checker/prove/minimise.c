@@ -280,8 +280,8 @@ static bool try_holds(struct shrinking *shrinking) {
         !lab_replay(lab, shrinking->trial, PLAN_DESCRIBE, &run) ||
         !replay_shows(lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
         return false;
-    g_autoptr(json_t) finding = describe_bug(lab->describer, lab->executor, &run, &found);
-    g_autoptr(json_t) spots = json_array();
+    json_auto_t *finding = describe_bug(lab->describer, lab->executor, &run, &found);
+    json_auto_t *spots = json_array();
     FOR_EACH (step, json_object_get(finding, "story")) {
         if (field_is(step, "type", "preempted"))
             json_array_insert(spots, 0, step);

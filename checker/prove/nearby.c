@@ -1,6 +1,6 @@
 #include "checker/prove/nearby.h"
 
-#include "checker/candidates.h"
+#include "checker/candidates/candidates.h"
 #include "common/format/abi.h"
 #include "common/format/plan_codec.h"
 #include "common/format/rng.h"

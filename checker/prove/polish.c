@@ -27,7 +27,7 @@ void proof_record(struct proof *proof) {
 // Replays a shrunk witness, and makes it the proof's if it shows the bug every time.
 static bool adopt(struct lab *lab, struct proof *proof, struct witness *shrunk,
                   uint64_t max_stall_ns) {
-    g_autoptr(json_t) finding = NULL;
+    json_auto_t *finding = NULL;
     struct bug found;
     bool is_unsteady = false;
     unsigned replays = 0;

@@ -104,7 +104,7 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
     note_run(inquiry, &run);
     nearby_observe(nearby, &plan, &run);
     uint64_t max_stall_ns = MAX(plan.max_stall_ns, field_number(inquiry->stored, "stall_ns"));
-    g_autoptr(json_t) seen = find_bug(inquiry, &run, max_stall_ns);
+    json_auto_t *seen = find_bug(inquiry, &run, max_stall_ns);
     if (!seen)
         return;
     inquiry->has_glimpse = true;

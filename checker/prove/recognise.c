@@ -57,7 +57,7 @@ static json_t *recognise_failure(struct recogniser *recogniser, const struct run
         return NULL;
     if (is_other(recogniser, bug->id))
         return NULL;
-    g_autoptr(json_t) finding = describe(recogniser, run, bug);
+    json_auto_t *finding = describe(recogniser, run, bug);
     if (!is_sibling(stored, bug->id))
         return g_steal_pointer(&finding);
     note_other(recogniser, finding);
@@ -89,7 +89,7 @@ static json_t *recognise_among(struct recogniser *recogniser, const struct run *
         if ((same && bug != same) || (bug->kind != BUG_RACE && bug->stall_ns > max_stall_ns) ||
             is_other(recogniser, bug->id))
             continue;
-        g_autoptr(json_t) finding = describe(recogniser, run, bug);
+        json_auto_t *finding = describe(recogniser, run, bug);
         enum likeness likeness =
             same ? LIKENESS_BOTH : likeness_of(recogniser->stored, bug, finding);
         if (likeness == LIKENESS_NONE) {

@@ -1,12 +1,22 @@
 #include "checker/report/groups.h"
 
-#include "checker/prove/impact.h"
-
 struct member {
     json_t *finding;
     size_t leader;    // Index of an earlier member of its group, or its own.
     bool has_company; // Another finding is on its variable.
 };
+
+// 0 for the findings that do the most harm.
+static unsigned impact_rank(const json_t *finding) {
+    static const char *const effects[] = {"fatal", "verdict", "output"};
+    const json_t *impact = json_object_get(finding, "impact");
+    if (finding_kind(finding) != BUG_RACE)
+        return finding_kind(finding) == BUG_FAILURE;
+    for (unsigned i = 0; i < G_N_ELEMENTS(effects); i++)
+        if (field_is(impact, "effect", effects[i]))
+            return i + 1;
+    return field_is(impact, "effect", "unobserved") ? 5 : 4;
+}
 
 static int compare_members(const void *left, const void *right) {
     const json_t *one = ((const struct member *)left)->finding;

@@ -27,8 +27,8 @@ static json_t *page_finding(const char *directory, const json_t *finding) {
 }
 
 bool report_html(const struct campaign_report *report, GError **error) {
-    g_autoptr(json_t) data = json_pack("{sO sO s[]}", "summary", report->summary, "functions",
-                                       report->functions, "findings");
+    json_auto_t *data = json_pack("{sO sO s[]}", "summary", report->summary, "functions",
+                                  report->functions, "findings");
     FOR_EACH (finding, report->findings) {
         json_array_append_new(field_array(data, "findings"),
                               page_finding(report->directory, finding));

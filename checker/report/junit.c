@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 
-#include "checker/checker.h"
 #include "checker/report/text.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
@@ -70,8 +69,7 @@ struct seconds {
 
 static struct seconds seconds_of(const json_t *counts) {
     struct seconds seconds;
-    g_ascii_formatd(seconds.text, sizeof seconds.text, "%.3f",
-                    json_number_value(json_object_get(counts, "seconds")));
+    g_ascii_formatd(seconds.text, sizeof seconds.text, "%.3f", field_real(counts, "seconds"));
     return seconds;
 }
 

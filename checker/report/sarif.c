@@ -2,19 +2,7 @@
 // relative to the repository, and tells results apart by `primaryLocationLineHash`.
 #include "checker/report/reports.h"
 
-#include "checker/checker.h"
 #include "checker/report/text.h"
-
-static const char *const explanations[BUG_KIND_COUNT] = {
-    [BUG_RACE] = "Two threads access the same memory with nothing to order them, and one writes.",
-    [BUG_DEADLOCK] = "Threads wait for each other, or for something that can never happen.",
-    [BUG_LIVELOCK] = "Threads keep running under a fair schedule without making progress.",
-    [BUG_ASSERTION] = "An assertion fails.",
-    [BUG_CRASH] = "The program dies of a signal.",
-    [BUG_USE_AFTER_FREE] = "A heap block is used after it was freed.",
-    [BUG_DOUBLE_FREE] = "A heap block is freed twice.",
-    [BUG_FAILURE] = "A test fails under one schedule and passes under another.",
-};
 
 static char *repository_of(const char *path) {
     char *folder = g_strdup(path);
@@ -76,7 +64,7 @@ static json_t *make_location(const char *root, const json_t *place, const char *
 
 static json_t *make_thread_flows(const char *root, const json_t *finding) {
     json_t *flows = json_array();
-    g_autoptr(json_t) by_thread = json_object();
+    json_auto_t *by_thread = json_object();
     json_int_t number = 0;
     FOR_EACH (step, json_object_get(finding, "story")) {
         const char *thread = field_text(step, "thread");
@@ -128,7 +116,7 @@ static json_t *make_result(const char *root, const json_t *finding) {
                               location);
     }
     ensure_location(result);
-    g_autoptr(json_t) flows = make_thread_flows(root, finding);
+    json_auto_t *flows = make_thread_flows(root, finding);
     if (json_array_size(flows))
         json_object_set_new(result, "codeFlows", json_pack("[{sO}]", "threadFlows", flows));
     return result;
@@ -169,19 +157,19 @@ static json_t *make_invocation(const json_t *summary) {
 bool report_sarif(const struct campaign_report *report, GError **error) {
     json_t *rules = json_array(), *results = json_array();
     for (enum bug_kind kind = 0; kind < BUG_KIND_COUNT; kind++)
-        json_array_append_new(rules,
-                              json_pack("{ss s{ss} s{ss} s{ss} s{ss}}", "id", bug_kind_name(kind),
-                                        "shortDescription", "text", bug_kind_name(kind),
-                                        "fullDescription", "text", explanations[kind], "help",
-                                        "text", "conzz-validate replays the finding's folder.",
-                                        "defaultConfiguration", "level", "error"));
+        json_array_append_new(rules, json_pack("{ss s{ss} s{ss} s{ss} s{ss}}", "id",
+                                               bug_kind_name(kind), "shortDescription", "text",
+                                               bug_kind_name(kind), "fullDescription", "text",
+                                               bug_kind_words(kind)->meaning, "help", "text",
+                                               "conzz-validate replays the finding's folder.",
+                                               "defaultConfiguration", "level", "error"));
     g_autofree char *root = source_root(report->findings);
     FOR_EACH (finding, report->findings) {
         json_array_append_new(results, make_result(root, finding));
     }
     g_autofree char *escaped = g_uri_escape_string(root, "/", false);
     g_autofree char *root_uri = g_strconcat("file://", escaped, root[1] ? "/" : "", NULL);
-    g_autoptr(json_t) log =
+    json_auto_t *log =
         json_pack("{ss ss s[{s{s{ss ss so}} s{s{ss}} s[o] so}]}", "$schema",
                   "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
                   "tool", "driver", "name", "conzz", "semanticVersion", CONZZ_VERSION, "rules",

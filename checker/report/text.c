@@ -130,7 +130,7 @@ static void append_wait(GString *heading, const json_t *actor) {
 
 static void append_failing(GString *heading, const json_t *finding, const json_t *actor) {
     enum bug_kind kind = finding_kind(finding);
-    g_string_append(heading, finding_failing(finding));
+    g_string_append(heading, bug_kind_words(finding_kind(finding))->failing);
     if (kind == BUG_CRASH && *field_text(finding, "signal"))
         g_string_append_printf(heading, " with %s", field_text(finding, "signal"));
     if (kind == BUG_CRASH && field_key(actor, "address"))

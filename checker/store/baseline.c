@@ -8,7 +8,7 @@ json_t *baseline_load(const char *path, GError **error) {
     g_autofree char *file = g_file_test(path, G_FILE_TEST_IS_DIR)
                                 ? g_build_filename(path, "summary.json", NULL)
                                 : g_strdup(path);
-    g_autoptr(json_t) summary = json_file_read(file, error);
+    json_auto_t *summary = json_file_read(file, error);
     if (!summary) {
         g_prefix_error(error, "baseline: ");
         return NULL;

@@ -1,7 +1,7 @@
 // checker/store/baseline.h: the findings that were known before, which fail no campaign.
 #pragma once
 
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 
 // Reads an output folder or its summary.json.
 json_t *baseline_load(const char *path, GError **error);

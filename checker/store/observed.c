@@ -208,7 +208,7 @@ static void merge_tests(struct observed *observed, json_t *tests) {
 
 static void merge_file(struct observed *observed, const char *directory) {
     g_autofree char *path = g_build_filename(directory, OBSERVED_FILE, NULL);
-    g_autoptr(json_t) stored = json_file_read(path, NULL);
+    json_auto_t *stored = json_file_read(path, NULL);
     merge_tests(observed, json_object_get(stored, "tests"));
     merge_functions(observed, json_object_get(stored, "functions"));
 }
@@ -238,9 +238,8 @@ bool observed_exchange(struct observed *observed, bool is_urgent, GError **error
     merge_file(observed, observed->directory);
     bool ok = true;
     if (observed->has_changed) {
-        g_autoptr(json_t) sum =
-            json_pack("{si sO so}", "format", FORMAT_VERSION, "tests", observed->tests, "functions",
-                      observed_functions(observed));
+        json_auto_t *sum = json_pack("{si sO so}", "format", FORMAT_VERSION, "tests",
+                                     observed->tests, "functions", observed_functions(observed));
         ok = json_file_write(path, sum, error);
     }
     if (lock >= 0)

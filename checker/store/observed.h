@@ -2,7 +2,7 @@
 // functions have run together. Every process of a campaign merges its part into observed.json.
 #pragma once
 
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 #include "common/execution/executor.h"
 
 struct observed;

@@ -118,7 +118,7 @@ bool store_add(const char *directory, enum shelf shelf, json_t *finding,
     if (is_new)
         *is_new = false;
     if (g_file_test(home, G_FILE_TEST_EXISTS)) {
-        g_autoptr(json_t) stored = store_load(directory, shelf, field_key(finding, "id"));
+        json_auto_t *stored = store_load(directory, shelf, field_key(finding, "id"));
         if (is_new)
             *is_new = !stored;
         return stored || write_files(home, home, finding, witness, error);
@@ -157,7 +157,7 @@ bool store_copy(const char *source, const char *directory, enum shelf shelf, uin
     g_autofree char *folder = store_path(source, shelf, id);
     g_autofree char *finding_path = g_build_filename(folder, FINDING_FILE, NULL);
     g_autofree char *witness_path = g_build_filename(folder, WITNESS_FILE, NULL);
-    g_autoptr(json_t) finding = json_file_read(finding_path, error);
+    json_auto_t *finding = json_file_read(finding_path, error);
     struct witness *witness = NULL;
     if (!finding || (shelf != SHELF_SUPPRESSED && !(witness = witness_load(witness_path, error))))
         return false;
@@ -180,7 +180,7 @@ bool store_move(const char *directory, enum shelf from, enum shelf to, uint64_t 
             return store_remove(directory, from, id, error);
         return errno == ENOENT || cannot(error, "move", source);
     }
-    g_autoptr(json_t) finding = store_load(directory, to, id);
+    json_auto_t *finding = store_load(directory, to, id);
     return sync_shelf(directory, to, error) && sync_shelf(directory, from, error) &&
            (!finding || write_files(home, home, finding, NULL, error));
 }

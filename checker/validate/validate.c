@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "checker/checker.h"
 #include "checker/prove/move.h"
 #include "checker/prove/polish.h"
 #include "checker/report/text.h"
@@ -186,7 +185,7 @@ static enum exit_status replay_and_search(struct job *job, GError **error) {
 
 // Each replay counts by itself: an unsteady one gets no second chance here.
 static enum exit_status repeat(struct job *job, GError **error) {
-    g_autoptr(json_t) schedules = json_object();
+    json_auto_t *schedules = json_object();
     uint64_t shown = 0, count = job->options->repeat;
     for (uint64_t i = 0; i < count; i++) {
         struct recheck result = try_again(job, &(struct effort){.is_single = true});

@@ -10,13 +10,6 @@ char *text_to_utf8(const char *bytes, gssize size) {
     return size == 0 ? g_strdup("") : g_utf8_make_valid(bytes, size);
 }
 
-json_t *text_to_json(const char *bytes) {
-    if (!bytes)
-        return json_null();
-    g_autofree char *text = text_to_utf8(bytes, -1);
-    return json_string(text);
-}
-
 static bool changes_direction(gunichar character) {
     return character == 0x061c || character == 0x200e || character == 0x200f ||
            (character >= 0x2028 && character <= 0x202e) ||

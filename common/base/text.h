@@ -1,7 +1,7 @@
 // common/base/text.h: text that comes from a target or a user. The caller frees every result.
 #pragma once
 
-#include <jansson.h>
+#include <stdint.h>
 
 #include "common/base/error.h"
 
@@ -9,9 +9,6 @@
 
 // Valid UTF-8 without NUL: each offending byte becomes U+FFFD.
 char *text_to_utf8(const char *bytes, gssize size);
-
-// text_to_utf8() as a JSON string; JSON's null for NULL.
-json_t *text_to_json(const char *bytes);
 
 // Shows invalid bytes, control characters and direction overrides as escapes, such as \x1b.
 // The first keeps newlines and tabs; the second yields a single line.
@@ -28,3 +25,8 @@ char **text_read_lines(const char *path, GError **error);
 
 // The same for a file's contents; `name` is for messages.
 char **text_split_lines(const char *bytes, size_t size, const char *name, GError **error);
+
+// `ending`, unless `count` is 1. Not to be freed.
+static inline const char *plural(uint64_t count, const char *ending) {
+    return count == 1 ? "" : ending;
+}

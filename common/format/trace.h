@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+#include "common/format/bug_kind.h"
+
 struct trace_header {
     uint32_t type; // enum trace_type; written last, so 0 marks a record that was never finished.
     uint32_t size; // With this header.
@@ -204,22 +206,9 @@ struct trace_step {
     uint32_t flags; // enum decision_flag
 };
 
-// The numbers are hashed into finding ids.
-enum bug_kind {
-    BUG_RACE,
-    BUG_DEADLOCK,
-    BUG_LIVELOCK,
-    BUG_ASSERTION,
-    BUG_CRASH,
-    BUG_USE_AFTER_FREE,
-    BUG_DOUBLE_FREE,
-    BUG_FAILURE, // Never in a trace: it takes two runs to see.
-    BUG_KIND_COUNT,
-};
-
 enum bug_proof { PROOF_OBSERVED, PROOF_ADJACENT, PROOF_ORDERING };
 
-// A race lets the run go on, and so does a use after free; every other bug ends it.
+// Unless its kind has TRAIT_RUN_GOES_ON, a bug ends the run.
 struct trace_bug {
     // Hashes the kind and the line keys of the frames at fault. A crash outside a PLAN_CHECK run
     // knows less of where it is, so its id, and even its kind, may change when replayed as one.

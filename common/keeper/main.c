@@ -128,7 +128,7 @@ static bool read_settings(struct launch_settings *settings, enum files_mode *mod
         settings->descriptors[i] = message.descriptors[i];
     lseek(settings->descriptors[KEEPER_SETTINGS], 0, SEEK_SET);
     json_auto_t *json = json_loadfd(settings->descriptors[KEEPER_SETTINGS], 0, NULL);
-    *mode = (enum files_mode)json_integer_value(json_object_get(json, "files"));
+    *mode = (enum files_mode)field_number(json, "files");
     json_to_word(json_object_get(json, "program"), &settings->program);
     json_to_word(json_object_get(json, "runtime"), &settings->runtime);
     json_to_words(json_object_get(json, "interpreter"), &settings->interpreter);

@@ -22,7 +22,7 @@ static const json_t *property(const json_t *test, const char *name) {
     const json_t *properties = json_object_get(test, "properties");
     for (size_t i = 0; i < json_array_size(properties); i++) {
         const json_t *one = json_array_get(properties, i);
-        if (g_strcmp0(json_string_value(json_object_get(one, "name")), name) == 0)
+        if (field_is(one, "name", name))
             return json_object_get(one, "value");
     }
     return NULL;

@@ -5,8 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "checker/describe/fields.h"
 #include "common/base/duration.h"
+#include "common/base/json_fields.h"
 #include "common/base/text.h"
 
 #define ERASE_LINE "\r\033[K"

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/files.h"
+#include "common/base/text.h"
 #include "common/format/plan.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/epilogue.h"

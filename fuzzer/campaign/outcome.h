@@ -5,7 +5,7 @@
 #pragma once
 
 #include "checker/checker.h"
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 #include "fuzzer/options.h"
 
 json_t *outcome_begin(const struct options *options);

@@ -4,8 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 #include "common/base/paths.h"
+#include "common/base/text.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/folder.h"
 #include "fuzzer/campaign/unstarted.h"

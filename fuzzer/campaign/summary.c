@@ -63,8 +63,7 @@ void summary_add_test(json_t *tests, const json_t *news) {
             add_for_build(test, value);
         else if (strcmp(field, "seconds") == 0)
             json_object_set_new(test, field,
-                                json_seconds(json_number_value(json_object_get(test, field)) +
-                                             json_number_value(value)));
+                                json_seconds(field_real(test, field) + json_number_value(value)));
         else if (strcmp(field, "key") != 0)
             json_object_set(test, field, value);
     }
@@ -153,7 +152,7 @@ bool summary_load(struct summary *summary, const char *directory, GError **error
         return false;
     summary->outcome = json_incref(json_object_get(json, "campaign"));
     summary->runs = field_number(json, "runs");
-    summary->seconds = json_number_value(json_object_get(json, "seconds"));
+    summary->seconds = field_real(json, "seconds");
     json_array_extend(summary->coverage, json_object_get(json, "coverage"));
     read_origins(summary, json_object_get(json, "findings"));
     size_t i;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "checker/checker.h"
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 
 struct summary {
     uint64_t runs;

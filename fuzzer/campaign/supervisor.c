@@ -6,6 +6,7 @@
 
 #include "common/base/duration.h"
 #include "common/base/files.h"
+#include "common/base/text.h"
 #include "fuzzer/campaign/console.h"
 #include "fuzzer/campaign/crew.h"
 #include "fuzzer/campaign/epilogue.h"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/base/text.h"
 #include "common/format/limit.h"
 
 // The probe, and one run for each strategy. It is a floor, and no measure of a thorough search.

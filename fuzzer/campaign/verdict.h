@@ -4,7 +4,7 @@
 // entry without one belongs to an earlier campaign in the same folder.
 #pragma once
 
-#include "checker/describe/fields.h"
+#include "common/base/json_fields.h"
 
 #define VERDICT_CHECK_ADVICE                                                                       \
     "such runs are slower and larger than others: raise --timeout, --time or --max-memory, or "    \

@@ -1,7 +1,7 @@
 // fuzzer/search/knowledge.h: what all strategies know of a target, and how a plan starts from it.
 #pragma once
 
-#include "checker/candidates.h"
+#include "checker/candidates/candidates.h"
 #include "fuzzer/search/observation.h"
 #include "fuzzer/search/search.h"
 

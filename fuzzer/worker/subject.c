@@ -1,5 +1,6 @@
 #include "fuzzer/worker/subject.h"
 
+#include "common/base/json_fields.h"
 #include "common/base/text.h"
 #include "common/format/hash.h"
 #include "fuzzer/campaign/folder.h"
@@ -391,8 +392,8 @@ void subject_report(struct subject *subject, bool in_full) {
         add_obstacles(subject->executor, entry);
     if (subject->health.status != TEST_NOT_RUN) {
         json_object_set_new(entry, "status", json_string(test_status_name(subject->health.status)));
-        json_object_set_new(entry, "cause", text_to_json(subject->health.cause));
-        json_object_set_new(entry, "note", text_to_json(subject->health.note));
+        json_object_set_new(entry, "cause", json_from_text(subject->health.cause));
+        json_object_set_new(entry, "note", json_from_text(subject->health.note));
         json_add_count(entry, "threads", subject->health.threads);
     }
     if (subject->planner)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/files.h"
+#include "common/base/json_fields.h"
 #include "common/base/text.h"
 
 void uplink_send(int uplink, json_t *message) {
@@ -21,5 +22,5 @@ void uplink_notice(int uplink, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    uplink_send(uplink, json_pack("{so}", "notice", text_to_json(text)));
+    uplink_send(uplink, json_pack("{so}", "notice", json_from_text(text)));
 }

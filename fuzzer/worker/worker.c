@@ -1,5 +1,6 @@
 #include "fuzzer/worker/worker.h"
 
+#include "common/base/json_fields.h"
 #include "common/base/text.h"
 #include "fuzzer/campaign/history.h"
 #include "fuzzer/campaign/summary.h"
@@ -70,7 +71,7 @@ static void announce(void *context, const json_t *finding, const char *report) {
         worker->campaign->board->must_stop = true;
     uplink_send(worker->workplace.uplink,
                 json_pack("{ss so* so}", "finding", field_text(finding, "id"), "origin",
-                          subject_origin(worker->current), "report", text_to_json(report)));
+                          subject_origin(worker->current), "report", json_from_text(report)));
 }
 
 static void warn(void *context, const char *text) {
@@ -243,7 +244,7 @@ void worker_run(const struct campaign *campaign, unsigned index, int uplink) {
     if (!work(&worker, &error) || !conclude(&worker, &error)) {
         if (worker.current)
             subject_report(worker.current, false);
-        uplink_send(uplink, json_pack("{so}", "error", text_to_json(error->message)));
+        uplink_send(uplink, json_pack("{so}", "error", json_from_text(error->message)));
     }
     post_runs(&worker);
     g_ptr_array_unref(worker.subjects);

@@ -33,7 +33,7 @@ static enum trace_share share_of(enum trace_type type, const void *body) {
                    : SHARE_CANDIDATES;
     case TRACE_BUG: {
         uint32_t kind = ((const struct trace_bug *)body)->kind;
-        return kind == BUG_RACE || kind == BUG_USE_AFTER_FREE ? SHARE_BUGS : SHARE_ENDINGS;
+        return bug_kind_has(kind, TRAIT_RUN_GOES_ON) ? SHARE_BUGS : SHARE_ENDINGS;
     }
     case TRACE_REFUSAL:
     case TRACE_KEY_POINTS:

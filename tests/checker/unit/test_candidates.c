@@ -1,4 +1,4 @@
-#include "checker/candidates.h"
+#include "checker/candidates/candidates.h"
 
 #include "common/format/plan_codec.h"
 #include "testing.h"

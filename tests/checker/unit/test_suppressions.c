@@ -11,7 +11,7 @@ static const char finding_text[] =
     "{\"role\": \"created\", \"stack\": [{\"function\": \"main\"}]}]}";
 
 static bool suppresses(const char *text, const char *kind) {
-    g_autoptr(json_t) finding = json_loads(finding_text, 0, NULL);
+    json_auto_t *finding = json_loads(finding_text, 0, NULL);
     field_set_text(finding, "kind", kind);
     struct suppressions *suppressions = suppressions_new();
     assert_true(suppressions_add_text(suppressions, text, strlen(text), "file", NULL));
@@ -40,7 +40,7 @@ static void a_malformed_line_is_named_and_adds_nothing(void **state) {
     const char *texts[] = {"race:a\r\nleak:b\r\n", "race:a\nrace:\n", "race:a\rtick"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(json_t) unused = json_array();
+        json_auto_t *unused = json_array();
         struct suppressions *suppressions = suppressions_new();
         assert_false(suppressions_add_text(suppressions, texts[i], strlen(texts[i]), "f", &error));
         assert_true(g_str_has_prefix(error->message, "f:2: "));

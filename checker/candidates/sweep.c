@@ -1,4 +1,4 @@
-#include "checker/sweep.h"
+#include "checker/candidates/sweep.h"
 
 #include "common/format/hash.h"
 #include "common/format/plan_codec.h"

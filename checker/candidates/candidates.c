@@ -1,6 +1,6 @@
-#include "checker/candidates.h"
+#include "checker/candidates/candidates.h"
 
-#include "checker/sweep.h"
+#include "checker/candidates/sweep.h"
 #include "common/format/hash.h"
 #include "common/format/plan_codec.h"
 #include "common/format/trace_reader.h"

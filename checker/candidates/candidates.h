@@ -1,4 +1,4 @@
-// checker/candidates.h: from lockset candidates to the plans that prove them.
+// checker/candidates/candidates.h: from lockset candidates to the plans that prove them.
 //
 // It runs nothing itself: feed it every run, and run the plans that it hands out. A proof shows up
 // in such a run's trace as a TRACE_BUG.

@@ -1,4 +1,4 @@
-// checker/sweep.h: one run that tries many candidates.
+// checker/candidates/sweep.h: one run that tries many candidates.
 //
 // A thread that is parked at an access proves every race with it that the other threads reach,
 // whichever their sites and contexts. So a sweep names no pairs: it parks threads at one access of
