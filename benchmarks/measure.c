@@ -42,7 +42,7 @@ static bool run_controlled(char **argv, const struct plan *plan, struct run *run
     bool is_good = executor_run(executor, &(struct run_request){.plan = plan}, run, error);
     if (is_good && run->processes == 0)
         is_good = error_set(error, "%s is not instrumented\n  build it with conzz-cc", argv[0]);
-    else if (is_good && (run->verdict != VERDICT_PASSED || run->is_loose))
+    else if (is_good && (run->result != RESULT_PASSED || run->is_loose))
         is_good = error_set(error, "the run of %s %s\n  conzz-fuzz on this command will say why",
                             argv[0], run->is_loose ? "was loose" : "did not end well");
     executor_free(executor);

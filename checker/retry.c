@@ -3,6 +3,7 @@
 
 #include "checker/prove/evidence.h"
 #include "checker/prove/recheck.h"
+#include "common/execution/build_files.h"
 
 // The campaign that follows searches on, so this search is brief.
 static const struct effort effort = {.runs = 100, .seconds = 2, .longest_seconds = 60};

@@ -2,6 +2,7 @@
 // One replay serves all the bugs of a run, because a slow program may show dozens at once.
 #include "checker/state.h"
 
+#include "common/execution/build_files.h"
 #include "common/format/hash.h"
 #include "common/format/plan_codec.h"
 

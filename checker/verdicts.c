@@ -106,7 +106,7 @@ static bool replay_both(struct checker *checker, struct lab *lab, const struct t
                 return true;
             proof->finding = describe_bug(lab->describer, lab->executor, &run, &proof->bug);
         }
-        if (!lab_replay(lab, test->passing.witness, flags, &run) || run.verdict != VERDICT_PASSED ||
+        if (!lab_replay(lab, test->passing.witness, flags, &run) || run.result != RESULT_PASSED ||
             faults_taken(&run) != faults)
             return false;
     }
@@ -146,7 +146,7 @@ static void cross_check(struct checker *checker, struct lab *lab, struct test *t
     plan.cpus = failing->plan.cpus;
     struct run run;
     if (lab_may_run(lab) && lab_explore(lab, &plan, failing->input, &run) &&
-        run.verdict == VERDICT_PASSED)
+        run.result == RESULT_PASSED)
         keep(checker, &test->passing, &(struct run_request){&plan, failing->input, NULL}, &run);
 }
 
@@ -222,7 +222,7 @@ static void note_failure(struct checker *checker, struct lab *lab, struct test *
 
 void verdicts_note(struct checker *checker, struct lab *lab, const struct run_request *request,
                    const struct run *run) {
-    bool has_passed = run->verdict == VERDICT_PASSED;
+    bool has_passed = run->result == RESULT_PASSED;
     if (!has_passed && (!run_is_failure(run) || run->stall_ns > checker->options.max_stall_ns))
         return;
     const struct target *target = executor_target(lab->executor);

@@ -17,8 +17,9 @@ foreach(part conzz_mutator conzz_afl_bridge conzz_harness)
   target_link_libraries(${part} PRIVATE conzz_source)
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS campaign/*.c inputs/*.c worker/*.c)
-add_library(conzz_fuzzer STATIC options.c afl/fork_server.c afl/process.c afl/session.c ${sources})
+file(GLOB sources CONFIGURE_DEPENDS
+  campaign/*.c cluster/*.c inputs/*.c options/*.c output/*.c supervisor/*.c worker/*.c)
+add_library(conzz_fuzzer STATIC afl/fork_server.c afl/instance.c afl/process.c ${sources})
 target_link_libraries(conzz_fuzzer
   PUBLIC conzz_search conzz_checker conzz_common PRIVATE conzz_source)
 

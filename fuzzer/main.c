@@ -3,11 +3,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "fuzzer/campaign/console.h"
-#include "fuzzer/campaign/merge.h"
-#include "fuzzer/campaign/slurm.h"
-#include "fuzzer/campaign/supervisor.h"
-#include "fuzzer/campaign/unstarted.h"
+#include "fuzzer/cluster/merge.h"
+#include "fuzzer/cluster/slurm.h"
+#include "fuzzer/output/console.h"
+#include "fuzzer/output/unstarted.h"
+#include "fuzzer/supervisor/supervisor.h"
 
 static void do_nothing(int number) { (void)number; }
 

@@ -11,11 +11,11 @@
 enum { DIGEST_VALUES = 1 << 16, MAX_DIGESTED_BYTES = 1 << 20 };
 
 const char *circumstances_ending(const struct run *run) {
-    static const char *const endings[] = {[VERDICT_NONE] = "stopped",
-                                          [VERDICT_PASSED] = "passed",
-                                          [VERDICT_FAILED] = "failed",
-                                          [VERDICT_SKIPPED] = "skipped"};
-    return endings[run->verdict];
+    static const char *const endings[] = {[RESULT_NONE] = "stopped",
+                                          [RESULT_PASSED] = "passed",
+                                          [RESULT_FAILED] = "failed",
+                                          [RESULT_SKIPPED] = "skipped"};
+    return endings[run->result];
 }
 
 json_int_t circumstances_digest(const char *name, const char *value) {
@@ -101,7 +101,7 @@ void circumstances_add(json_t *finding, const struct target *target, const struc
                        GHashTable *digests) {
     json_t *facts = field_object(finding, "run");
     field_set_text(facts, "ending", circumstances_ending(run));
-    if (run->verdict == VERDICT_FAILED)
+    if (run->result == RESULT_FAILED)
         field_set_number(facts, "status", (uint64_t)run->status);
     field_set_number(facts, "steps", run->steps);
     add_functions(facts, finding, run);

@@ -10,7 +10,7 @@
 void circumstances_add(json_t *finding, const struct target *target, const struct run *run,
                        GHashTable *digests);
 
-// "passed", "failed", "skipped", or "stopped" for a run that has no verdict.
+// "passed", "failed", "skipped", or "stopped" for a run that has no result.
 const char *circumstances_ending(const struct run *run);
 
 // Too short to give the value away, or to confirm a guess. NULL stands for an unset variable.

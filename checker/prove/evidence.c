@@ -6,6 +6,7 @@
 #include "checker/prove/move.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "common/execution/build_files.h"
 
 #define WAY_OUT "; if the bug is gone for good, delete the finding's folder"
 
@@ -73,22 +74,22 @@ static unsigned threads_needed(const json_t *finding) {
 // some steps; if the bug itself ended it, it has to get past that point.
 static bool gets_as_far(const struct evidence *evidence, const struct run *run) {
     const json_t *before = evidence->before;
-    if (run->verdict == VERDICT_PASSED ||
-        (run->verdict == VERDICT_SKIPPED && field_is(before, "ending", "skipped")))
+    if (run->result == RESULT_PASSED ||
+        (run->result == RESULT_SKIPPED && field_is(before, "ending", "skipped")))
         return true;
-    if (run->verdict == VERDICT_SKIPPED || field_is(before, "ending", "passed") ||
+    if (run->result == RESULT_SKIPPED || field_is(before, "ending", "passed") ||
         run->threads < threads_needed(evidence->finding))
         return false;
     enum bug_kind kind = evidence->witness->kind;
     bool ends_alike =
         bug_kind_has(kind, TRAIT_RUN_GOES_ON) &&
         field_is(before, "ending", circumstances_ending(run)) &&
-        (run->verdict != VERDICT_FAILED || field_number(before, "status") == (uint64_t)run->status);
+        (run->result != RESULT_FAILED || field_number(before, "status") == (uint64_t)run->status);
     return run->steps >= field_number(before, "steps") / (ends_alike ? 2 : 1);
 }
 
 static char *describe_ending(const struct run *run) {
-    if (run->verdict == VERDICT_SKIPPED)
+    if (run->result == RESULT_SKIPPED)
         return g_strdup("is skipped");
     if (run->outcome == RUN_STOPPED)
         return g_strdup("ends in another bug");

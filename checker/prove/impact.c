@@ -20,7 +20,7 @@ struct ending {
     const json_t *first; // The access that went first; NULL for ORDER_APART.
     const char *harm;    // The kind of the bug that followed, or NULL.
     uint64_t output_hash, stall_ns;
-    enum run_verdict verdict;
+    enum run_result result;
     bool is_valid; // The run went as planned, and to its end.
 };
 
@@ -73,10 +73,9 @@ static bool run_order(const struct experiment *experiment, unsigned order, struc
     *ending = (struct ending){
         .first = order == ORDER_APART ? NULL
                                       : finding_actor(experiment->finding, ROLE_ACCESS, order % 2),
-        .is_valid =
-            (order == ORDER_APART || has_met(&run)) && (harm || run.verdict != VERDICT_NONE),
+        .is_valid = (order == ORDER_APART || has_met(&run)) && (harm || run.result != RESULT_NONE),
         .harm = harm ? bug_kind_name(harm->kind) : NULL,
-        .verdict = run.verdict,
+        .result = run.result,
         .output_hash = output ? g_bytes_hash(output) : 0,
         .stall_ns = run.stall_ns};
     return true;
@@ -119,7 +118,7 @@ static bool compare_endings(const struct experiment *experiment, const struct en
             unharmed = ending;
         else if (ending->first)
             harmed = ending;
-        if (!ending->harm && ending->verdict != VERDICT_FAILED)
+        if (!ending->harm && ending->result != RESULT_FAILED)
             passed = ending;
         else if (!ending->harm && ending->first)
             failed = ending;
@@ -170,7 +169,7 @@ void impact_measure(struct lab *lab, const struct witness *witness, json_t *find
     for (unsigned order = 0; order < ORDER_APART; order++) {
         if (order >= 2 && !run_order(&experiment, order, &endings[order]))
             break;
-        is_eventful |= endings[order].harm || endings[order].verdict == VERDICT_FAILED;
+        is_eventful |= endings[order].harm || endings[order].result == RESULT_FAILED;
     }
     if (is_eventful && !run_order(&experiment, ORDER_APART, &endings[ORDER_APART]))
         return;

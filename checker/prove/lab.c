@@ -177,7 +177,7 @@ struct witness *witness_copy(const struct witness *witness) {
 }
 
 bool run_is_failure(const struct run *run) {
-    if (run->verdict != VERDICT_FAILED)
+    if (run->result != RESULT_FAILED)
         return false;
     g_autoptr(GArray) bugs = bugs_of_run(run);
     return !bugs_find_harm(bugs);

@@ -2,6 +2,7 @@
 
 #include "checker/prove/impact.h"
 #include "checker/prove/minimise.h"
+#include "common/execution/build_files.h"
 
 void witness_label(struct witness *witness, const json_t *finding) {
     witness->id = field_key(finding, "id");

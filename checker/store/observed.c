@@ -7,6 +7,7 @@
 
 #include "checker/describe/symbols.h"
 #include "common/base/text.h"
+#include "common/execution/build_files.h"
 #include "common/format/hash.h"
 #include "common/format/trace_reader.h"
 

@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/format/hash.h"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 bool descriptor_write(int file, const void *bytes, size_t size) {
     while (size > 0) {
@@ -167,6 +169,20 @@ char **directory_list(const char *folder) {
     if (entries)
         closedir(entries);
     return g_strv_builder_end(names);
+}
+
+static int compare_paths(const void *one, const void *other) {
+    return strcmp(*(char *const *)one, *(char *const *)other);
+}
+
+GPtrArray *directory_paths(const char *directory) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (name[0] != '.')
+            g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
 }
 
 char *directory_pin(const char *folder) {

@@ -34,6 +34,9 @@ int file_open_unnoticed(const char *path, int flags);
 // The names in a folder, which is opened in that way; none if it cannot be read.
 char **directory_list(const char *folder);
 
+// The sorted paths of what a folder holds, dot files aside. Empty if it cannot be read.
+GPtrArray *directory_paths(const char *directory);
+
 // A path that leads to a folder for as long as this process lives, whatever is mounted on it later.
 char *directory_pin(const char *folder);
 

@@ -4,6 +4,7 @@
 
 #include "common/base/files.h"
 #include "common/execution/program.h"
+#include "common/format/hash.h"
 
 #define LOADER "/lib64/ld-linux-x86-64.so.2"
 #define LIBTOOL_LIBRARY_PATH "LD_LIBRARY_PATH=\""
@@ -101,4 +102,12 @@ GPtrArray *build_files_list(const struct target *target) {
             add_if_program(files, *part, target);
     }
     return files;
+}
+
+uint64_t target_build_id(const struct target *target) {
+    g_autoptr(GPtrArray) files = build_files_list(target);
+    uint64_t id = files->len > 0 ? file_hash(files->pdata[0]) : 0;
+    for (guint i = 1; id != 0 && i < files->len; i++)
+        id = hash_roll(id, file_hash(files->pdata[i]));
+    return id;
 }

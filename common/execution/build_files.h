@@ -7,3 +7,7 @@
 // libtool's wrappers, and the shared libraries of all those, except the system's. What any other
 // script starts cannot be known without running it. Empty if the program is missing.
 GPtrArray *build_files_list(const struct target *target);
+
+// Changes when the program or one of its own libraries is rebuilt from other source; 0 if it cannot
+// be read. Takes milliseconds.
+uint64_t target_build_id(const struct target *target);

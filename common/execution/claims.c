@@ -56,8 +56,9 @@ void core_claim(void) {
 
     // The kernel has put us on a core that is likely to be idle, so the search starts there.
     int current = sched_getcpu();
-    for (size_t turn = 0; turn < (size_t)MAX_CLAIMS_ON_A_CORE * CPU_SETSIZE; turn++) {
-        size_t cpu = ((size_t)MAX(current, 0) + turn) % CPU_SETSIZE, rank = turn / CPU_SETSIZE;
+    for (size_t attempt = 0; attempt < (size_t)MAX_CLAIMS_ON_A_CORE * CPU_SETSIZE; attempt++) {
+        size_t cpu = ((size_t)MAX(current, 0) + attempt) % CPU_SETSIZE,
+               rank = attempt / CPU_SETSIZE;
         if (!CPU_ISSET(cpu, &core.allowed))
             continue;
         core.claim = claim("core", rank * CPU_SETSIZE + cpu);

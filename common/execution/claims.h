@@ -1,4 +1,4 @@
-// common/execution/claims.h: shares cores and named resources among a machine's conzz processes.
+// common/execution/claims.h: divides cores and named resources among a machine's conzz processes.
 //
 // A claim is a name in the abstract socket namespace. It needs no file, and ends with its holder.
 #pragma once
@@ -11,6 +11,6 @@
 void core_claim(void);
 void core_release(void);
 
-// Waits its turn for every one of `names`, and returns the claims, which g_array_unref() ends.
+// Waits in line for every one of `names`, and returns the claims, which g_array_unref() ends.
 // Returns NULL as soon as `should_stop` says so.
 GArray *resources_claim(char *const *names, bool (*should_stop)(void));

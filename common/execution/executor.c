@@ -3,14 +3,14 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "common/base/output.h"
 #include "common/execution/build_files.h"
 #include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
+#include "common/execution/monitor.h"
 #include "common/execution/rebuild_watch.h"
 #include "common/execution/serving.h"
 #include "common/execution/shortcuts.h"
-#include "common/execution/supervise.h"
-#include "common/execution/verdict.h"
 #include "common/format/trace_reader.h"
 
 enum { DEFAULT_OUTPUT_BYTES = 256 << 20, DEFAULT_PROCESSES = 512 };
@@ -49,7 +49,7 @@ static char **list_resources(const struct target *target) {
 struct executor *executor_new(const struct target *target, const struct run_limits *limits,
                               GError **error) {
     struct program program;
-    if (!verdict_check_patterns(target, error) || !program_inspect(target, &program, error))
+    if (!result_check_patterns(target, error) || !program_inspect(target, &program, error))
         return NULL;
     struct executor *executor = g_new0(struct executor, 1);
     executor->target = target_copy(target);
@@ -158,7 +158,7 @@ static void prepare_channel(struct executor *executor, const struct run_request 
                                                .has_client = executor->target->client != NULL});
 }
 
-static void set_outcome(struct run *run, const struct supervision *seen, bool is_stopped) {
+static void set_outcome(struct run *run, const struct run_end *seen, bool is_stopped) {
     run->cpu_ns = seen->cpu_ns;
     run->peak_memory_bytes = seen->peak_memory_bytes;
     run->status = WIFSIGNALED(seen->status) ? WTERMSIG(seen->status) : WEXITSTATUS(seen->status);
@@ -176,14 +176,14 @@ static void set_outcome(struct run *run, const struct supervision *seen, bool is
     }
 }
 
-static enum run_verdict judge(struct executor *executor, const struct run *run) {
+static enum run_result judge(struct executor *executor, const struct run *run) {
     if (run->outcome == RUN_SIGNALLED)
-        return VERDICT_FAILED;
+        return RESULT_FAILED;
     if (run->outcome != RUN_EXITED)
-        return VERDICT_NONE;
+        return RESULT_NONE;
     g_autoptr(GBytes) output =
-        verdict_needs_output(executor->target) ? executor_output(executor) : NULL;
-    return verdict_of_exit(executor->target, run->status, output);
+        result_needs_output(executor->target) ? executor_output(executor) : NULL;
+    return result_of_exit(executor->target, run->status, output);
 }
 
 static void watch_build(struct executor *executor) {
@@ -219,25 +219,25 @@ static bool check_serving(struct executor *executor, const struct run *run, bool
 
 // Returns false if the run was abandoned.
 static bool run_in_place(struct executor *executor, const struct run_request *request,
-                         const struct run_limits *limits, struct supervision *seen) {
+                         const struct run_limits *limits, struct run_end *seen) {
     struct session *session = executor->session;
     if (!session_begin_run_in_place(session, request->input, NULL))
         return false;
     prepare_channel(executor, request, PATH_IN_PLACE, 0);
-    *seen = (struct supervision){0};
+    *seen = (struct run_end){0};
     return shortcuts_run_in_place(&executor->shortcuts, session, limits, &seen->status) &&
            session->channel->state.output_used <= limits->output_bytes;
 }
 
 static bool run_forked(struct executor *executor, const struct run_request *request,
-                       enum run_path path, const struct run_limits *limits,
-                       struct supervision *seen, GError **error) {
+                       enum run_path path, const struct run_limits *limits, struct run_end *seen,
+                       GError **error) {
     struct session *session = executor->session;
     prepare_channel(executor, request, path, 0);
     if (!session_start_server(session, &executor->program, limits->timeout_s, error) ||
         !session_begin_run(session, request->input, error))
         return false;
-    *seen = supervise_run(session, path, limits, executor->target->client != NULL);
+    *seen = monitor_run(session, path, limits, executor->target->client != NULL);
     if (seen->ending == ENDING_NO_FORK)
         return error_set(error, "cannot fork a run: %s\n  free some memory, or raise `ulimit -u`",
                          g_strerror(seen->status));
@@ -253,8 +253,7 @@ static bool run_forked(struct executor *executor, const struct run_request *requ
 
 // Takes the ordinary path if `path` abandons the run.
 static bool run_on_path(struct executor *executor, const struct run_request *request,
-                        enum run_path path, struct run *run, struct supervision *seen,
-                        GError **error) {
+                        enum run_path path, struct run *run, struct run_end *seen, GError **error) {
     struct session *session = executor->session;
     struct run_limits limits = limits_of(executor);
     gint64 began_us = g_get_monotonic_time();
@@ -281,7 +280,7 @@ static bool run_on_path(struct executor *executor, const struct run_request *req
 }
 
 static bool attempt_run(struct executor *executor, const struct run_request *request,
-                        struct run *run, struct supervision *seen, GError **error) {
+                        struct run *run, struct run_end *seen, GError **error) {
     struct run_limits limits = limits_of(executor);
     if (!open_session(executor, NULL, error))
         return false;
@@ -312,7 +311,7 @@ static bool run_once(struct executor *executor, const struct run_request *reques
         return error_set(error, "interrupted");
 
     // The fork server or the keeper may have been killed since the last run.
-    struct supervision seen = {0};
+    struct run_end seen = {0};
     bool was_running = executor->session != NULL;
     g_autoptr(GError) cause = NULL;
     bool is_made = attempt_run(executor, request, run, &seen, &cause);
@@ -327,7 +326,7 @@ static bool run_once(struct executor *executor, const struct run_request *reques
 
     total_runs++;
     if (seen.ending != ENDING_LOST)
-        run->verdict = judge(executor, run);
+        run->result = judge(executor, run);
     if (run->path != PATH_IN_PLACE)
         watch_programs(executor, run);
     return !executor->target->client || executor->has_served ||
@@ -373,7 +372,7 @@ static bool run_debugger(struct executor *executor, const struct run_request *re
     struct sigaction ignore = {.sa_handler = SIG_IGN}, on_interrupt, on_quit;
     sigaction(SIGINT, &ignore, &on_interrupt);
     sigaction(SIGQUIT, &ignore, &on_quit);
-    struct supervision seen = supervise_debugger(session, executor->target->client != NULL);
+    struct run_end seen = monitor_debugger(session, executor->target->client != NULL);
     sigaction(SIGINT, &on_interrupt, NULL);
     sigaction(SIGQUIT, &on_quit, NULL);
 

@@ -6,6 +6,7 @@
 
 #include "common/base/error.h"
 #include "common/format/channel.h"
+#include "common/format/run_result.h"
 #include "common/format/target.h"
 
 // A zero means no limit on time or heap, and a generous one on output and processes.
@@ -31,8 +32,6 @@ enum run_outcome {
     RUN_INTERRUPTED, // By executor_interrupt().
 };
 
-enum run_verdict { VERDICT_NONE, VERDICT_PASSED, VERDICT_FAILED, VERDICT_SKIPPED };
-
 // How a run was made. A plan takes the same schedule on each path.
 enum run_path {
     PATH_ORDINARY, // Forked before the program's own code begins.
@@ -44,7 +43,7 @@ enum run_path {
 // Its pointers are valid until the executor's next run.
 struct run {
     enum run_outcome outcome;
-    enum run_verdict verdict; // By the target's own rules; VERDICT_NONE if the run was cut short.
+    enum run_result result; // By the target's own rules; RESULT_NONE if the run was cut short.
     enum run_path path;
     bool is_repeat; // Of a run that a shortcut abandoned, or that is checked against this one.
     int status;

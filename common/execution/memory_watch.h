@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "common/execution/process_tree.h"
+#include "common/base/process_tree.h"
 
 struct memory_watch {
     uint64_t limit_bytes; // For each process.
@@ -19,7 +19,7 @@ struct memory_watch {
 void memory_watch_begin(struct memory_watch *watch, pid_t server, uint64_t limit_bytes,
                         gint64 now_us);
 
-// Watches the processes of a census too, which finds those that the kernel does not list as
+// Watches the processes of a scan of /proc too, which finds those that the kernel does not list as
 // children of a main thread.
 void memory_watch_follow(struct memory_watch *watch, GArray *processes);
 

@@ -1,8 +1,8 @@
 #include "common/execution/serving.h"
 
 #include "common/base/duration.h"
+#include "common/base/output.h"
 #include "common/base/text.h"
-#include "common/execution/verdict.h"
 
 enum { SHELL_CANNOT_RUN = 126, SHELL_CANNOT_FIND = 127 };
 

@@ -15,11 +15,11 @@
 
 #include "common/base/files.h"
 #include "common/base/json_fields.h"
+#include "common/base/output.h"
 #include "common/base/paths.h"
 #include "common/base/text.h"
 #include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
-#include "common/execution/verdict.h"
 #include "common/format/target_codec.h"
 #include "common/format/trace_reader.h"
 
@@ -80,18 +80,18 @@ static bool await_answer(struct session *session, struct keeper_message *answer,
         }
         if (!keeper_receive(session->keeper_socket, answer))
             return keeper_is_gone(session, NULL, error);
-        if (answer->word == KEEPER_FAILED)
+        if (answer->type == KEEPER_FAILED)
             return keeper_is_gone(session, answer->text, error);
-        if (answer->word == KEEPER_SCRATCH)
+        if (answer->type == KEEPER_SCRATCH)
             session->scratch = g_strdup(answer->text);
-        else if (answer->word == KEEPER_TARGET_ENDED)
+        else if (answer->type == KEEPER_TARGET_ENDED)
             session->target = 0;
-        else if (answer->word != KEEPER_CLIENT_ENDED)
+        else if (answer->type != KEEPER_CLIENT_ENDED)
             return true;
     }
 }
 
-bool session_ask(struct session *session, enum keeper_word request, int value,
+bool session_ask(struct session *session, enum keeper_message_type request, int value,
                  struct keeper_message *answer, GError **error) {
     keeper_say(session->keeper_socket, request, value, NULL);
     return await_answer(session, answer, error);
@@ -149,7 +149,7 @@ static bool make_descriptors(struct session *session, const json_t *settings, in
 }
 
 static bool configure_keeper(struct session *session, const json_t *settings, GError **error) {
-    struct keeper_message message = {.word = KEEPER_CONFIGURE,
+    struct keeper_message message = {.type = KEEPER_CONFIGURE,
                                      .descriptor_count = KEEPER_MAX_DESCRIPTORS,
                                      .descriptors = {-1, -1, -1, -1, -1}};
     bool is_made =
@@ -210,7 +210,7 @@ struct session *session_open(const struct target *target, const struct program *
     struct keeper_message answer;
     struct session *session = open_with(settings, &answer, error);
     g_autofree char *no_overlay = NULL;
-    if (session && answer.word == KEEPER_NO_OVERLAY) {
+    if (session && answer.type == KEEPER_NO_OVERLAY) {
         // That keeper may be stuck in a namespace without rights, so it takes a new one.
         no_overlay = g_strdup_printf("cannot use an overlay: %s", answer.text);
         g_clear_pointer(&session, session_close);

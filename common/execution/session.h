@@ -4,9 +4,9 @@
 #include <sys/types.h>
 
 #include "common/execution/executor.h"
-#include "common/execution/keeper_link.h"
 #include "common/execution/program.h"
 #include "common/format/fork_protocol.h"
+#include "common/format/keeper_protocol.h"
 
 // A shortcut's server (common/format/fork_protocol.h).
 struct server {
@@ -44,7 +44,7 @@ struct session *session_open(const struct target *target, const struct program *
 void session_close(struct session *session);
 
 // Sends a request to the keeper and waits for its answer.
-bool session_ask(struct session *session, enum keeper_word request, int value,
+bool session_ask(struct session *session, enum keeper_message_type request, int value,
                  struct keeper_message *answer, GError **error);
 
 // Starts the fork server unless it is running, and waits until it is ready.

@@ -57,22 +57,22 @@ static uint64_t cpu_time_ns(pid_t process) {
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
-struct patience {
+struct wait_limit {
     double timeout_s;
     uint64_t most_cpu_ns;
     gint64 began_us; // These two are from the first tick, so that a quick answer costs neither.
     uint64_t first_cpu_ns;
 };
 
-static bool may_wait_on(struct patience *patience, const struct server *server) {
-    if (!patience->began_us) {
-        patience->began_us = g_get_monotonic_time();
-        patience->first_cpu_ns = cpu_time_ns(server->pid);
+static bool may_wait_on(struct wait_limit *limit, const struct server *server) {
+    if (!limit->began_us) {
+        limit->began_us = g_get_monotonic_time();
+        limit->first_cpu_ns = cpu_time_ns(server->pid);
     }
-    double waited_s = (double)(g_get_monotonic_time() - patience->began_us) / G_USEC_PER_SEC;
+    double waited_s = (double)(g_get_monotonic_time() - limit->began_us) / G_USEC_PER_SEC;
     return !session_is_interrupted() &&
-           cpu_time_ns(server->pid) - patience->first_cpu_ns <= patience->most_cpu_ns &&
-           (patience->timeout_s <= 0 || waited_s <= patience->timeout_s);
+           cpu_time_ns(server->pid) - limit->first_cpu_ns <= limit->most_cpu_ns &&
+           (limit->timeout_s <= 0 || waited_s <= limit->timeout_s);
 }
 
 // Ends a server that has given no answer, and with it all the session's.
@@ -86,29 +86,29 @@ static bool lose_server(struct session *session, bool has_ended, struct fork_mes
 // Returns false, with `message->cause` set, unless the server says `wanted`.
 static bool expect(struct session *session, const struct server *server, enum fork_event wanted,
                    double timeout_s, struct fork_message *message) {
-    struct patience patience = {.timeout_s = timeout_s, .most_cpu_ns = UINT64_MAX};
+    struct wait_limit limit = {.timeout_s = timeout_s, .most_cpu_ns = UINT64_MAX};
     ssize_t size = 0;
     do
         size = recv(server->socket, message, sizeof *message, 0);
-    while (size < 0 && (errno == EAGAIN || errno == EINTR) && may_wait_on(&patience, server));
+    while (size < 0 && (errno == EAGAIN || errno == EINTR) && may_wait_on(&limit, server));
     if (size == sizeof *message && (message->event == wanted || message->event == FORK_ABANDONED))
         return message->event == wanted;
     return lose_server(session, size >= 0, message);
 }
 
 // Likewise for one run on the fast path.
-static bool ask_in_place(struct session *session, struct patience patience,
+static bool ask_in_place(struct session *session, struct wait_limit limit,
                          struct fork_message *message) {
     const struct server *server = &session->in_place;
-    _Atomic uint32_t *turn = &session->channel->in_place_turn;
-    *turn = (uint32_t)server->pid;
-    syscall(SYS_futex, turn, FUTEX_WAKE, INT_MAX);
-    for (uint32_t seen; (seen = *turn);) {
+    _Atomic uint32_t *request = &session->channel->in_place_request;
+    *request = (uint32_t)server->pid;
+    syscall(SYS_futex, request, FUTEX_WAKE, INT_MAX);
+    for (uint32_t seen; (seen = *request);) {
         struct timespec tick = {.tv_nsec = TICK_US * 1000};
-        if (syscall(SYS_futex, turn, FUTEX_WAIT, seen, &tick) == 0 || errno == EAGAIN)
+        if (syscall(SYS_futex, request, FUTEX_WAIT, seen, &tick) == 0 || errno == EAGAIN)
             continue;
         bool has_ended = recv(server->socket, message, sizeof *message, MSG_DONTWAIT) == 0;
-        if (has_ended || !may_wait_on(&patience, server))
+        if (has_ended || !may_wait_on(&limit, server))
             return lose_server(session, has_ended, message);
     }
     *message = session->channel->in_place_result;
@@ -228,10 +228,10 @@ bool shortcuts_run_in_place(struct shortcuts *shortcuts, struct session *session
                             const struct run_limits *limits, int *status) {
     struct shortcut *shortcut = &shortcuts->in_place;
     struct fork_message message;
-    struct patience patience = {.timeout_s = limits->timeout_s,
-                                .most_cpu_ns =
-                                    shortcuts->longest_cpu_ns * STUCK_FACTOR + STUCK_MARGIN_NS};
-    if (ask_in_place(session, patience, &message)) {
+    struct wait_limit limit = {.timeout_s = limits->timeout_s,
+                               .most_cpu_ns =
+                                   shortcuts->longest_cpu_ns * STUCK_FACTOR + STUCK_MARGIN_NS};
+    if (ask_in_place(session, limit, &message)) {
         shortcut->hits++;
         *status = message.status;
         return true;

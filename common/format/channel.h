@@ -31,16 +31,16 @@ enum {
     CHANNEL_OUTPUT_SIZE = 1 << 20,
 };
 
-// Each sort of record has its own share of the trace, so that none can crowd out another.
-enum trace_share {
-    SHARE_GUIDANCE,   // What only steers the search, or adds to a report.
-    SHARE_THREADS,    // Threads, processes, and what they ask of their surroundings.
-    SHARE_CANDIDATES, // Those that nothing was seen to order.
-    SHARE_ORDERED_CANDIDATES,
-    SHARE_DECISIONS,
-    SHARE_BUGS,    // Those that let the run go on.
-    SHARE_ENDINGS, // The other bugs, refusals, and the ends of processes.
-    SHARE_COUNT,
+// Each sort of record has its own quota of the trace, so that none can crowd out another.
+enum trace_quota {
+    QUOTA_GUIDANCE,   // What only steers the search, or adds to a report.
+    QUOTA_THREADS,    // Threads, processes, and what they ask of their surroundings.
+    QUOTA_CANDIDATES, // Those that nothing was seen to order.
+    QUOTA_ORDERED_CANDIDATES,
+    QUOTA_DECISIONS,
+    QUOTA_BUGS,    // Those that let the run go on.
+    QUOTA_ENDINGS, // The other bugs, refusals, and the ends of processes.
+    QUOTA_COUNT,
 };
 
 // What the executor clears before each run.
@@ -51,7 +51,7 @@ struct channel_state {
     _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
     _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
     uint32_t output_used;
-    _Atomic uint64_t shares_used[SHARE_COUNT];
+    _Atomic uint64_t quotas_used[QUOTA_COUNT];
     _Atomic uint64_t limits[LIMIT_COUNT]; // How often each was reached.
 };
 
@@ -64,7 +64,7 @@ struct channel {
     struct channel_state state;
     // A futex, which costs a fast run a tenth less than the socket would. The executor sets it to
     // the id of the FORK_IN_PLACE server, which clears it once it has given its answer.
-    _Atomic uint32_t in_place_turn;
+    _Atomic uint32_t in_place_request;
     struct fork_message in_place_result;
     struct plan plan;
     _Alignas(4096) _Atomic uint64_t coverage[BITMAP_SIZE / 64]; // The bitmap, a bit for each byte.

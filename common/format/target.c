@@ -1,11 +1,5 @@
 #include "common/format/target.h"
 
-#include <string.h>
-
-#include "common/base/files.h"
-#include "common/execution/build_files.h"
-#include "common/format/hash.h"
-
 struct target *target_new(char *const *argv) {
     struct target *target = g_new0(struct target, 1);
     target->argv = g_strdupv((char **)argv);
@@ -58,12 +52,4 @@ void target_free(struct target *target) {
     g_strfreev(target->fail_patterns);
     g_strfreev(target->skip_patterns);
     g_free(target);
-}
-
-uint64_t target_build_id(const struct target *target) {
-    g_autoptr(GPtrArray) files = build_files_list(target);
-    uint64_t id = files->len > 0 ? file_hash(files->pdata[0]) : 0;
-    for (guint i = 1; id != 0 && i < files->len; i++)
-        id = hash_roll(id, file_hash(files->pdata[i]));
-    return id;
 }

@@ -42,7 +42,3 @@ void target_inherit_variable(struct target *target, const char *name);
 // `separator` may be 0.
 void target_extend_variable(struct target *target, const char *name, const char *value,
                             char separator, bool is_prefix);
-
-// Changes when the program or one of its own libraries is rebuilt from other source; 0 if it cannot
-// be read. Takes milliseconds.
-uint64_t target_build_id(const struct target *target);

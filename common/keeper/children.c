@@ -4,10 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/execution/process_tree.h"
+#include "common/base/process_tree.h"
 
 // A process that gained privileges, or hangs in the kernel, may be beyond our reach.
-enum { PATIENCE_US = 10000000, RETRY_US = 200 };
+enum { END_WAIT_US = 10000000, RETRY_US = 200 };
 
 // Returns whether the keeper has any child left.
 static bool reap(struct children *children) {
@@ -49,7 +49,7 @@ static void end_group(struct child *child) {
 }
 
 static void end_strays(struct children *children) {
-    gint64 deadline_us = g_get_monotonic_time() + PATIENCE_US;
+    gint64 deadline_us = g_get_monotonic_time() + END_WAIT_US;
     while (reap(children) && g_get_monotonic_time() < deadline_us) {
         g_autoptr(GArray) spared = g_array_copy(children->spared);
         if (children->target.pid > 0 && !children->target.has_ended)

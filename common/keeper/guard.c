@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/error.h"
-#include "common/execution/keeper_link.h"
+#include "common/format/keeper_protocol.h"
 
 enum { TRIAL_MS = 10000, CALLS_AT_ONCE = 16 };
 

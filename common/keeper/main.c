@@ -1,4 +1,4 @@
-// conzz-keeper: the process between an executor and its target (common/execution/keeper_link.h).
+// conzz-keeper: the process between an executor and its target (common/format/keeper_protocol.h).
 //
 // It owns the target's sandbox, and every process that the target leaves behind becomes its child.
 // It is a process of its own so that it can clean up after an executor that was killed.
@@ -15,8 +15,9 @@
 #include <unistd.h>
 
 #include "common/base/json_fields.h"
+#include "common/base/output.h"
 #include "common/base/text.h"
-#include "common/execution/verdict.h"
+#include "common/format/run_result.h"
 #include "common/format/target_codec.h"
 #include "common/keeper/children.h"
 #include "common/keeper/guard.h"
@@ -87,7 +88,7 @@ static bool run_fixture(struct keeper *keeper, const struct target *fixture, dou
         return error_set(error, "%s", keeper->sandbox.failure->message);
     g_autoptr(GBytes) printed = output_read(output, FIXTURE_OUTPUT_BYTES);
     if (ended.has_ended && WIFEXITED(ended.status) &&
-        verdict_of_exit(fixture, WEXITSTATUS(ended.status), printed) != VERDICT_FAILED)
+        result_of_exit(fixture, WEXITSTATUS(ended.status), printed) != RESULT_FAILED)
         return true;
     g_autofree char *name = text_quote_word(fixture->name ? fixture->name : fixture->argv[0]);
     g_autofree char *excerpt = output_excerpt(printed);
@@ -122,7 +123,7 @@ static void clean_up(struct keeper *keeper) {
 
 static bool read_settings(struct launch_settings *settings, enum files_mode *mode, GError **error) {
     struct keeper_message message;
-    if (!keeper_receive(KEEPER_SOCKET_FD, &message) || message.word != KEEPER_CONFIGURE)
+    if (!keeper_receive(KEEPER_SOCKET_FD, &message) || message.type != KEEPER_CONFIGURE)
         return error_set(error, KEEPER_PROGRAM " is started by conzz, not by hand");
     for (int i = 0; i < KEEPER_MAX_DESCRIPTORS; i++)
         settings->descriptors[i] = message.descriptors[i];
@@ -161,7 +162,7 @@ static bool prepare(struct keeper *keeper, enum files_mode mode, GError **error)
         return false;
 
     struct keeper_message ready = {
-        .word = KEEPER_READY,
+        .type = KEEPER_READY,
         .descriptor_count = sandbox->changes < 0 ? 1 : 2,
         .descriptors = {open(sandbox->inputs, O_RDONLY | O_CLOEXEC), sandbox->changes}};
     g_strlcpy(ready.text, sandbox->notice ? sandbox->notice : "", sizeof ready.text);
@@ -195,13 +196,14 @@ static bool start_client(struct keeper *keeper, GError **error) {
                       launch_helper(&client, &keeper->settings, &keeper->sandbox), error);
 }
 
-static bool obey(struct keeper *keeper, const struct keeper_message *request, GError **error) {
+static bool handle_request(struct keeper *keeper, const struct keeper_message *request,
+                           GError **error) {
     bool must_end = true;
-    if (request->word == KEEPER_START_TARGET)
+    if (request->type == KEEPER_START_TARGET)
         return start_target(keeper, request->value, error);
-    if (request->word == KEEPER_START_CLIENT)
+    if (request->type == KEEPER_START_CLIENT)
         return start_client(keeper, error);
-    if (request->word == KEEPER_RESTORE_FILES &&
+    if (request->type == KEEPER_RESTORE_FILES &&
         !sandbox_restore(&keeper->sandbox, &must_end, error))
         return false;
     if (must_end)
@@ -230,7 +232,7 @@ static bool serve(struct keeper *keeper, GError **error) {
         struct keeper_message request;
         if (has_request && !keeper_receive(KEEPER_SOCKET_FD, &request))
             break;
-        if (has_request && !obey(keeper, &request, error))
+        if (has_request && !handle_request(keeper, &request, error))
             return false;
     }
     return true;

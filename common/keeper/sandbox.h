@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "common/base/error.h"
-#include "common/execution/keeper_link.h"
+#include "common/format/keeper_protocol.h"
 #include "common/format/target.h"
 
 #define SANDBOX_MAX_BYTES (2ULL << 30) // What one run may write.

@@ -8,8 +8,8 @@
 
 #include "common/base/files.h"
 #include "common/base/text.h"
-#include "common/execution/keeper_link.h"
-#include "common/keeper/stand_in.h"
+#include "common/format/keeper_protocol.h"
+#include "common/keeper/placeholder.h"
 
 // So much is copied in tens of milliseconds, and runs then look at files without the keeper.
 enum { SMALL_ENTRIES = 1024, SMALL_BYTES = 32 << 20 };
@@ -95,7 +95,7 @@ static bool make(const struct scratch_copy *copy, struct entry *entry, GError **
         return true;
     bool is_made = stays_real(copy, entry, &original) ? symlink(entry->source, entry->path) == 0
                    : S_ISLNK(original.st_mode)        ? copy_link(copy, entry)
-                                                      : stand_in_make(entry->path, &original);
+                                                      : placeholder_make(entry->path, &original);
     if (!is_made)
         return cannot_copy(copy, entry, error);
     lstat(entry->path, &entry->made);
@@ -158,7 +158,7 @@ static bool fill(const struct scratch_copy *copy, struct entry *entry, GError **
         !file_is_untouched(&entry->made, &now))
         return true;
     entry->state = ENTRY_DONE;
-    return stand_in_fill(entry->path, entry->source) || cannot_copy(copy, entry, error);
+    return placeholder_fill(entry->path, entry->source) || cannot_copy(copy, entry, error);
 }
 
 static bool complete(const struct scratch_copy *copy, struct entry *entry, GError **error) {
@@ -259,11 +259,11 @@ bool scratch_copy_keep(struct scratch_copy *copy, GError **error) {
     return scratch_copy_restore(copy, &(bool){false}, error);
 }
 
-struct allowance {
+struct room_left {
     int64_t entries, bytes;
 };
 
-static bool fits(const struct scratch_copy *copy, const char *folder, struct allowance *left) {
+static bool fits(const struct scratch_copy *copy, const char *folder, struct room_left *left) {
     g_auto(GStrv) names = directory_list(folder);
     left->entries -= g_strv_length(names);
     for (char **name = names; *name && left->entries >= 0 && left->bytes >= 0; name++) {
@@ -303,7 +303,7 @@ struct scratch_copy *scratch_copy_open(const char *directory, const char *given_
         .changes = g_ptr_array_new_with_free_func(g_free),
         .kept = g_hash_table_new(g_str_hash, g_str_equal),
         .forbids_programs = statvfs(scratch, &room) == 0 && (room.f_flag & ST_NOEXEC)};
-    bool is_small = fits(copy, "/", &(struct allowance){SMALL_ENTRIES, SMALL_BYTES});
+    bool is_small = fits(copy, "/", &(struct room_left){SMALL_ENTRIES, SMALL_BYTES});
     if (!make(copy, &copy->top, error) || (is_small && !scratch_copy_make_whole(copy, error)))
         return NULL;
     return copy;

@@ -16,7 +16,7 @@ struct line {
     const char *end_of_command; // After the last word so far.
     GPtrArray *assignments, *words;
     bool needs_shell;
-    const char *fault; // What is wrong with the line, and how to mend it.
+    const char *problem; // What is wrong with the line, and how to mend it.
 };
 
 // The length of the blank at `text`, or 0. Pasted commands often have no-break spaces.
@@ -34,7 +34,7 @@ static void read_quoted(struct line *line, GString *word) {
     char quote = *line->next++;
     for (; *line->next != quote; line->next++) {
         if (!*line->next) {
-            line->fault = "a quote is not closed\n  close it, or write \\ before it";
+            line->problem = "a quote is not closed\n  close it, or write \\ before it";
             return;
         }
         if (quote == '"' && (*line->next == '$' || *line->next == '`'))
@@ -49,8 +49,8 @@ static void read_quoted(struct line *line, GString *word) {
 static char *read_word(struct line *line) {
     GString *word = g_string_new(NULL);
     if (is_curly_quote(line->next))
-        line->fault = "a word begins with a curly quote\n  use a straight one: \" or '";
-    while (*line->next && blank_length(line->next) == 0 && !line->fault) {
+        line->problem = "a word begins with a curly quote\n  use a straight one: \" or '";
+    while (*line->next && blank_length(line->next) == 0 && !line->problem) {
         if (*line->next == '\'' || *line->next == '"') {
             read_quoted(line, word);
             continue;
@@ -58,7 +58,7 @@ static char *read_word(struct line *line) {
         if (*line->next == '\\' && line->next[1])
             line->next++;
         else if (*line->next == '\\')
-            line->fault = "the file ends after a \\\n  remove it, or finish the command";
+            line->problem = "the file ends after a \\\n  remove it, or finish the command";
         else if (strchr("|&;<>()$`*?[~{", *line->next))
             line->needs_shell = true;
         g_string_append_c(word, *line->next++);
@@ -77,21 +77,21 @@ static void skip_blanks(struct line *line) {
 }
 
 static void read_words(struct line *line) {
-    for (; *line->next && *line->next != '#' && !line->fault; skip_blanks(line)) {
+    for (; *line->next && *line->next != '#' && !line->problem; skip_blanks(line)) {
         bool sets_variable = line->words->len == 0 && is_assignment(line->next);
         g_ptr_array_add(sets_variable ? line->assignments : line->words, read_word(line));
         line->end_of_command = line->next;
     }
-    if (line->fault || line->needs_shell)
+    if (line->problem || line->needs_shell)
         return;
     if (line->words->len == 0 && line->assignments->len > 0)
-        line->fault = "it sets a variable, but has no command\n"
-                      "  put NAME=value before each command that needs it";
+        line->problem = "it sets a variable, but has no command\n"
+                        "  put NAME=value before each command that needs it";
     else if (line->words->len > 0 && g_str_equal(line->words->pdata[0], "cd"))
-        line->fault = "a cd does not reach later lines\n  write cd FOLDER && COMMAND on one line";
+        line->problem = "a cd does not reach later lines\n  write cd FOLDER && COMMAND on one line";
     else if (line->words->len > 0 && g_str_equal(line->words->pdata[0], "export"))
-        line->fault = "an export does not reach later lines\n"
-                      "  put NAME=value before each command that needs it";
+        line->problem = "an export does not reach later lines\n"
+                        "  put NAME=value before each command that needs it";
     else if (line->words->len > 0)
         line->needs_shell = g_strv_contains(shell_words, line->words->pdata[0]);
 }
@@ -104,8 +104,8 @@ static const char *parse_line(const char *text, struct target **target) {
     skip_blanks(&line);
     const char *start = line.next;
     read_words(&line);
-    if (line.fault || !line.end_of_command)
-        return line.fault;
+    if (line.problem || !line.end_of_command)
+        return line.problem;
 
     char *command = g_strndup(start, (size_t)(line.end_of_command - start));
     g_ptr_array_add(words, NULL);
@@ -135,9 +135,9 @@ GPtrArray *suite_parse_lines(char *const *lines, const char *name, GError **erro
             g_string_append(g_string_truncate(text, text->len - 1), lines[++i]);
 
         struct target *target = NULL;
-        const char *fault = parse_line(text->str, &target);
-        if (fault) {
-            error_set(error, "%s:%zu: %s", name, number, fault);
+        const char *problem = parse_line(text->str, &target);
+        if (problem) {
+            error_set(error, "%s:%zu: %s", name, number, problem);
             return NULL;
         }
         if (!target || g_hash_table_contains(commands, target->name)) {

@@ -4,8 +4,9 @@
 
 #include "common/base/files.h"
 #include "common/base/json_fields.h"
+#include "common/base/output.h"
 #include "common/base/text.h"
-#include "common/execution/verdict.h"
+#include "common/format/run_result.h"
 #include "common/suite/suite.h"
 
 struct listing {
@@ -147,7 +148,7 @@ static struct target *read_test(const struct listing *listing, const json_t *tes
     target->skip_patterns = patterns_of(test, "SKIP_REGULAR_EXPRESSION");
     target->timeout_s = CLAMP(json_number_value(property(test, "TIMEOUT")), 0, 1e9);
     if (read_environment(test, target, error) &&
-        (verdict_check_patterns(target, NULL) ||
+        (result_check_patterns(target, NULL) ||
          error_set(error, "one of its regular expressions is malformed")))
         return target;
     target_free(target);
@@ -318,7 +319,7 @@ static char *find_configuration(const char *build_directory) {
 
 // Even when it only lists tests, ctest overwrites the log of the user's last test run. So it starts
 // in a temporary folder that leads to the build. NULL if there is none to be had.
-static char *make_antechamber(const char *build_directory) {
+static char *make_start_folder(const char *build_directory) {
     g_autofree char *folder = g_dir_make_tmp("conzz-XXXXXX", NULL);
     if (!folder)
         return NULL;
@@ -351,12 +352,12 @@ GPtrArray *suite_load_ctest(const char *build_directory, GPtrArray *notices, GEr
                        NULL};
     g_autofree char *printed = NULL, *complaints = NULL;
     int status;
-    g_autofree char *antechamber = make_antechamber(build_directory);
+    g_autofree char *start_folder = make_start_folder(build_directory);
     bool has_run =
-        g_spawn_sync(antechamber ? antechamber : build_directory, command, NULL,
+        g_spawn_sync(start_folder ? start_folder : build_directory, command, NULL,
                      G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, &complaints, &status, NULL);
-    if (antechamber)
-        tree_remove(antechamber, NULL);
+    if (start_folder)
+        tree_remove(start_folder, NULL);
     if (!has_run) {
         error_set(error, "cannot run ctest\n  install the cmake package, or add ctest to PATH");
         return NULL;

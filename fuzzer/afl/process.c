@@ -13,12 +13,13 @@
 #include "common/format/channel.h"
 #include "common/format/plan_codec.h"
 #include "fuzzer/afl/protocol.h"
-#include "fuzzer/campaign/folder.h"
 #include "fuzzer/inputs/dictionary.h"
+#include "fuzzer/output/folder.h"
 
 enum { TAIL_SIZE = 4096, EXIT_WAIT_US = 2000000, EXIT_POLL_US = 200 };
 
-// The worker limits each run itself, and afl-fuzz must sit out a validation or another test's turn.
+// The worker limits each run itself, and afl-fuzz must sit out a validation or another test's
+// slice.
 #define AFL_TIMEOUT_MS "86400000"
 
 static bool write_scratch(const char *path, const void *bytes, size_t size, GError **error) {

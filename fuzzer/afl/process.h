@@ -30,7 +30,7 @@ struct afl_process {
 bool afl_process_start(struct afl_process *process, const struct afl_settings *settings,
                        GError **error);
 
-// Binds it to the core that the caller is on now. The two take turns, and that is fastest on one.
+// Binds it to the core that the caller is on now. The two alternate, and that is fastest on one.
 void afl_process_follow(struct afl_process *process);
 
 // Reads what it has printed, without waiting. False once it can print no more.

@@ -1,5 +1,5 @@
 // fuzzer/afl/protocol.h: what the mutator and the bridge, inside afl-fuzz's processes, say to the
-// worker that started afl-fuzz. They share one inherited stream socket, and speak in turn.
+// worker that started afl-fuzz. They share one inherited stream socket, and speak one at a time.
 #pragma once
 
 #include <errno.h>

@@ -4,12 +4,13 @@
 
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "common/execution/build_files.h"
 #include "common/format/hash.h"
 #include "common/suite/suite.h"
-#include "fuzzer/afl/session.h"
-#include "fuzzer/campaign/console.h"
+#include "fuzzer/afl/instance.h"
 #include "fuzzer/inputs/dictionary.h"
 #include "fuzzer/inputs/seeds.h"
+#include "fuzzer/output/console.h"
 
 enum {
     SHORTEST_SAVE_PAUSE_US = 2000000,
@@ -102,8 +103,8 @@ static uint64_t hash_settings(const struct options *options) {
     return key;
 }
 
-static size_t board_size(const struct campaign *campaign) {
-    return sizeof(struct board) + campaign->targets->len * sizeof(uint64_t);
+static size_t shared_size(const struct campaign *campaign) {
+    return sizeof(struct shared_memory) + campaign->targets->len * sizeof(uint64_t);
 }
 
 bool campaign_prepare(struct campaign *campaign, const struct options *options, GError **error) {
@@ -124,21 +125,21 @@ bool campaign_prepare(struct campaign *campaign, const struct options *options, 
                          options->peers);
     choose_engine(campaign);
 
-    void *board =
-        mmap(NULL, board_size(campaign), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (board == MAP_FAILED)
+    void *shared = mmap(NULL, shared_size(campaign), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
         return error_set(error, "out of memory\n  close other programs, or raise ulimit -v");
-    campaign->board = board;
+    campaign->shared = shared;
     return true;
 }
 
 void campaign_clear(struct campaign *campaign) {
-    if (campaign->board)
-        munmap(campaign->board, board_size(campaign));
+    if (campaign->shared)
+        munmap(campaign->shared, shared_size(campaign));
     g_clear_pointer(&campaign->targets, g_ptr_array_unref);
     g_clear_pointer(&campaign->inputs, g_ptr_array_unref);
     g_clear_pointer(&campaign->tokens, g_ptr_array_unref);
-    g_free(campaign->pasts);
+    g_free(campaign->histories);
     g_free(campaign->afl_program);
     g_free(campaign->directory);
 }

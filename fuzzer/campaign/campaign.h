@@ -2,17 +2,17 @@
 //
 // A campaign is one supervisor process, which owns the terminal and summary.json, and
 // one or more worker processes, which make the runs. All of this is fixed before they part, except
-// the board.
+// the shared memory.
 #pragma once
 
 #include <stdatomic.h>
 
 #include "checker/checker.h"
 #include "fuzzer/campaign/deadlines.h"
-#include "fuzzer/options.h"
+#include "fuzzer/options/options.h"
 
 // Memory that the supervisor and its workers share. No target maps it.
-struct board {
+struct shared_memory {
     _Atomic uint64_t runs; // Of this invocation.
     _Atomic bool must_stop;
     _Atomic bool must_hurry;  // The user is waiting for the end, so polish no finding.
@@ -25,26 +25,26 @@ struct share {
 };
 
 // What earlier campaigns in the folder have done for a test.
-struct past {
+struct test_history {
     bool wants_runs, was_searched; // On this build.
-    uint64_t campaigns, runs;      // On any; the campaigns are those that gave it a turn.
+    uint64_t campaigns, runs;      // On any; the campaigns are those that ran it.
 };
 
 struct campaign {
     const struct options *options;
-    char *directory;       // The output folder, absolute.
-    GPtrArray *targets;    // Of struct target: this shard's.
-    struct share seeds;    // Among the shards that search the same targets.
-    GPtrArray *inputs;     // Of GBytes; NULL without -i.
-    GPtrArray *tokens;     // Of GBytes: the dictionary, which may be empty.
-    char *afl_program;     // NULL for the built-in engine.
-    uint64_t settings_key; // Hashes the options that change what a search would learn.
-    bool has_history;      // The folder was in use before, and may hold findings.
-    uint64_t earlier_runs; // Of the invocations before this one.
-    struct past *pasts;    // One for each target.
-    int64_t start_us;      // On the monotonic clock.
+    char *directory;                // The output folder, absolute.
+    GPtrArray *targets;             // Of struct target: this shard's.
+    struct share seeds;             // Among the shards that search the same targets.
+    GPtrArray *inputs;              // Of GBytes; NULL without -i.
+    GPtrArray *tokens;              // Of GBytes: the dictionary, which may be empty.
+    char *afl_program;              // NULL for the built-in engine.
+    uint64_t settings_key;          // Hashes the options that change what a search would learn.
+    bool has_history;               // The folder was in use before, and may hold findings.
+    uint64_t earlier_runs;          // Of the invocations before this one.
+    struct test_history *histories; // One for each target.
+    int64_t start_us;               // On the monotonic clock.
     struct deadlines deadlines;
-    struct board *board;
+    struct shared_memory *shared;
 };
 
 // Reads all that the options name, and writes nothing. Clear the campaign even if this fails.

@@ -5,7 +5,7 @@
 // The longest stays within the spare time of a Slurm task.
 enum { SHORTEST_GRACE_S = 5, LONGEST_GRACE_S = 300, TIME_TO_GRACE = 10 };
 
-#define LEAST_SEARCH_SHARE 0.25
+#define LEAST_SEARCH_PART 0.25
 
 // Parts of the grace.
 #define EXTRA_UNTIL 0.3
@@ -21,7 +21,7 @@ struct deadlines deadlines_new(int64_t start_us, double time_s) {
     int64_t search_us = start_us + microseconds(time_s);
     int64_t extra_us = search_us + microseconds(grace_s * EXTRA_UNTIL);
     return (struct deadlines){
-        .retry_us = extra_us - microseconds(time_s * LEAST_SEARCH_SHARE),
+        .retry_us = extra_us - microseconds(time_s * LEAST_SEARCH_PART),
         .search_us = search_us,
         .extra_us = extra_us,
         .proof_us = search_us + microseconds(grace_s * PROOFS_UNTIL),
@@ -30,6 +30,6 @@ struct deadlines deadlines_new(int64_t start_us, double time_s) {
 }
 
 int64_t deadlines_late_search_us(const struct deadlines *deadlines, int64_t now_us, double time_s) {
-    int64_t fair_us = now_us + microseconds(time_s * LEAST_SEARCH_SHARE);
+    int64_t fair_us = now_us + microseconds(time_s * LEAST_SEARCH_PART);
     return CLAMP(fair_us, deadlines->search_us, deadlines->extra_us);
 }

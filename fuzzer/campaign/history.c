@@ -1,8 +1,8 @@
 #include "fuzzer/campaign/history.h"
 
 #include "common/execution/build_files.h"
-#include "fuzzer/campaign/summary.h"
-#include "fuzzer/campaign/verdict.h"
+#include "fuzzer/output/summary.h"
+#include "fuzzer/output/verdict.h"
 
 enum { TIME_TO_HASHING = 4 };
 
@@ -40,7 +40,7 @@ void history_resume(struct campaign *campaign, json_t *tests) {
     json_object_foreach(tests, listed, test) { json_object_del(test, "verdict"); }
 
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    campaign->pasts = g_new(struct past, campaign->targets->len);
+    campaign->histories = g_new(struct test_history, campaign->targets->len);
     for (unsigned i = 0; i < campaign->targets->len; i++) {
         g_autofree char *name = test_name(campaign->targets->pdata[i]);
         test = field_object(tests, name);
@@ -50,7 +50,7 @@ void history_resume(struct campaign *campaign, json_t *tests) {
             summary_add_test(tests, blank);
         }
         verdict_give(test);
-        campaign->pasts[i] = (struct past){
+        campaign->histories[i] = (struct test_history){
             .wants_runs = verdict_wants_runs(test),
             .was_searched = field_is(test, "status", "searched"),
             .campaigns = field_number(test, "campaigns"),
@@ -63,9 +63,9 @@ static int compare_numbers(uint64_t one, uint64_t other) { return (one > other) 
 
 // Campaigns come before runs, or slow tests would be first for ever. Both outlast a rebuild, so a
 // suite that is rebuilt before every campaign still goes round.
-static int compare_tests(const void *one, const void *other, void *pasts) {
-    const struct past *first = (struct past *)pasts + *(const unsigned *)one;
-    const struct past *second = (struct past *)pasts + *(const unsigned *)other;
+static int compare_tests(const void *one, const void *other, void *histories) {
+    const struct test_history *first = (struct test_history *)histories + *(const unsigned *)one;
+    const struct test_history *second = (struct test_history *)histories + *(const unsigned *)other;
     if (first->wants_runs != second->wants_runs)
         return second->wants_runs - first->wants_runs;
     if (first->campaigns != second->campaigns)
@@ -74,5 +74,5 @@ static int compare_tests(const void *one, const void *other, void *pasts) {
 }
 
 void history_sort(const struct campaign *campaign, GArray *numbers) {
-    g_array_sort_with_data(numbers, compare_tests, campaign->pasts);
+    g_array_sort_with_data(numbers, compare_tests, campaign->histories);
 }

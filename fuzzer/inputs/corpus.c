@@ -7,7 +7,7 @@
 
 enum {
     MIN_GROWTH_LIMIT = 4096, // Inputs may grow to this, or to twice the largest seed.
-    SWEEP_SIZE = 64,         // Every value is tried in each of an input's first bytes.
+    WALK_SIZE = 64,          // Every value is tried in each of an input's first bytes.
     TOURNAMENT = 8,
     SCHEDULE_HANDICAP = 16, // How much less often an entry that reached no new code is chosen.
 };
@@ -18,7 +18,7 @@ struct entry {
     GBytes *input;
     bool is_essential; // A seed, or one that reached new code.
     uint64_t uses;
-    uint32_t swept; // Steps of the sweep taken.
+    uint32_t walked; // Steps of the walk taken.
 };
 
 struct corpus {
@@ -95,12 +95,12 @@ static struct entry *choose_entry(struct corpus *corpus) {
 }
 
 // The next single-byte change of the entry, or NULL when all have been made.
-static GBytes *sweep(struct entry *entry) {
-    size_t size = g_bytes_get_size(entry->input), position = entry->swept / UINT8_MAX;
-    if (!entry->is_essential || position >= MIN(size, SWEEP_SIZE))
+static GBytes *walk_bytes(struct entry *entry) {
+    size_t size = g_bytes_get_size(entry->input), position = entry->walked / UINT8_MAX;
+    if (!entry->is_essential || position >= MIN(size, WALK_SIZE))
         return NULL;
     uint8_t *bytes = g_memdup2(g_bytes_get_data(entry->input, NULL), size);
-    bytes[position] ^= (uint8_t)(1 + entry->swept++ % UINT8_MAX);
+    bytes[position] ^= (uint8_t)(1 + entry->walked++ % UINT8_MAX);
     return g_bytes_new_take(bytes, size);
 }
 
@@ -108,12 +108,12 @@ GBytes *corpus_next(struct corpus *corpus, bool may_mutate) {
     if (corpus->untried.length)
         return g_queue_pop_head(&corpus->untried);
     struct entry *entry = choose_entry(corpus);
-    // A race needs many schedules of one input, so a good share of runs changes nothing.
+    // A race needs many schedules of one input, so a good part of runs changes nothing.
     if (!may_mutate || rng_one_in(&corpus->rng, 4))
         return g_bytes_ref(entry->input);
-    GBytes *swept = rng_one_in(&corpus->rng, 2) ? sweep(entry) : NULL;
-    if (swept)
-        return swept;
+    GBytes *walked = rng_one_in(&corpus->rng, 2) ? walk_bytes(entry) : NULL;
+    if (walked)
+        return walked;
     struct havoc havoc = {&corpus->rng, corpus->tokens, any_entry(corpus)->input,
                           corpus->max_input_size};
     return havoc_mutate(&havoc, entry->input);

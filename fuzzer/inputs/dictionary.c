@@ -36,12 +36,12 @@ GPtrArray *dictionary_parse(char *const *lines, const char *name, GError **error
         if (!*line || *line == '#')
             continue;
         g_autoptr(GString) token = g_string_new(NULL);
-        const char *fault = parse_token(line, token);
-        if (fault) {
+        const char *problem = parse_token(line, token);
+        if (problem) {
             error_set(error,
                       "%s:%zu: %s\n"
                       "  write name=\"value\" or \"value\", with the escapes \\xNN, \\\" and \\\\",
-                      name, i + 1, fault);
+                      name, i + 1, problem);
             return NULL;
         }
         g_ptr_array_add(tokens, g_bytes_new(token->str, token->len));

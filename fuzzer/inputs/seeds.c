@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "common/base/files.h"
-#include "fuzzer/campaign/folder.h"
 
 enum { MAX_TOTAL_SIZE = 1 << 30 };
 
@@ -35,7 +34,7 @@ static bool gather(struct gathering *gathering, const char *path, GError **error
                          g_strerror(errno));
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return gather_file(gathering, path, error);
-    g_autoptr(GPtrArray) children = folder_list(path);
+    g_autoptr(GPtrArray) children = directory_paths(path);
     for (unsigned i = 0; i < children->len; i++) {
         const char *child = children->pdata[i];
         bool may_loop =

@@ -4,7 +4,7 @@
 
 #include "common/base/duration.h"
 #include "common/base/text.h"
-#include "fuzzer/campaign/verdict.h"
+#include "fuzzer/output/verdict.h"
 
 enum { MAX_TROUBLES = 8, MAX_EARLY_FAILURES = 100, QUOTED_OUTPUT_SIZE = 300 };
 
@@ -48,7 +48,7 @@ static char *last_output_line(struct executor *executor) {
 
 static char *explain_no_instrumentation(struct executor *executor, const struct run *run,
                                         const char *program) {
-    if (run->verdict != VERDICT_FAILED)
+    if (run->result != RESULT_FAILED)
         return g_strdup_printf("%s ran no instrumented code, so there is nothing to search\n"
                                "  " REBUILD "%s",
                                program, run->processes ? "; linking with them is not enough" : "");
@@ -98,9 +98,9 @@ static void observe_trouble(struct health *health, const struct run *run, char *
     }
     set_status(health, TEST_UNUSABLE, run_has_finished(run) ? "not-instrumented" : "cut-short",
                note);
-    bool may_change = health->lonely_runs || (health->has_inputs && run_has_finished(run));
+    bool may_change = health->one_thread_runs || (health->has_inputs && run_has_finished(run));
     health->is_hopeless =
-        (!run->processes && run->outcome != RUN_TIMED_OUT && !health->lonely_runs) ||
+        (!run->processes && run->outcome != RUN_TIMED_OUT && !health->one_thread_runs) ||
         (++health->troubles >= MAX_TROUBLES && !may_change);
 }
 
@@ -116,12 +116,12 @@ static char *explain_early_failure(struct executor *executor, const struct run *
                            executor_target(executor)->argv[0], ending, output);
 }
 
-static void observe_lonely_run(struct health *health, struct executor *executor,
-                               const struct run *run) {
-    health->lonely_runs++;
+static void observe_one_thread_run(struct health *health, struct executor *executor,
+                                   const struct run *run) {
+    health->one_thread_runs++;
     if (health->threads > 1 && health->status == TEST_UNUSABLE)
         return; // The runs that have threads do not end, which is the news.
-    if (run->verdict == VERDICT_PASSED && !health->has_passed_alone) {
+    if (run->result == RESULT_PASSED && !health->has_passed_alone) {
         health->has_passed_alone = true;
         set_status(health, TEST_ONE_THREAD, NULL,
                    g_strdup_printf("%s never had two threads, so no schedule was searched",
@@ -130,7 +130,7 @@ static void observe_lonely_run(struct health *health, struct executor *executor,
         set_status(health, TEST_ONE_THREAD, "fails-early", explain_early_failure(executor, run));
     }
     health->is_hopeless = !health->has_passed_alone && !health->has_inputs &&
-                          health->lonely_runs >= MAX_EARLY_FAILURES;
+                          health->one_thread_runs >= MAX_EARLY_FAILURES;
 }
 
 static void observe_threaded_run(struct health *health, struct executor *executor,
@@ -151,7 +151,7 @@ void health_observe(struct health *health, struct executor *executor, const stru
     health->threads = MAX(health->threads, run->threads);
     if (health->status == TEST_SEARCHED)
         return;
-    if (health->status < TEST_ONE_THREAD && run->verdict == VERDICT_SKIPPED) {
+    if (health->status < TEST_ONE_THREAD && run->result == RESULT_SKIPPED) {
         set_status(health, TEST_SKIPPED, NULL, g_strdup("it reports that it is skipped"));
         health->is_hopeless = true;
         return;
@@ -164,5 +164,5 @@ void health_observe(struct health *health, struct executor *executor, const stru
     else if (trouble)
         observe_trouble(health, run, g_steal_pointer(&trouble));
     else
-        observe_lonely_run(health, executor, run);
+        observe_one_thread_run(health, executor, run);
 }

@@ -23,7 +23,7 @@ struct health {
     char *note;        // Unless it is searched: the cause in words, then "\n  " and the next step.
     bool is_hopeless;  // More runs would not change the status.
     bool has_passed_alone;
-    unsigned troubles, lonely_runs;
+    unsigned troubles, one_thread_runs;
     uint32_t threads;
 };
 

@@ -37,7 +37,7 @@ bool planner_next(struct planner *planner, GError **error) {
     // Validation must not wait for the end of one of AFL++'s own stages, so the search gets at
     // least every other run.
     if (planner->afl && planner->is_from_search)
-        entry = afl_session_next(planner->afl, &planner->is_from_search, &death);
+        entry = afl_instance_next(planner->afl, &planner->is_from_search, &death);
     planner->is_from_afl = entry != NULL;
     if (entry) {
         hold_input(planner, plan_unpack(entry, &planner->plan, NULL));
@@ -47,25 +47,25 @@ bool planner_next(struct planner *planner, GError **error) {
     planner->is_from_search = true;
     if (!death)
         return true;
-    g_clear_pointer(&planner->afl, afl_session_free);
+    g_clear_pointer(&planner->afl, afl_instance_free);
     g_propagate_error(error, death);
     return false;
 }
 
 void planner_answer(struct planner *planner, const struct run *run) {
     if (planner->is_from_afl)
-        afl_session_answer(planner->afl, run->bitmap);
+        afl_instance_answer(planner->afl, run->bitmap);
 }
 
 bool planner_start_afl(struct planner *planner, struct afl_settings settings, GError **error) {
     g_autoptr(GPtrArray) inputs = planner->corpus ? corpus_list(planner->corpus) : NULL;
     settings.inputs = inputs;
-    planner->afl = afl_session_start(&settings, make_afl_entry, planner, error);
+    planner->afl = afl_instance_start(&settings, make_afl_entry, planner, error);
     return planner->afl != NULL;
 }
 
 void planner_clear(struct planner *planner) {
-    g_clear_pointer(&planner->afl, afl_session_free);
+    g_clear_pointer(&planner->afl, afl_instance_free);
     g_clear_pointer(&planner->search, search_free);
     g_clear_pointer(&planner->corpus, corpus_free);
     g_clear_pointer(&planner->input, g_bytes_unref);

@@ -6,14 +6,14 @@
 #pragma once
 
 #include "common/format/rng.h"
-#include "fuzzer/afl/session.h"
+#include "fuzzer/afl/instance.h"
 #include "fuzzer/inputs/corpus.h"
 #include "fuzzer/search/search.h"
 
 struct planner {
     struct search *search;
-    struct corpus *corpus;   // NULL without inputs.
-    struct afl_session *afl; // NULL on the built-in engine.
+    struct corpus *corpus;    // NULL without inputs.
+    struct afl_instance *afl; // NULL on the built-in engine.
     size_t max_input_size;
     struct rng rng;
 

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/format/trace_reader.h"
-#include "fuzzer/campaign/summary.h"
+#include "fuzzer/output/summary.h"
 
 enum { MAX_CALL_SIZE = 200, MAX_CALLS_IN_A_RUN = 16 };
 
@@ -33,10 +33,10 @@ static const char *field_for(const struct run *run) {
         return "timed_out_runs";
     if (run->outcome == RUN_OVER_LIMIT)
         return "over_limit_runs";
-    if (run->verdict == VERDICT_PASSED)
+    if (run->result == RESULT_PASSED)
         return "passed_runs";
     // A run that a bug ended is the checker's to explain.
-    return run->verdict == VERDICT_FAILED && run->outcome != RUN_STOPPED ? "failed_runs" : NULL;
+    return run->result == RESULT_FAILED && run->outcome != RUN_STOPPED ? "failed_runs" : NULL;
 }
 
 static void flush_rows(struct tally *tally, json_t *entry) {

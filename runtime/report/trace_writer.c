@@ -13,50 +13,50 @@ enum { LONGEST_TEXT = 16384 };
 static const struct {
     size_t size;
     enum limit limit;
-} shares[SHARE_COUNT] = {
-    [SHARE_GUIDANCE] = {16 * MIB, LIMIT_GUIDANCE},
-    [SHARE_THREADS] = {8 * MIB, LIMIT_GUIDANCE},
-    [SHARE_CANDIDATES] = {4 * MIB, LIMIT_CANDIDATES},
-    [SHARE_ORDERED_CANDIDATES] = {8 * MIB, LIMIT_CANDIDATES},
-    [SHARE_DECISIONS] = {CHANNEL_MAX_DECISIONS * DECISION_BYTES, LIMIT_DECISIONS},
-    [SHARE_BUGS] = {14 * MIB, LIMIT_BUGS},
-    [SHARE_ENDINGS] = {6 * MIB, LIMIT_BUGS},
+} quotas[QUOTA_COUNT] = {
+    [QUOTA_GUIDANCE] = {16 * MIB, LIMIT_GUIDANCE},
+    [QUOTA_THREADS] = {8 * MIB, LIMIT_GUIDANCE},
+    [QUOTA_CANDIDATES] = {4 * MIB, LIMIT_CANDIDATES},
+    [QUOTA_ORDERED_CANDIDATES] = {8 * MIB, LIMIT_CANDIDATES},
+    [QUOTA_DECISIONS] = {CHANNEL_MAX_DECISIONS * DECISION_BYTES, LIMIT_DECISIONS},
+    [QUOTA_BUGS] = {14 * MIB, LIMIT_BUGS},
+    [QUOTA_ENDINGS] = {6 * MIB, LIMIT_BUGS},
 };
 
-static enum trace_share share_of(enum trace_type type, const void *body) {
+static enum trace_quota quota_of(enum trace_type type, const void *body) {
     switch (type) {
     case TRACE_DECISION:
-        return SHARE_DECISIONS;
+        return QUOTA_DECISIONS;
     case TRACE_CANDIDATE:
         return ((const struct trace_candidate *)body)->order == ORDER_SYNC
-                   ? SHARE_ORDERED_CANDIDATES
-                   : SHARE_CANDIDATES;
+                   ? QUOTA_ORDERED_CANDIDATES
+                   : QUOTA_CANDIDATES;
     case TRACE_BUG: {
         uint32_t kind = ((const struct trace_bug *)body)->kind;
-        return bug_kind_has(kind, TRAIT_RUN_GOES_ON) ? SHARE_BUGS : SHARE_ENDINGS;
+        return bug_kind_has(kind, TRAIT_RUN_GOES_ON) ? QUOTA_BUGS : QUOTA_ENDINGS;
     }
     case TRACE_REFUSAL:
     case TRACE_KEY_POINTS:
     case TRACE_END:
-        return SHARE_ENDINGS;
+        return QUOTA_ENDINGS;
     case TRACE_PROCESS:
     case TRACE_THREAD:
     case TRACE_LOOSE:
     case TRACE_SUPPRESSION:
     case TRACE_NEED:
-        return SHARE_THREADS;
+        return QUOTA_THREADS;
     default:
-        return SHARE_GUIDANCE;
+        return QUOTA_GUIDANCE;
     }
 }
 
-// A share that fills is counted once in its run.
-static bool take_room(enum trace_share share, size_t size) {
-    uint64_t used = atomic_fetch_add(&process_channel->state.shares_used[share], size);
-    if (used + size <= shares[share].size)
+// A quota that fills is counted once in its run.
+static bool take_room(enum trace_quota quota, size_t size) {
+    uint64_t used = atomic_fetch_add(&process_channel->state.quotas_used[quota], size);
+    if (used + size <= quotas[quota].size)
         return true;
-    if (used <= shares[share].size)
-        limit_reached(shares[share].limit);
+    if (used <= quotas[quota].size)
+        limit_reached(quotas[quota].limit);
     return false;
 }
 
@@ -85,14 +85,14 @@ static void fill(uint8_t *record, size_t size, enum trace_type type, const void 
 static void append(enum trace_type type, const void *body, size_t body_size,
                    const char *const *texts) {
     size_t size = record_size(body_size, texts);
-    enum trace_share share = share_of(type, body);
-    if (!take_room(share, size))
+    enum trace_quota quota = quota_of(type, body);
+    if (!take_room(quota, size))
         return;
     uint64_t offset = atomic_fetch_add(&process_channel->state.trace_used, size);
     if (offset < CHANNEL_TRACE_SIZE && size <= CHANNEL_TRACE_SIZE - offset)
         fill(process_channel->trace + offset, size, type, body, body_size, texts);
-    else // A warm run's set-up takes room from no share.
-        limit_reached(shares[share].limit);
+    else // A warm run's set-up takes room from no quota.
+        limit_reached(quotas[quota].limit);
 }
 
 void trace_write(enum trace_type type, const void *body, size_t size) {
@@ -105,8 +105,8 @@ void trace_write_text(enum trace_type type, const void *body, size_t size, const
 }
 
 bool trace_has_room(void) {
-    return atomic_load_explicit(&process_channel->state.shares_used[SHARE_GUIDANCE],
-                                memory_order_relaxed) <= shares[SHARE_GUIDANCE].size;
+    return atomic_load_explicit(&process_channel->state.quotas_used[QUOTA_GUIDANCE],
+                                memory_order_relaxed) <= quotas[QUOTA_GUIDANCE].size;
 }
 
 void trace_draft_add(struct trace_draft *draft, enum trace_type type, const void *body, size_t size,

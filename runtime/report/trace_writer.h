@@ -6,7 +6,7 @@
 
 #include "common/format/trace.h"
 
-// Drops the record, and counts that, if its share of the trace (common/format/channel.h) is full.
+// Drops the record, and counts that, if its quota of the trace (common/format/channel.h) is full.
 // Safe in a signal handler.
 void trace_write(enum trace_type type, const void *body, size_t size);
 

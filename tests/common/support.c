@@ -134,7 +134,7 @@ struct run run_once(struct executor *executor) {
 
 const char *run_for_output(struct executor *executor) {
     struct run run = run_once(executor);
-    if (run.verdict != VERDICT_PASSED)
+    if (run.result != RESULT_PASSED)
         fail_msg("outcome %d, status %d: %s", run.outcome, run.status, output_of(executor));
     return output_of(executor);
 }

@@ -14,7 +14,7 @@ static struct executor *start_limited(char *const *argv, struct run_limits limit
 static void assert_over_limit(struct executor *executor, const char *limit) {
     struct run run = run_once(executor);
     assert_int_equal(run.outcome, RUN_OVER_LIMIT);
-    assert_int_equal(run.verdict, VERDICT_NONE);
+    assert_int_equal(run.result, RESULT_NONE);
     assert_string_equal(run.limit, limit);
 }
 
@@ -25,7 +25,7 @@ static void a_hang_times_out(void **state) {
         executor_set_timeout(executor, 0.05);
         assert_int_equal(run_with(executor, 0, "hang\n").outcome, RUN_TIMED_OUT);
         executor_set_timeout(executor, 30);
-        assert_int_equal(run_with(executor, 0, "report\n").verdict, VERDICT_PASSED);
+        assert_int_equal(run_with(executor, 0, "report\n").result, RESULT_PASSED);
     }
     struct target *target = make_target(WORDS("puppet", "hang"));
     target->timeout_s = 0.05;
@@ -97,8 +97,7 @@ static void wild_writes_harm_no_later_run(void **state) {
         assert_true(run.processes == 1 && run.steps == 2 && run.decisions_used == 0);
         assert_true(run.bitmap[2] == 1 && run.bitmap[3] == 0);
     }
-    assert_int_equal(run_once(start(SHELL("puppet claim-stop; sleep 0.05"))).verdict,
-                     VERDICT_PASSED);
+    assert_int_equal(run_once(start(SHELL("puppet claim-stop; sleep 0.05"))).result, RESULT_PASSED);
 }
 
 static pid_t parent_of(pid_t pid) {
@@ -126,7 +125,7 @@ static void a_run_may_signal_its_fork_server(void **state) {
     (void)state;
     struct executor *executor = start(WORDS("puppet", "daemonise", "kill-parent", "hang"));
     struct run run = run_once(executor);
-    assert_true(run.outcome == RUN_SIGNALLED && run.verdict == VERDICT_NONE);
+    assert_true(run.outcome == RUN_SIGNALLED && run.result == RESULT_NONE);
     assert_true(are_all_gone(output_of(executor)));
 
     run_for_output(start(WORDS("puppet", "ignore-term", "signal-group")));
@@ -150,7 +149,7 @@ static void an_interrupt_ends_one_run(void **state) {
     enum run_outcome outcome = run_with(executor, 0, "hang\n").outcome;
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     assert_int_equal(outcome, RUN_INTERRUPTED);
-    assert_int_equal(run_with(executor, 0, "report\n").verdict, VERDICT_PASSED);
+    assert_int_equal(run_with(executor, 0, "report\n").result, RESULT_PASSED);
 }
 
 // The test's own time limit ends a wait that never comes true.
@@ -185,7 +184,7 @@ static void runs_that_share_a_resource_take_turns(void **state) {
     struct executor *executor = start_target(target, (struct run_limits){0});
     int failures = 0;
     for (int round = 0; round < 10; round++)
-        failures += run_once(executor).verdict != VERDICT_PASSED;
+        failures += run_once(executor).result != RESULT_PASSED;
     executor_rest(executor);
     if (other == 0)
         _exit(failures);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/personality.h>
 
+#include "common/execution/build_files.h"
 #include "common/format/plan_codec.h"
 #include "tests/common/support.h"
 
@@ -35,14 +36,14 @@ static void processes_behind_a_script_share_the_trace(void **state) {
 static void statuses_give_verdicts(void **state) {
     (void)state;
     struct executor *executor = start(SHELL("read status; exit $status"));
-    assert_int_equal(run_with(executor, 0, "0\n").verdict, VERDICT_PASSED);
-    assert_int_equal(run_with(executor, 0, "77\n").verdict, VERDICT_SKIPPED);
+    assert_int_equal(run_with(executor, 0, "0\n").result, RESULT_PASSED);
+    assert_int_equal(run_with(executor, 0, "77\n").result, RESULT_SKIPPED);
     struct run run = run_with(executor, 0, "3\n");
-    assert_true(run.verdict == VERDICT_FAILED && run.status == 3);
+    assert_true(run.result == RESULT_FAILED && run.status == 3);
     run = run_once(start(WORDS("puppet", "abort")));
     assert_true(run.outcome == RUN_SIGNALLED && run.status == SIGABRT);
     run = run_once(start(WORDS("puppet", "refuse")));
-    assert_true(run.outcome == RUN_STOPPED && run.verdict == VERDICT_NONE);
+    assert_true(run.outcome == RUN_STOPPED && run.result == RESULT_NONE);
     assert_string_equal(run.refusal, "too many threads");
 }
 
@@ -52,7 +53,7 @@ static void input_comes_on_stdin_or_as_a_file(void **state) {
                                     start(SHELL("cat @@ && rm @@"))};
     for (size_t i = 0; i < G_N_ELEMENTS(executors); i++) {
         for (char **input = WORDS("a long one", "short", "", "again"); *input; input++) {
-            assert_int_equal(run_with(executors[i], 0, *input).verdict, VERDICT_PASSED);
+            assert_int_equal(run_with(executors[i], 0, *input).result, RESULT_PASSED);
             executor_rest(executors[0]);
             assert_string_equal(output_of(executors[i]), *input);
         }

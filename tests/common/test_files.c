@@ -30,7 +30,7 @@ static void every_kind_of_change_is_undone(void **state) {
                    "echo x > \"$PWD/one\"", "gzip one", "true");
          *change; change++) {
         for (int round = 0; round < 2; round++) {
-            if (run_with(executor, 0, *change).verdict != VERDICT_PASSED ||
+            if (run_with(executor, 0, *change).result != RESULT_PASSED ||
                 strcmp(output_of(executor), before) != 0)
                 fail_msg("at \"%s\", round %d:\n%s", *change, round, output_of(executor));
         }
@@ -59,7 +59,7 @@ static void temporary_and_input_folders_start_empty(void **state) {
                                     start(SHELL("ls; cat @@ > copy; rm @@"))};
     for (size_t i = 0; i < G_N_ELEMENTS(executors); i++) {
         for (int round = 0; round < 3; round++) {
-            assert_int_equal(run_with(executors[i], 0, "input").verdict, VERDICT_PASSED);
+            assert_int_equal(run_with(executors[i], 0, "input").result, RESULT_PASSED);
             assert_string_equal(output_of(executors[i]), "");
         }
     }

@@ -148,7 +148,7 @@ static void files_outside_are_the_real_ones(void **state) {
     struct executor *executor = start(SHELL("read path && echo new >> ../outside/log && "
                                             "cat $path/data/file > $path.kept && "
                                             "mkdir -p $path/data && rm -f $path/absent"));
-    assert_int_equal(run_with(executor, 0, directory).verdict, VERDICT_PASSED);
+    assert_int_equal(run_with(executor, 0, directory).result, RESULT_PASSED);
     assert_string_equal(read_text("../outside/log"), "old\nnew\n");
     assert_string_equal(read_text("../work.kept"), "precious\n");
 }

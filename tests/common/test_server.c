@@ -35,7 +35,7 @@ static void the_status_is_the_clients(void **state) {
     struct executor *executor =
         start_server(WORDS("puppet", "serve", "hang"), "puppet daemonise; exit 3");
     struct run run = run_once(executor);
-    assert_true(run.outcome == RUN_EXITED && run.status == 3 && run.verdict == VERDICT_FAILED);
+    assert_true(run.outcome == RUN_EXITED && run.status == 3 && run.result == RESULT_FAILED);
     assert_true(are_all_gone(output_of(executor)));
 }
 

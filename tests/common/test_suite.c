@@ -95,11 +95,11 @@ static void check_ctest_project(void) {
     for (guint i = 0; i < targets->len; i++) {
         const struct target *target = targets->pdata[i];
         struct executor *executor = start_target(target, (struct run_limits){0});
-        enum run_verdict expected = g_str_has_prefix(target->name, "passes.")  ? VERDICT_PASSED
-                                    : g_str_has_prefix(target->name, "skips.") ? VERDICT_SKIPPED
-                                                                               : VERDICT_FAILED;
+        enum run_result expected = g_str_has_prefix(target->name, "passes.")  ? RESULT_PASSED
+                                   : g_str_has_prefix(target->name, "skips.") ? RESULT_SKIPPED
+                                                                              : RESULT_FAILED;
         for (int run = 0; run < 3; run++)
-            if (run_once(executor).verdict != expected)
+            if (run_once(executor).result != expected)
                 fail_msg("%s, run %d: %s", target->name, run, output_of(executor));
         executor_rest(executor);
     }

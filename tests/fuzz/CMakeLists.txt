@@ -10,12 +10,8 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
   message(FATAL_ERROR "CONZZ_FUZZ_PARSERS needs libFuzzer: configure a new folder with CC=clang")
 endif()
 
-set(sources
-  checker/store/suppressions.c common/base/error.c common/execution/build_files.c
-  common/execution/program.c common/execution/verdict.c common/base/files.c common/base/json_fields.c
-  common/format/plan_codec.c common/suite/command_list.c common/suite/ctest.c common/format/target.c
-  common/format/target_codec.c common/base/text.c common/format/trace_reader.c common/format/witness.c)
-list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB sources ${PROJECT_SOURCE_DIR}/common/base/*.c ${PROJECT_SOURCE_DIR}/common/format/*.c
+  ${PROJECT_SOURCE_DIR}/common/suite/*.c ${PROJECT_SOURCE_DIR}/checker/store/suppressions.c)
 add_library(fuzz_sanitized STATIC ${sources})
 target_link_libraries(fuzz_sanitized PUBLIC conzz_source PkgConfig::GLIB PkgConfig::JANSSON)
 target_compile_options(fuzz_sanitized PUBLIC

@@ -1,7 +1,7 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-foreach(name afl_session budget inputs)
+foreach(name afl_instance budget inputs)
   add_executable(fuzzer_test_${name} unit/test_${name}.c)
   target_link_libraries(fuzzer_test_${name} PRIVATE conzz_fuzzer conzz_source PkgConfig::CMOCKA)
   set_target_properties(fuzzer_test_${name} PROPERTIES

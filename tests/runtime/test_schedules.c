@@ -32,7 +32,7 @@ static struct record record_run(struct executor *executor, const struct plan *pl
                                 GArray *decisions) {
     struct run run;
     assert_true(executor_run(executor, &(struct run_request){plan, NULL, decisions}, &run, NULL));
-    assert_int_equal(run.verdict, VERDICT_PASSED);
+    assert_int_equal(run.result, RESULT_PASSED);
     assert_false(run.is_loose);
     struct record record = {.schedule_hash = run.schedule_hash,
                             .decisions = g_array_new(false, false, sizeof(struct decision)),
@@ -168,7 +168,7 @@ static void long_holds_share_one_budget_of_clock_jumps(G_GNUC_UNUSED void **stat
                                                          .patience = 100,
                                                          .flags = BREAKPOINT_UNHURRIED});
     assert_true(executor_run(executor, &(struct run_request){.plan = &plan}, &run, NULL));
-    assert_int_equal(run.verdict, VERDICT_PASSED);
+    assert_int_equal(run.result, RESULT_PASSED);
     assert_in_range(run.stall_ns / 1000000000, 1000, 10000);
     record_clear(&first);
     executor_free(executor);
@@ -180,7 +180,7 @@ static void the_watchdog_ends_an_unseen_block(G_GNUC_UNUSED void **state) {
     struct run run;
     plan_init(&plan, 1);
     assert_true(executor_run(executor, &(struct run_request){.plan = &plan}, &run, NULL));
-    assert_int_equal(run.verdict, VERDICT_PASSED);
+    assert_int_equal(run.result, RESULT_PASSED);
     assert_true(run.is_loose);
     executor_free(executor);
 }

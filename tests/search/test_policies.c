@@ -22,7 +22,7 @@ struct program {
 static char *order_under(struct program *program, const struct plan *plan) {
     struct run run;
     assert_true(executor_run(program->executor, &(struct run_request){.plan = plan}, &run, NULL));
-    assert_int_equal(run.verdict, VERDICT_PASSED);
+    assert_int_equal(run.result, RESULT_PASSED);
     unsigned threads = 0;
     struct trace_record each;
     for (struct trace_reader reader = trace_read(run.trace, run.trace_size);

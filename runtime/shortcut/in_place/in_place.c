@@ -126,7 +126,7 @@ static bool catch_signals(void) {
 
 // A run that is meant for another process means that this one has been replaced.
 static void await_request(uint32_t process) {
-    _Atomic uint32_t *turn = &process_channel->in_place_turn;
+    _Atomic uint32_t *turn = &process_channel->in_place_request;
     while (!*turn)
         REAL_CALL(SYS_futex, turn, FUTEX_WAIT, 0);
     if (*turn != process)
@@ -145,8 +145,8 @@ static _Noreturn void serve(void) {
         files_end_run();
         snapshot_restore();
         process_channel->in_place_result = server->result;
-        process_channel->in_place_turn = 0;
-        REAL_CALL(SYS_futex, &process_channel->in_place_turn, FUTEX_WAKE, INT_MAX);
+        process_channel->in_place_request = 0;
+        REAL_CALL(SYS_futex, &process_channel->in_place_request, FUTEX_WAKE, INT_MAX);
     }
 }
 

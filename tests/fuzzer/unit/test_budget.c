@@ -1,10 +1,10 @@
-// How a campaign shares out tests, turns and time.
+// How a campaign shares out tests, slices and time.
 #include "testing.h"
 
 #include "fuzzer/campaign/campaign.h"
-#include "fuzzer/campaign/summary.h"
-#include "fuzzer/worker/rota.h"
+#include "fuzzer/output/summary.h"
 #include "fuzzer/worker/run_timeout.h"
+#include "fuzzer/worker/test_queue.h"
 
 TEST(every_test_and_every_share_of_its_seeds_has_exactly_one_taker) {
     for (unsigned takers = 1; takers <= 9; takers++)
@@ -25,20 +25,20 @@ TEST(every_test_and_every_share_of_its_seeds_has_exactly_one_taker) {
         }
 }
 
-TEST(turns_go_to_the_test_that_gains_and_none_starves) {
-    g_autoptr(GArray) places = g_array_new(false, true, sizeof(struct rota_place));
-    g_array_set_size(places, 3);
-    unsigned turns[3] = {0};
-    for (unsigned turn = 0; turn < 1100; turn++) {
-        unsigned chosen = rota_choose(places);
-        if (turn < 3)
-            assert_int_equal(chosen, turn);
-        turns[chosen]++;
-        rota_charge(&g_array_index(places, struct rota_place, chosen), 1, chosen == 1);
+TEST(slices_go_to_the_test_that_gains_and_none_starves) {
+    g_autoptr(GArray) queue = g_array_new(false, true, sizeof(struct queued_test));
+    g_array_set_size(queue, 3);
+    unsigned slices[3] = {0};
+    for (unsigned slice = 0; slice < 1100; slice++) {
+        unsigned chosen = test_queue_choose(queue);
+        if (slice < 3)
+            assert_int_equal(chosen, slice);
+        slices[chosen]++;
+        test_queue_charge(&g_array_index(queue, struct queued_test, chosen), 1, chosen == 1);
     }
-    assert_int_equal(turns[0], 100);
-    assert_int_equal(turns[1], 900);
-    assert_int_equal(turns[2], 100);
+    assert_int_equal(slices[0], 100);
+    assert_int_equal(slices[1], 900);
+    assert_int_equal(slices[2], 100);
 }
 
 static const struct plan explore, check = {.flags = PLAN_CHECK};
@@ -95,7 +95,7 @@ TEST(the_coverage_curve_of_a_day_is_short_and_even) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_test_and_every_share_of_its_seeds_has_exactly_one_taker),
-        cmocka_unit_test(turns_go_to_the_test_that_gains_and_none_starves),
+        cmocka_unit_test(slices_go_to_the_test_that_gains_and_none_starves),
         cmocka_unit_test(the_timeout_follows_the_slowest_finished_run),
         cmocka_unit_test(the_timeout_grows_until_a_run_finishes_unless_it_was_given),
         cmocka_unit_test(the_coverage_curve_of_a_day_is_short_and_even),

@@ -1,0 +1,213 @@
+#include "fuzzer/afl/instance.h"
+
+#include <poll.h>
+#include <string.h>
+
+#include "common/format/channel.h"
+#include "common/format/limit.h"
+#include "common/format/plan_codec.h"
+#include "fuzzer/afl/fork_server.h"
+
+enum {
+    MAX_QUEUE_ENTRIES = 4096,
+    MAX_QUEUE_BYTES = 64 << 20,
+    SILENCE_LIMIT_MS = 30000,
+    LANDMARK_SIZE = 8, // The start of a trailer is its plan's seed, which no input holds by chance.
+};
+
+struct afl_instance {
+    struct afl_process process;
+    bool is_running, is_secondary;
+    struct fork_server server;
+    afl_planner *planner;
+    void *context;
+    uint64_t queue_entries, queue_bytes;
+
+    GBytes *parent, *parent_input; // The entry that AFL++ is working on.
+    struct plan parent_plan, scratch_plan;
+    GBytes *planned; // The planner's last entry, until it is run.
+
+    // AFL++ calibrates a new entry by running it again and again. A run is a function of its entry,
+    // so the last bitmap answers that for nothing.
+    GBytes *last;
+    uint8_t last_bitmap[BITMAP_SIZE];
+};
+
+struct afl_instance *afl_instance_start(const struct afl_settings *settings, afl_planner *planner,
+                                        void *context, GError **error) {
+    struct afl_instance *instance = g_new0(struct afl_instance, 1);
+    instance->server = FORK_SERVER_DETACHED;
+    instance->is_secondary = settings->has_peers && !settings->is_main;
+    instance->planner = planner;
+    instance->context = context;
+    instance->is_running = afl_process_start(&instance->process, settings, error);
+    if (instance->is_running)
+        return instance;
+    g_free(instance);
+    return NULL;
+}
+
+static char *end_process(struct afl_instance *instance) {
+    instance->is_running = false;
+    fork_server_detach(&instance->server);
+    return afl_process_end(&instance->process);
+}
+
+void afl_instance_free(struct afl_instance *instance) {
+    if (instance->is_running)
+        g_free(end_process(instance));
+    GBytes *held[] = {instance->parent, instance->parent_input, instance->planned, instance->last};
+    for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
+        g_bytes_unref(held[i]);
+    g_free(instance);
+}
+
+static void replace(GBytes **slot, GBytes *bytes) {
+    g_bytes_unref(*slot);
+    *slot = bytes;
+}
+
+static bool is_whole(struct afl_instance *instance, GBytes *entry) {
+    bool intact = false;
+    g_bytes_unref(plan_unpack(entry, &instance->scratch_plan, &intact));
+    return intact;
+}
+
+// A splice of two entries may not be whole; the last parent that was then stays.
+static void choose_parent(struct afl_instance *instance, GBytes *entry) {
+    if (instance->parent && (g_bytes_equal(entry, instance->parent) || !is_whole(instance, entry)))
+        return;
+    replace(&instance->parent, g_bytes_ref(entry));
+    replace(&instance->parent_input, plan_unpack(entry, &instance->parent_plan, NULL));
+}
+
+// What is left of a mutant of the parent without the ruins of the trailer: all before the trailer's
+// first bytes if they survived, or else all but its length.
+static GBytes *salvage_input(const struct afl_instance *instance, GBytes *mutant) {
+    size_t size = 0, parent_size = 0, input_size = g_bytes_get_size(instance->parent_input);
+    const char *bytes = g_bytes_get_data(mutant, &size);
+    const char *trailer =
+        (const char *)g_bytes_get_data(instance->parent, &parent_size) + input_size;
+    size_t trailer_size = parent_size - input_size;
+    const char *landmark =
+        size && trailer_size ? memmem(bytes, size, trailer, LANDMARK_SIZE) : NULL;
+    if (landmark)
+        return g_bytes_new(bytes, (size_t)(landmark - bytes));
+    return g_bytes_new(bytes, size > trailer_size ? size - trailer_size : MIN(size, input_size));
+}
+
+// NULL leaves the entry as it is.
+static GBytes *make_entry(struct afl_instance *instance, enum afl_request_type type,
+                          GBytes *entry) {
+    if (type == REQUEST_MUTATE) {
+        choose_parent(instance, entry);
+        return instance->planner(instance->context, &instance->parent_plan, instance->parent_input,
+                                 false);
+    }
+    if (!instance->parent || is_whole(instance, entry))
+        return NULL;
+    g_autoptr(GBytes) input = salvage_input(instance, entry);
+    return instance->planner(instance->context, &instance->parent_plan, input,
+                             !g_bytes_equal(input, instance->parent_input));
+}
+
+// `pipes` gets the descriptors that come with the bridge's request.
+static bool receive_header(int socket, struct afl_header *header, int pipes[2]) {
+    _Alignas(struct cmsghdr) char space[CMSG_SPACE(2 * sizeof(int))];
+    struct iovec part = {header, sizeof *header};
+    struct msghdr message = {
+        .msg_iov = &part, .msg_iovlen = 1, .msg_control = space, .msg_controllen = sizeof space};
+    if (recvmsg(socket, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof *header)
+        return false;
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    if (rights && rights->cmsg_len == CMSG_LEN(2 * sizeof(int)))
+        memcpy(pipes, CMSG_DATA(rights), 2 * sizeof(int));
+    return header->size <= AFL_MAX_ENTRY_SIZE;
+}
+
+// Bounds the queue by hiding coverage from AFL++: interleavings once it is half full, and all once
+// it is full. The search and the corpus still see everything.
+static size_t first_visible_byte(const struct afl_instance *instance) {
+    if (instance->queue_entries >= MAX_QUEUE_ENTRIES || instance->queue_bytes >= MAX_QUEUE_BYTES)
+        return BITMAP_SIZE;
+    bool is_half_full = instance->queue_entries >= MAX_QUEUE_ENTRIES / 2 ||
+                        instance->queue_bytes >= MAX_QUEUE_BYTES / 2;
+    return is_half_full ? BITMAP_EDGES_START : 0;
+}
+
+static bool serve_request(struct afl_instance *instance) {
+    int socket = instance->process.socket, pipes[2] = {-1, -1};
+    struct afl_header header;
+    if (!receive_header(socket, &header, pipes))
+        return false;
+    if (header.type == REQUEST_ATTACH) {
+        struct afl_attachment attachment;
+        return afl_receive(socket, &attachment, sizeof attachment) &&
+               fork_server_attach(&instance->server, &attachment, pipes);
+    }
+    size_t hidden = first_visible_byte(instance);
+    instance->queue_entries = header.queue_entries;
+    instance->queue_bytes = header.queue_bytes;
+    limit_count(LIMIT_AFL_QUEUE, first_visible_byte(instance) > hidden);
+    void *bytes = g_malloc(header.size);
+    g_autoptr(GBytes) entry = g_bytes_new_take(bytes, header.size);
+    if (!afl_receive(socket, bytes, header.size))
+        return false;
+
+    replace(&instance->planned, make_entry(instance, header.type, entry));
+    size_t size = 0;
+    const void *reply = instance->planned ? g_bytes_get_data(instance->planned, &size) : NULL;
+    return afl_send(socket, &(struct afl_header){.size = (uint32_t)size}, reply);
+}
+
+static bool repeat_answer(struct afl_instance *instance) {
+    return fork_server_answer(&instance->server, instance->last_bitmap,
+                              first_visible_byte(instance));
+}
+
+void afl_instance_answer(struct afl_instance *instance, const uint8_t *bitmap) {
+    memcpy(instance->last_bitmap, bitmap, BITMAP_SIZE);
+    repeat_answer(instance); // If afl-fuzz has gone, the next call will say so.
+}
+
+// Sets `*wanted` unless the last answer will do.
+static bool take_entry(struct afl_instance *instance, GBytes **wanted, bool *is_planned) {
+    g_autoptr(GBytes) entry = fork_server_take(&instance->server);
+    if (!entry)
+        return false;
+    *is_planned = instance->planned && g_bytes_equal(entry, instance->planned);
+    replace(&instance->planned, NULL);
+    if (!*is_planned && instance->last && g_bytes_equal(entry, instance->last))
+        return repeat_answer(instance);
+    replace(&instance->last, g_bytes_ref(entry));
+    *wanted = g_steal_pointer(&entry);
+    return true;
+}
+
+GBytes *afl_instance_next(struct afl_instance *instance, bool *is_planned, GError **error) {
+    GBytes *entry = NULL;
+    bool is_alive = true, is_silent = false;
+    afl_process_follow(&instance->process);
+    while (is_alive && !entry) {
+        struct pollfd sources[] = {{instance->server.control, POLLIN, 0},
+                                   {instance->process.socket, POLLIN, 0},
+                                   {instance->process.output, POLLIN, 0}};
+        // A secondary instance may sleep for a second as it starts, if it is ahead of the main one.
+        bool may_be_asleep = instance->is_secondary && instance->server.control < 0;
+        int ready = poll(sources, G_N_ELEMENTS(sources), may_be_asleep ? 0 : SILENCE_LIMIT_MS);
+        if ((ready < 0 && errno == EINTR) || (ready == 0 && may_be_asleep))
+            return NULL;
+        is_silent = ready <= 0;
+        if (sources[0].revents)
+            is_alive = take_entry(instance, &entry, is_planned);
+        else if (sources[1].revents)
+            is_alive = serve_request(instance);
+        else
+            is_alive = !is_silent && afl_process_drain(&instance->process);
+    }
+    if (!is_alive) {
+        g_autofree char *cause = end_process(instance);
+        error_set(error, "%s", is_silent ? "it stopped answering" : cause);
+    }
+    return entry;
+}

@@ -1,0 +1,196 @@
+#include "fuzzer/output/closing_lines.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/base/duration.h"
+#include "common/base/text.h"
+#include "common/format/limit.h"
+#include "fuzzer/output/console.h"
+#include "fuzzer/output/verdict.h"
+
+enum { MAX_LISTED = 20 };
+
+static void list_verdicts(json_t *tests) {
+    const char *listed;
+    json_t *test;
+    json_object_foreach(tests, listed, test) {
+        g_autofree char *name = text_for_terminal_line(listed, -1);
+        if (json_object_get(test, "verdict"))
+            console_say("test %s: %s", name, field_text(json_object_get(test, "verdict"), "text"));
+    }
+}
+
+static void warn_of_test(const json_t *test) {
+    g_autofree char *name = text_for_terminal_line(field_text(test, "name"), -1);
+    if (field_number(test, "failed_runs") && !field_number(test, "passed_runs"))
+        console_say("warning: %s failed in every run, so its failure is not a finding\n"
+                    "  check that it passes without conzz-fuzz",
+                    name);
+}
+
+static void warn_of_runs(const json_t *tests, const char *field, const char *what) {
+    uint64_t count = summary_total(tests, field);
+    if (count)
+        console_say("warning: %" PRIu64 " run%s %s", count, plural(count, "s"), what);
+}
+
+static void warn_of_limits(json_t *tests) {
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        uint64_t count = 0;
+        const char *name;
+        json_t *test;
+        json_object_foreach(tests, name, test) {
+            count += field_number(json_object_get(test, "limits"), limit_name(limit));
+        }
+        if (count)
+            console_say("limit %s was reached %" PRIu64 " time%s: %s", limit_name(limit), count,
+                        plural(count, "s"), limit_consequence(limit));
+    }
+}
+
+static void warn_of_tests(json_t *tests, bool has_failed) {
+    size_t searched = 0, usable = 0, unreached = 0;
+    const char *name, *note = "";
+    json_t *test;
+    json_object_foreach(tests, name, test) {
+        searched += field_is(test, "status", "searched");
+        usable += verdict_is_usable(test);
+        unreached += field_is(test, "status", "not-run");
+        note = field_text(test, "note");
+        if (field_is(test, "status", "searched"))
+            warn_of_test(test);
+    }
+    bool is_suite = json_object_size(tests) != 1;
+    if (usable && !searched)
+        console_say("warning: %s\n  check that the arguments and the input make it start threads",
+                    is_suite ? "no test ever had two threads at once, so no schedule was searched"
+                             : note);
+    else if (!usable && !is_suite && !has_failed)
+        console_say("warning: %s", note);
+    if (unreached && is_suite)
+        console_say("warning: the campaign ended before %zu test%s had run; the same command goes "
+                    "on with the rest",
+                    unreached, plural(unreached, "s"));
+}
+
+static void warn_of_counts(json_t *tests) {
+    uint64_t stalled = summary_total(tests, "stalled_failed_runs");
+    if (stalled)
+        console_say("notice: %" PRIu64 " run%s failed after a thread was held past --max-stall, "
+                    "which is not a finding",
+                    stalled, plural(stalled, "s"));
+    warn_of_runs(tests, "timed_out_runs", "timed out; see --timeout");
+    warn_of_runs(tests, "over_limit_runs", "passed a limit; see --max-memory and --max-output");
+    warn_of_runs(tests, "refused_runs", "could not be controlled to the end");
+    warn_of_runs(tests, "loose_runs",
+                 "blocked or spun out of conzz's sight; see loose_calls in summary.json");
+    warn_of_limits(tests);
+}
+
+static void list_rest(const json_t *summary, const char *field) {
+    size_t count = json_array_size(json_object_get(summary, field));
+    if (count > MAX_LISTED)
+        console_say("and %zu more under \"%s\" in summary.json", count - MAX_LISTED, field);
+}
+
+static void list_titles(const json_t *summary, const char *field, const char *label) {
+    const json_t *list = json_object_get(summary, field);
+    for (size_t i = 0; i < MIN(json_array_size(list), MAX_LISTED); i++) {
+        const json_t *finding = json_array_get(list, i);
+        g_autofree char *title = text_for_terminal_line(field_text(finding, "title"), -1);
+        console_say("%s: %s  [%s]", label, title, field_text(finding, "id"));
+    }
+    list_rest(summary, field);
+}
+
+static void list_undecided(const json_t *summary) {
+    FOR_EACH(finding, json_object_get(summary, "findings")) {
+        g_autofree char *title = text_for_terminal_line(field_text(finding, "title"), -1);
+        const char *whole = field_text(finding, "undecided");
+        g_autofree char *reason = text_for_terminal_line(whole, (gssize)strcspn(whole, "\n"));
+        if (*reason)
+            console_say("undecided: %s  [%s]\n  %s", title, field_text(finding, "id"), reason);
+    }
+}
+
+// The first of `ids` that is new, or else that is in the baseline; NULL if `by_id` has none.
+static const json_t *first_to_show(const json_t *ids, const json_t *by_id) {
+    const json_t *known = NULL;
+    FOR_EACH(id, ids) {
+        const json_t *finding = json_object_get(by_id, json_string_value(id));
+        if (finding && !field_flag(finding, "baseline"))
+            return finding;
+        known = known ? known : finding;
+    }
+    return known;
+}
+
+// Findings that share a cause take one line.
+static void list_groups(const json_t *summary) {
+    json_auto_t *by_id = json_object();
+    FOR_EACH(finding, json_object_get(summary, "findings")) {
+        if (!*field_text(finding, "undecided"))
+            json_object_set(by_id, field_text(finding, "id"), finding);
+    }
+    const json_t *groups = json_object_get(summary, "groups");
+    for (size_t i = 0; i < MIN(json_array_size(groups), MAX_LISTED); i++) {
+        const json_t *group = json_array_get(groups, i), *ids = json_object_get(group, "findings");
+        const json_t *shown = first_to_show(ids, by_id);
+        g_autofree char *title = text_for_terminal_line(field_text(group, "title"), -1);
+        if (shown)
+            console_say("%s: %s  [%s%s]",
+                        field_flag(shown, "baseline") ? "in the baseline" : "found", title,
+                        field_text(shown, "id"), json_array_size(ids) > 1 ? ", ..." : "");
+    }
+    list_rest(summary, "groups");
+}
+
+static void list_findings(struct checker *checker) {
+    json_auto_t *summary = json_object();
+    checker_summarise(checker, summary);
+    size_t i;
+    json_t *unused;
+    json_array_foreach(json_object_get(summary, "unused_suppressions"), i, unused) {
+        g_autofree char *entry = text_for_terminal_line(field_text(unused, "entry"), -1);
+        console_say("unused suppression: %s", entry);
+    }
+    list_titles(summary, "suppressed", "suppressed");
+    list_titles(summary, "fixed", "fixed");
+    list_titles(summary, "unconfirmed", "seen but not replayed");
+    list_titles(summary, "timing_dependent", "beyond --max-stall");
+    list_undecided(summary);
+    list_groups(summary);
+}
+
+static void say_totals(const json_t *tests, uint64_t runs, double seconds) {
+    g_autofree char *time = duration_format(seconds);
+    uint64_t pairs = summary_total(tests, "pairs");
+    uint64_t unproven = summary_total(tests, "unproven_candidates");
+    console_say("%" PRIu64 " run%s in %s, %" PRIu64 " concurrent call pair%s, %" PRIu64
+                " unproven candidate%s",
+                runs, plural(runs, "s"), time, pairs, plural(pairs, "s"), unproven,
+                plural(unproven, "s"));
+}
+
+void closing_lines_print(const struct summary *summary, struct checker *checker, json_t *tests,
+                         uint64_t runs, double seconds, const char *output) {
+    const json_t *outcome = summary->outcome;
+    bool has_failed = field_is(outcome, "state", "failed");
+    list_verdicts(summary->tests);
+    warn_of_tests(tests, has_failed);
+    warn_of_counts(tests);
+    list_findings(checker);
+    FOR_EACH(note, json_object_get(outcome, "notes")) {
+        console_say("%s", json_string_value(note));
+    }
+    if (has_failed)
+        return;
+    say_totals(tests, runs, seconds);
+    g_autofree char *folder = text_quote_word(output);
+    if (field_number(outcome, "exit_status") == EXIT_FOUND)
+        console_say("%s; read %s/report.html, or replay with conzz-validate %s",
+                    field_text(outcome, "headline"), folder, folder);
+    else
+        console_say("%s", field_text(outcome, "headline"));
+}

@@ -1,0 +1,417 @@
+#include "fuzzer/worker/worker_test.h"
+
+#include "common/base/json_fields.h"
+#include "common/base/text.h"
+#include "common/format/hash.h"
+#include "fuzzer/campaign/state.h"
+#include "fuzzer/output/folder.h"
+#include "fuzzer/output/summary.h"
+#include "fuzzer/worker/health.h"
+#include "fuzzer/worker/interrupts.h"
+#include "fuzzer/worker/messages.h"
+#include "fuzzer/worker/planner.h"
+#include "fuzzer/worker/run_timeout.h"
+#include "fuzzer/worker/tally.h"
+
+enum {
+    ONE_THREAD_RUNS_TO_PASS_OVER = 2,
+    ONE_THREAD_RUNS_TO_WARN = 100, // A long campaign should not keep this news to its end.
+    // In a suite, afl-fuzz is worth its start and its memory only for the tests that get most time.
+    AFL_AFTER_S = 2,
+    MAX_AFL_INSTANCES = 8,
+    BATCH_NS = 4000000,
+    BATCH_WITH_INPUTS_NS = 150000, // Here its own mutations matter more.
+};
+
+struct worker_test {
+    struct worker_context *worker;
+    const struct campaign *campaign;
+    const struct target *target;
+    unsigned number;
+    struct share seeds;
+    char *name;
+
+    struct executor *executor; // NULL until it is needed, and once the test is retired.
+    struct planner *planner;   // Likewise, with `state`.
+    struct state *state;
+    struct run_timeout timeout;
+    struct health health;
+    bool is_retired, is_unsaved, has_unlisted_runs, has_told_of_files, has_tried_check;
+    double seconds;
+    uint64_t batch_ns; // Of the runs from AFL++'s last one on.
+    json_t *news;      // With `tally`, what is new since the last report; NULL if nothing is.
+    struct tally tally;
+};
+
+struct worker_test *worker_test_new(struct worker_context *worker, unsigned number,
+                                    struct share seeds) {
+    const struct campaign *campaign = worker->campaign;
+    struct worker_test *test = g_new(struct worker_test, 1);
+    *test = (struct worker_test){
+        .worker = worker,
+        .campaign = campaign,
+        .target = campaign->targets->pdata[number],
+        .number = number,
+        .seeds = seeds,
+        .name = test_name(campaign->targets->pdata[number]),
+        .timeout = run_timeout_new(campaign->options->timeout_s, campaign_is_suite(campaign)),
+        .health = {.has_inputs = campaign->inputs != NULL,
+                   .has_checked = campaign->histories[number].was_searched},
+    };
+    return test;
+}
+
+static void close_parts(struct worker_test *test) {
+    if (test->planner) {
+        test->worker->afl_instances -= test->planner->afl != NULL;
+        planner_clear(test->planner);
+    }
+    g_clear_pointer(&test->planner, g_free);
+    g_clear_pointer(&test->state, state_free);
+    g_clear_pointer(&test->executor, executor_free);
+}
+
+void worker_test_free(struct worker_test *test) {
+    close_parts(test);
+    health_clear(&test->health);
+    json_decref(test->news);
+    g_free(test->name);
+    g_free(test);
+}
+
+static json_t *news(struct worker_test *test) {
+    if (!test->news)
+        test->news = json_pack("{ss}", "name", test->name);
+    return test->news;
+}
+
+static void retire(struct worker_test *test) {
+    news(test);
+    worker_test_conclude(test);
+    worker_test_report(test, true);
+    close_parts(test);
+    test->is_retired = true;
+}
+
+bool worker_test_is_retired(const struct worker_test *test) { return test->is_retired; }
+
+// A test that cannot be started is retired. Once it has been searched, the same failure is the
+// machine's, such as a full disk, and ends the campaign.
+static bool fail_to_start(struct worker_test *test, GError *cause, GError **error) {
+    if (test->health.status >= TEST_UNCHECKED) {
+        g_propagate_error(error, cause);
+        return false;
+    }
+    health_give_up(&test->health, cause->message);
+    g_error_free(cause);
+    retire(test);
+    return true;
+}
+
+static bool open_executor(struct worker_test *test, GError **error) {
+    const struct options *options = test->campaign->options;
+    struct run_limits limits = {.timeout_s = run_timeout_for_checks(&test->timeout),
+                                .heap_bytes = options->max_memory,
+                                .output_bytes = options->max_output};
+    if (test->executor)
+        return true;
+    test->executor = executor_new(test->target, &limits, error);
+    if (test->executor)
+        executor_allow_shortcuts(test->executor, options->shortcuts);
+    return test->executor != NULL;
+}
+
+// Differs between shards, workers and invocations, so that none repeats another's plans.
+static uint64_t derive_seed(const struct worker_test *test) {
+    const struct campaign *campaign = test->campaign;
+    uint64_t seed = hash_roll(campaign->options->seed, campaign->options->shard_index);
+    seed = hash_roll(seed, test->worker->index);
+    return hash_roll(seed, campaign->earlier_runs + campaign->shared->runs);
+}
+
+static void open_planner(struct worker_test *test) {
+    const struct campaign *campaign = test->campaign;
+    const struct options *options = campaign->options;
+    uint64_t seed = derive_seed(test);
+    struct planner *planner = test->planner = g_new0(struct planner, 1);
+    planner->rng.state = hash_roll(seed, 1);
+    planner->max_input_size = campaign->afl_program ? AFL_MAX_INPUT_SIZE : SIZE_MAX;
+    planner->search = search_new(&(struct search_options){
+        .seed = seed,
+        .strategy = options->strategy,
+        .max_stall_ns = (uint64_t)(options->max_stall_s * 1e9),
+        .kinds = options->kinds,
+        .faults = options->faults,
+        .worker = campaign->seeds.index * test->seeds.count + test->seeds.index,
+        .workers = campaign->seeds.count * test->seeds.count,
+    });
+    if (campaign->inputs)
+        planner->corpus = corpus_new(campaign->inputs, campaign->tokens, hash_roll(seed, 2));
+    test->state =
+        state_new(campaign, test->target, test->worker->index, planner->search, planner->corpus);
+    const char *notice = state_resume(test->state);
+    if (notice)
+        message_notice(test->worker->to_supervisor, "notice: %s", notice);
+}
+
+// Takes `cause`.
+static void lose_afl(struct worker_test *test, GError *cause) {
+    test->worker->has_lost_afl = true;
+    message_notice(test->worker->to_supervisor,
+                   "warning: afl-fuzz ended (%s); nothing is lost, and the built-in engine goes on",
+                   cause->message);
+    g_error_free(cause);
+}
+
+static void start_afl_if_due(struct worker_test *test) {
+    const struct campaign *campaign = test->campaign;
+    struct worker_context *worker = test->worker;
+    if (!campaign->afl_program || test->planner->afl || worker->has_lost_afl ||
+        test->health.status < TEST_ONE_THREAD || worker->afl_instances == MAX_AFL_INSTANCES ||
+        (campaign->targets->len > 1 && test->seconds < AFL_AFTER_S) ||
+        search_progress(test->planner->search).is_probing)
+        return;
+    g_autofree char *key = state_test_key(test->name);
+    g_autofree char *directory = g_build_filename(campaign->directory, FOLDER_AFL, key, NULL);
+    struct afl_settings settings = {
+        .program = campaign->afl_program,
+        .directory = directory,
+        .worker = worker->index,
+        .is_main = test->seeds.index == 0,
+        .has_peers = test->seeds.count > 1,
+        .seed = derive_seed(test),
+        .tokens = campaign->tokens,
+    };
+    GError *cause = NULL;
+    if (planner_start_afl(test->planner, settings, &cause))
+        worker->afl_instances++;
+    else
+        lose_afl(test, cause);
+}
+
+static const char *engine_name(const struct planner *planner) {
+    return planner->is_from_afl ? "afl" : "builtin";
+}
+
+json_t *worker_test_origin(const struct worker_test *test) {
+    const struct planner *planner = test->planner;
+    return planner ? json_pack("{ss ss}", "strategy", search_origin_name(&planner->plan), "engine",
+                               engine_name(planner))
+                   : NULL;
+}
+
+static bool check(struct worker_test *test, const struct run_request *request,
+                  const struct run *run, GError **error) {
+    executor_set_timeout(test->executor, run_timeout_for_checks(&test->timeout));
+    return checker_observe(test->worker->checker, test->executor, request, run, error);
+}
+
+static bool observe(struct worker_test *test, const struct run_request *request,
+                    const struct run *run, bool *has_gained, GError **error) {
+    struct planner *planner = test->planner;
+    *has_gained = search_observe(planner->search, request, run);
+    test->is_unsaved = test->has_unlisted_runs = true;
+    bool has_new_code =
+        planner->corpus && corpus_observe(planner->corpus, planner->input, run->bitmap);
+    *has_gained |= has_new_code;
+    return check(test, request, run, error) &&
+           (!has_new_code || state_save_input(test->state, planner->input, error));
+}
+
+static bool should_retire(const struct worker_test *test) {
+    const struct campaign *campaign = test->campaign;
+    // Another input may yet start a thread; so may a lone program, which has no rival for the time.
+    return test->health.is_hopeless || run_timeout_is_hopeless(&test->timeout) ||
+           (test->health.status == TEST_ONE_THREAD && campaign_is_suite(campaign) &&
+            !campaign->inputs && test->health.one_thread_runs >= ONE_THREAD_RUNS_TO_PASS_OVER);
+}
+
+static void tell_of_run(struct worker_test *test, const struct run *run) {
+    int to_supervisor = test->worker->to_supervisor;
+    const struct health *health = &test->health;
+    if (!test->has_told_of_files && executor_notice(test->executor)) {
+        test->has_told_of_files = true;
+        message_notice(to_supervisor, "notice: %s", executor_notice(test->executor));
+    }
+    if (run->refusal && health->status >= TEST_UNCHECKED)
+        message_notice(to_supervisor, "warning: a run was cut short: %s", run->refusal);
+    if (health->status == TEST_ONE_THREAD && !health->is_hopeless &&
+        health->one_thread_runs == ONE_THREAD_RUNS_TO_WARN)
+        message_notice(to_supervisor, "warning: %s has had only one thread so far", test->name);
+}
+
+// A round trip to afl-fuzz can cost more than a run, so the search follows each of AFL++'s runs
+// with a batch of its own.
+static void keep_batching(struct worker_test *test, const struct run *run) {
+    struct planner *planner = test->planner;
+    test->batch_ns = (planner->is_from_afl ? 0 : test->batch_ns) + run->wall_ns;
+    if (test->batch_ns < (planner->corpus ? BATCH_WITH_INPUTS_NS : BATCH_NS))
+        planner->is_from_search = false;
+}
+
+// A search that goes on from a saved one, or has only now met threads, may not soon check a run of
+// its own accord. After one such run has been cut short, it is left to choose.
+static void ensure_check(struct worker_test *test) {
+    const struct health *health = &test->health;
+    if (!health->has_checked && !test->has_tried_check &&
+        (health->status == TEST_NOT_RUN || health->status == TEST_UNCHECKED))
+        test->planner->plan.flags |= PLAN_CHECK;
+}
+
+static void judge_run(struct worker_test *test, const struct plan *plan, const struct run *run,
+                      double limit_s) {
+    const struct campaign *campaign = test->campaign;
+    test->has_tried_check |=
+        plan->flags & PLAN_CHECK && (run->threads > 1 || !run_has_finished(run));
+    // The time of a suite runs out during one test or another, which keeps the verdict that it had.
+    if (run->outcome != RUN_INTERRUPTED || !campaign_is_suite(campaign) ||
+        !campaign->histories[test->number].was_searched)
+        health_observe(&test->health, test->executor, plan, run, limit_s);
+    tell_of_run(test, run);
+}
+
+static bool run_once(struct worker_test *test, bool *has_gained, GError **error) {
+    struct planner *planner = test->planner;
+    GError *cause = NULL;
+    if (!planner_next(planner, &cause)) {
+        test->worker->afl_instances--;
+        lose_afl(test, g_steal_pointer(&cause));
+    }
+    ensure_check(test);
+    struct run_request request = {.plan = &planner->plan, .input = planner->input};
+    struct run run;
+    double limit_s = run_timeout_for(&test->timeout, request.plan);
+    executor_set_timeout(test->executor, limit_s);
+    if (!interrupts_run(test->executor, &request, &run, &cause))
+        return fail_to_start(test, cause, error);
+    planner_answer(planner, &run);
+    keep_batching(test, &run);
+
+    tally_run(&test->tally, news(test), request.plan, &run, engine_name(planner),
+              search_origin_name(request.plan));
+    run_timeout_observe(&test->timeout, request.plan, &run);
+    judge_run(test, request.plan, &run, limit_s);
+    if (!run.processes)
+        return true;
+    // Half a run would only mislead a search that has whole ones to learn from.
+    if (run.outcome == RUN_INTERRUPTED && test->timeout.has_finished)
+        return check(test, &request, &run, error);
+    return observe(test, &request, &run, has_gained, error);
+}
+
+struct meter {
+    int64_t start_us;
+    uint64_t first_run;
+};
+
+static struct meter start_meter(void) {
+    return (struct meter){g_get_monotonic_time(), executor_total_runs()};
+}
+
+static void charge(struct worker_test *test, struct meter meter) {
+    double seconds = (double)(g_get_monotonic_time() - meter.start_us) / G_USEC_PER_SEC;
+    test->seconds += seconds;
+    test->tally.seconds += seconds;
+    test->tally.runs += executor_total_runs() - meter.first_run;
+    limits_collect(test->tally.limits);
+    news(test);
+}
+
+bool worker_test_step(struct worker_test *test, bool *has_gained, GError **error) {
+    GError *cause = NULL;
+    if (!open_executor(test, &cause))
+        return fail_to_start(test, cause, error);
+    struct meter meter = start_meter();
+    if (!test->planner)
+        open_planner(test);
+    start_afl_if_due(test);
+    bool is_fine = run_once(test, has_gained, error);
+    charge(test, meter);
+    if (!test->is_retired && should_retire(test))
+        retire(test);
+    return is_fine;
+}
+
+bool worker_test_retry(struct worker_test *test, GError **error) {
+    GError *cause = NULL;
+    if (!open_executor(test, &cause))
+        return fail_to_start(test, cause, error);
+    struct meter meter = start_meter();
+    struct checker *checker = test->worker->checker;
+    bool is_fine = checker_retry(checker, test->executor, error) &&
+                   checker_resume(checker, test->executor, error);
+    limit_count(LIMIT_RETRY_TIME, interrupts_have_abandoned());
+    charge(test, meter);
+    if (executor_total_runs() == meter.first_run) // Most tests of a large suite have no findings.
+        g_clear_pointer(&test->executor, executor_free);
+    return is_fine;
+}
+
+void worker_test_conclude(struct worker_test *test) {
+    if (!test->planner)
+        return;
+    search_conclude(test->planner->search);
+    limits_collect(test->tally.limits);
+    news(test);
+}
+
+void worker_test_rest(struct worker_test *test) {
+    if (test->executor)
+        executor_rest(test->executor);
+}
+
+static void add_progress(struct worker_test *test, json_t *entry, bool in_full) {
+    struct search_progress progress = search_progress(test->planner->search);
+    _Atomic uint64_t *most_pairs = &test->campaign->shared->pairs[test->number];
+    if (progress.pairs > *most_pairs)
+        *most_pairs = progress.pairs;
+    state_describe(test->planner->search, in_full, entry);
+    field_set_key(entry, "key", state_key(test->state));
+    test->has_unlisted_runs &= !in_full;
+    json_object_set_new(entry, "pairs", json_integer((json_int_t)*most_pairs));
+    // One worker of several exhausts only its own share.
+    bool is_alone = test->seeds.count == 1 && test->campaign->seeds.count == 1;
+    json_add_count(entry, "exhausted_periods", is_alone ? progress.exhausted_periods : 0);
+}
+
+static void add_obstacles(const struct executor *executor, json_t *entry) {
+    const char *warm = executor_obstacle(executor, PATH_WARM);
+    const char *fast = executor_obstacle(executor, PATH_IN_PLACE);
+    if (*warm)
+        json_object_set_new(entry, "warm_path_obstacle", json_string(warm));
+    if (*fast)
+        json_object_set_new(entry, "fast_path_obstacle", json_string(fast));
+}
+
+void worker_test_report(struct worker_test *test, bool in_full) {
+    if (!test->news && !(in_full && test->planner && test->has_unlisted_runs))
+        return;
+    json_t *entry = news(test);
+    test->news = NULL;
+    tally_flush(&test->tally, entry);
+    if (test->executor)
+        add_obstacles(test->executor, entry);
+    if (test->health.status != TEST_NOT_RUN) {
+        json_object_set_new(entry, "status", json_string(test_status_name(test->health.status)));
+        json_object_set_new(entry, "cause", json_from_text(test->health.cause));
+        json_object_set_new(entry, "note", json_from_text(test->health.note));
+        json_add_count(entry, "threads", test->health.threads);
+    }
+    if (test->planner)
+        add_progress(test, entry, in_full);
+    message_send(test->worker->to_supervisor, json_pack("{so}", "test", entry));
+}
+
+bool worker_test_save(struct worker_test *test, GError **error) {
+    if (!test->state || !test->is_unsaved)
+        return true;
+    test->is_unsaved = false;
+    // Saving first means that the last of several workers to end reads all the others' work.
+    if (!state_save_search(test->state, error))
+        return false;
+    if (test->campaign->options->jobs > 1 || test->campaign->options->peers)
+        state_exchange(test->state);
+    limits_collect(test->tally.limits);
+    news(test);
+    return true;
+}
