@@ -1,6 +1,7 @@
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c candidates/*.c describe/*.c prove/*.c report/*.c store/*.c)
+file(GLOB sources CONFIGURE_DEPENDS
+  *.c candidates/*.c describe/*.c finding/*.c prove/*.c report/*.c store/*.c)
 add_library(conzz_checker STATIC ${sources})
 # libstdc++ is there for its demangler alone.
 target_link_libraries(conzz_checker

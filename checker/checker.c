@@ -55,7 +55,7 @@ void checker_close(struct checker *checker) {
     g_hash_table_unref(checker->polished);
     g_hash_table_unref(checker->counted);
     g_hash_table_unref(checker->own_suppressions);
-    json_decref(checker->baseline);
+    baseline_free(checker->baseline);
     observed_free(checker->observed);
     suppressions_free(checker->suppressions);
     describer_free(checker->describer);
@@ -66,13 +66,13 @@ void checker_close(struct checker *checker) {
 // A finding that one folder has replayed is not in doubt because another could not.
 static bool import_decision(struct checker *checker, const char *other_folder, uint64_t id,
                             GError **error) {
-    json_auto_t *own = store_load(checker->directory, SHELF_FINDINGS, id);
-    if (!json_object_get(own, "undecided"))
+    g_autoptr(finding_t) own = store_load(checker->directory, SHELF_FINDINGS, id);
+    if (!own || !*own->undecided)
         return true;
-    json_auto_t *other = store_load(other_folder, SHELF_FINDINGS, id);
-    if (!other || json_object_get(other, "undecided"))
+    g_autoptr(finding_t) other = store_load(other_folder, SHELF_FINDINGS, id);
+    if (!other || *other->undecided)
         return true;
-    json_object_del(own, "undecided");
+    own->undecided = "";
     return store_update(checker->directory, SHELF_FINDINGS, own, NULL, error);
 }
 

@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 
+#include "checker/report/inventory.h"
 #include "common/execution/executor.h"
 #include "common/format/trace.h"
 
@@ -17,8 +18,8 @@ struct checker_options {
     const char *baseline;     // An output folder or a summary.json of known findings, or NULL.
     bool is_repeatable;       // Decide nothing by real time, so that a seed repeats the campaign.
 
-    // Called once for each new finding, with its FINDING object and its text report.
-    void (*announce)(void *context, const json_t *finding, const char *report);
+    // Called once for each new finding, with its text report.
+    void (*announce)(void *context, const struct finding *finding, const char *report);
     // Called with a sentence that the user should read. May be NULL.
     void (*warn)(void *context, const char *text);
     // Asked before each run that the checker could do without, such as those of minimising.
@@ -54,13 +55,16 @@ bool checker_import(struct checker *checker, const char *other_folder, GError **
 // How many findings count for the exit status, other processes' included.
 size_t checker_finding_count(struct checker *checker);
 
-// Adds "findings" and the lists that stand apart from it to a summary.
-void checker_summarise(struct checker *checker, json_t *summary);
+// What the output folder holds now.
+struct inventory checker_inventory(struct checker *checker);
 
-// Writes the campaign's HTML page, SARIF and JUnit files from a complete summary. With a NULL
-// `checker` the page names no functions.
+// What it held when `summary` was written, as far as the reports need that.
+struct inventory checker_inventory_of_summary(const char *directory, const json_t *summary);
+
+// Writes the campaign's HTML page, SARIF and JUnit files from a complete summary and its inventory.
+// With a NULL `checker` the page names no functions.
 bool checker_write_reports(struct checker *checker, const char *directory, const json_t *summary,
-                           GError **error);
+                           const struct inventory *inventory, GError **error);
 
 // For when they cannot be brought up to date.
 void checker_remove_reports(const char *directory);

@@ -3,7 +3,6 @@
 #include "checker/state.h"
 
 #include "checker/report/text.h"
-#include "common/base/text.h"
 #include "common/format/hash.h"
 #include "common/format/limit.h"
 
@@ -13,42 +12,40 @@ enum { MAX_TESTS_LISTED = 20 };
 #define STORE(lab, function, ...)                                                                  \
     ((lab)->is_stopped |= (lab)->error || !function(__VA_ARGS__, &(lab)->error), !(lab)->error)
 
-static bool always_replays(const json_t *finding) {
-    const json_t *witness = json_object_get(finding, "witness");
-    return !json_object_get(finding, "undecided") &&
-           field_number(witness, "replays_shown") == field_number(witness, "replays");
+static bool always_replays(const struct finding *finding) {
+    return !*finding->undecided && finding->witness.replays_shown == finding->witness.replays;
 }
 
-enum standing filing_standing(const json_t *finding) {
+enum standing filing_standing(const struct finding *finding) {
     if (!always_replays(finding))
         return STANDING_UNSTEADY;
-    return field_is(finding, "proof", "ordering") ? STANDING_ORDERING : STANDING_SETTLED;
+    return finding->proof == PROOF_ORDERING ? STANDING_ORDERING : STANDING_SETTLED;
 }
 
-bool filing_suppress(struct checker *checker, struct lab *lab, json_t *finding) {
+bool filing_suppress(struct checker *checker, struct lab *lab, struct finding *finding) {
     const char *entry = suppressions_match(checker->suppressions, finding);
     if (!entry)
         return false;
-    field_set_text(finding, "suppressed_by", entry);
+    finding->suppressed_by = finding_keep(finding, entry);
     (void)STORE(lab, store_add, checker->directory, SHELF_SUPPRESSED, finding, NULL, NULL);
     return true;
 }
 
-void filing_unconfirmed(struct checker *checker, struct lab *lab, json_t *finding,
+void filing_unconfirmed(struct checker *checker, struct lab *lab, struct finding *finding,
                         struct witness *witness, uint64_t first_run) {
-    field_set_number(finding, "first_run", first_run);
+    finding->first_run = first_run;
     witness_label(witness, finding);
-    json_auto_t *stored = store_load(checker->directory, SHELF_UNCONFIRMED, witness->id);
-    if (field_flag(stored, "waiting") || (stored && field_flag(finding, "waiting")))
+    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_UNCONFIRMED, witness->id);
+    if (stored && (stored->is_waiting || finding->is_waiting))
         (void)STORE(lab, store_update, checker->directory, SHELF_UNCONFIRMED, finding, witness);
     else
         (void)STORE(lab, store_add, checker->directory, SHELF_UNCONFIRMED, finding, witness, NULL);
 }
 
-static bool improves_on(const json_t *finding, const json_t *stored) {
+static bool improves_on(const struct finding *finding, const struct finding *stored) {
     if (always_replays(finding) != always_replays(stored))
         return always_replays(finding);
-    return field_is(stored, "proof", "ordering") && field_is(finding, "proof", "adjacent");
+    return stored->proof == PROOF_ORDERING && finding->proof == PROOF_ADJACENT;
 }
 
 // Returns true if the proof is now the stored finding.
@@ -56,14 +53,14 @@ static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof
     const char *directory = checker->directory;
     uint64_t id = proof->bug.id;
     struct memo *memo = checker_memo(checker, id);
-    json_auto_t *stored = store_load(directory, SHELF_FINDINGS, id);
+    g_autoptr(finding_t) stored = store_load(directory, SHELF_FINDINGS, id);
     memo->standing = stored ? filing_standing(stored) : STANDING_SETTLED;
     if (!kinds_include(checker->options.kinds, proof->bug.kind) ||
         filing_suppress(checker, lab, proof->finding))
         return false;
 
     if (stored)
-        proof->first_run = field_number(stored, "first_run");
+        proof->first_run = stored->first_run;
     proof_record(proof);
     if (proof->bug.kind != BUG_RACE && proof->bug.stall_ns > checker->options.max_stall_ns) {
         if (!stored && STORE(lab, store_add, directory, SHELF_TIMING_DEPENDENT, proof->finding,
@@ -75,7 +72,7 @@ static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof
         return false;
     memo->standing = filing_standing(proof->finding);
     if (stored) {
-        field_copy(proof->finding, stored, "tests");
+        finding_inherit_tests(proof->finding, stored);
         return STORE(lab, store_update, directory, SHELF_FINDINGS, proof->finding, proof->witness);
     }
     if (!STORE(lab, store_add, directory, SHELF_FINDINGS, proof->finding, proof->witness,
@@ -87,9 +84,10 @@ static bool shelve(struct checker *checker, struct lab *lab, struct proof *proof
 }
 
 // A slow program can spare few runs, so they go to the first race on each variable.
-static bool deserves_polish(struct checker *checker, const struct lab *lab, const json_t *finding) {
+static bool deserves_polish(struct checker *checker, const struct lab *lab,
+                            const struct finding *finding) {
     g_autofree char *storage = finding_storage(finding);
-    return !lab->slow_run_ns || !storage || finding_kind(finding) != BUG_RACE ||
+    return !lab->slow_run_ns || !storage || finding->kind != BUG_RACE ||
            g_hash_table_add(checker->polished, GSIZE_TO_POINTER(hash_text(storage)));
 }
 
@@ -104,14 +102,13 @@ static void polish(struct checker *checker, struct lab *lab, struct proof *proof
     limit_count(LIMIT_POLISH, lab->has_refused || lab->is_stopped);
 }
 
-static void announce(struct checker *checker, const json_t *finding) {
+static void announce(struct checker *checker, const struct finding *finding) {
     g_autofree char *caveat = baseline_caveat(checker->baseline, finding);
     if (caveat && checker->options.warn)
         checker->options.warn(checker->options.context, caveat);
     if (!checker->options.announce || baseline_has(checker->baseline, finding))
         return;
-    g_autofree char *folder =
-        store_path(checker->directory, SHELF_FINDINGS, field_key(finding, "id"));
+    g_autofree char *folder = store_path(checker->directory, SHELF_FINDINGS, finding->id);
     g_autofree char *report = report_text(finding, folder);
     checker->options.announce(checker->options.context, finding, report);
 }
@@ -125,7 +122,7 @@ void filing_submit(struct checker *checker, struct lab *lab, struct proof *proof
             polish(checker, lab, &proofs[i]);
         if (proofs[i].is_new)
             announce(checker, proofs[i].finding);
-        json_decref(proofs[i].finding);
+        finding_free(proofs[i].finding);
         witness_free(proofs[i].witness);
     }
 }
@@ -136,15 +133,13 @@ void filing_credit_test(struct checker *checker, struct lab *lab, uint64_t id) {
     if (checker_memo(checker, id)->standing < STANDING_UNSTEADY ||
         !g_hash_table_add(checker->credited, key))
         return;
-    json_auto_t *finding = store_load(checker->directory, SHELF_FINDINGS, id);
-    json_auto_t *name = json_from_text(test);
-    if (!finding)
+    g_autoptr(finding_t) finding = store_load(checker->directory, SHELF_FINDINGS, id);
+    if (!finding || finding->tests.count >= MAX_TESTS_LISTED)
         return;
-    json_t *tests = field_array(finding, "tests");
-    FOR_EACH (listed, tests) {
-        if (json_equal(listed, name))
+    const char *name = finding_keep(finding, test);
+    FOR_EACH_IN (listed, finding->tests)
+        if (g_str_equal(*listed, name))
             return;
-    }
-    if (json_array_size(tests) < MAX_TESTS_LISTED && json_array_append(tests, name) == 0)
-        (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, finding, NULL);
+    LIST_ADD(finding->tests, name);
+    (void)STORE(lab, store_update, checker->directory, SHELF_FINDINGS, finding, NULL);
 }

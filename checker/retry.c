@@ -1,6 +1,8 @@
 // At the start of a resumed campaign: which of the folder's findings has a rebuild cured?
 #include "checker/state.h"
 
+#include <inttypes.h>
+
 #include "checker/prove/evidence.h"
 #include "checker/prove/recheck.h"
 #include "common/execution/build_files.h"
@@ -19,20 +21,17 @@ static bool is_same_test(const struct target *one, const struct target *other) {
 }
 
 // Stores the bug as this build shows it: its lines may have moved, and an edit changes its id.
-static bool refresh(struct checker *checker, const json_t *stored, const struct witness *old,
-                    const struct recheck *result, GError **error) {
-    static const char *const kept[] = {"first_run", "tests", "impact", "witness"};
-    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
-        field_copy(result->finding, stored, kept[i]);
+static bool refresh(struct checker *checker, const struct finding *stored,
+                    const struct witness *old, const struct recheck *result, GError **error) {
+    finding_inherit(result->finding, stored);
     struct witness witness = result->witness ? *result->witness : *old;
     witness.target = (struct target *)executor_target(checker->executor);
-    witness.id = field_key(result->finding, "id");
+    witness.id = result->finding->id;
     witness.kind = old->kind;
     witness.build = target_build_id(witness.target);
     if (result->witness) {
-        json_t *facts = field_object(result->finding, "witness");
-        field_set_number(facts, "forced_switches", decisions_forced(witness.decisions, UINT32_MAX));
-        json_object_del(facts, "minimal");
+        result->finding->witness.forced_switches = decisions_forced(witness.decisions, UINT32_MAX);
+        result->finding->witness.is_minimal = false;
     }
     if (witness.id == old->id)
         return store_update(checker->directory, SHELF_FINDINGS, result->finding, &witness, error);
@@ -40,29 +39,26 @@ static bool refresh(struct checker *checker, const json_t *stored, const struct 
            store_remove(checker->directory, SHELF_FINDINGS, old->id, error);
 }
 
-static bool has_newer_code(const struct checker *checker, enum shelf shelf, const json_t *stored) {
-    g_autofree char *folder = store_path(checker->directory, shelf, field_key(stored, "id"));
+static bool has_newer_code(const struct checker *checker, enum shelf shelf,
+                           const struct finding *stored) {
+    g_autofree char *folder = store_path(checker->directory, shelf, stored->id);
     return evidence_has_newer_code(stored, folder);
 }
 
-static bool is_outdated(const json_t *stored, const json_t *now) {
-    static const char *const facts[] = {"id", "locations", "run", "undecided"};
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        json_t *old = json_object_get(stored, facts[i]), *new = json_object_get(now, facts[i]);
-        if (old != new && !json_equal(old, new))
-            return true;
-    }
-    return false;
+// Whether the two differ in where the bug is, or in what a fix would be judged against.
+static bool is_outdated(const struct finding *stored, const struct finding *now) {
+    return stored->id != now->id || *stored->undecided ||
+           !finding_has_same_locations(stored, now) ||
+           !circumstances_are_same(&stored->run, &now->run);
 }
 
-static bool keep_undecided(struct checker *checker, json_t *stored, const char *reason,
+static bool keep_undecided(struct checker *checker, struct finding *stored, const char *reason,
                            GError **error) {
-    g_autofree char *warning =
-        g_strdup_printf("%s [%s] did not replay, but it stays: %s", field_text(stored, "title"),
-                        field_text(stored, "id"), reason);
+    g_autofree char *warning = g_strdup_printf(
+        "%s [%016" PRIx64 "] did not replay, but it stays: %s", stored->title, stored->id, reason);
     if (checker->options.warn)
         checker->options.warn(checker->options.context, warning);
-    field_set_text(stored, "undecided", reason);
+    stored->undecided = finding_keep(stored, reason);
     return store_update(checker->directory, SHELF_FINDINGS, stored, NULL, error);
 }
 
@@ -89,17 +85,18 @@ static struct recheck recheck_in_full(struct lab *lab, const struct stored *stor
 
 static bool retry_finding(struct checker *checker, struct lab *lab, const struct witness *witness,
                           GError **error) {
-    json_auto_t *stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
+    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
+    if (!stored)
+        return true;
     bool is_same_build = witness->build == target_build_id(executor_target(lab->executor)) &&
                          !has_newer_code(checker, SHELF_FINDINGS, stored);
-    if (!stored || !kinds_include(checker->options.kinds, witness->kind) ||
+    if (!kinds_include(checker->options.kinds, witness->kind) ||
         suppressions_match(checker->suppressions, stored) ||
         !can_afford(checker, lab, is_same_build))
         return true;
     g_autofree char *folder = store_path(checker->directory, SHELF_FINDINGS, witness->id);
     struct recheck result = recheck_in_full(lab, &(struct stored){witness, stored, folder});
-    bool may_be_chance =
-        is_same_build && field_flag(json_object_get(stored, "witness"), "unsteady");
+    bool may_be_chance = is_same_build && stored->witness.is_unsteady;
     const char *reason = result.obstacle ? result.obstacle : result.doubt;
     bool ok = lab_finish(lab, error);
     if (ok && !lab->is_stopped && result.finding) {
@@ -140,8 +137,8 @@ static bool forget_suppressed(struct checker *checker, GError **error) {
     g_autoptr(GArray) ids = store_list(checker->directory, SHELF_SUPPRESSED);
     for (guint i = 0; i < ids->len; i++) {
         uint64_t id = g_array_index(ids, uint64_t, i);
-        json_auto_t *stored = store_load(checker->directory, SHELF_SUPPRESSED, id);
-        if (has_newer_code(checker, SHELF_SUPPRESSED, stored) &&
+        g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_SUPPRESSED, id);
+        if (stored && has_newer_code(checker, SHELF_SUPPRESSED, stored) &&
             !store_remove(checker->directory, SHELF_SUPPRESSED, id, error))
             return false;
     }

@@ -14,7 +14,7 @@ enum { GLIMPSE_GROWTH = 3 };
 
 struct suspect {
     struct bug seen;
-    json_t *seen_as; // Its description, from the run that showed it.
+    struct finding *seen_as; // Its description, from the run that showed it.
     struct proof proof;
 };
 
@@ -37,8 +37,8 @@ static void sighting_free(struct checker *checker, struct sighting *sighting) {
     for (guint i = 0; i < sighting->suspects->len; i++) {
         struct suspect *suspect = suspect_at(sighting, i);
         checker_memo(checker, suspect->seen.id)->is_queued = false;
-        json_decref(suspect->seen_as);
-        json_decref(suspect->proof.finding);
+        finding_free(suspect->seen_as);
+        finding_free(suspect->proof.finding);
     }
     g_array_unref(sighting->suspects);
     witness_free(sighting->witness);
@@ -120,7 +120,7 @@ static struct sighting *queue_sighting(struct checker *checker, const struct run
 
 // Another process may have proven the bug since this one last looked.
 static bool is_known_elsewhere(struct checker *checker, struct memo *memo, const struct bug *bug) {
-    json_auto_t *stored = store_load(checker->directory, SHELF_FINDINGS, bug->id);
+    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_FINDINGS, bug->id);
     if (!stored)
         return false;
     memo->standing = filing_standing(stored);
@@ -161,8 +161,8 @@ static bool is_of_target(const struct witness *witness, const struct target *tar
 }
 
 static void load_if_waiting(struct checker *checker, uint64_t id) {
-    json_auto_t *stored = store_load(checker->directory, SHELF_UNCONFIRMED, id);
-    if (!field_flag(stored, "waiting") || !is_wanted(checker, finding_kind(stored)))
+    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_UNCONFIRMED, id);
+    if (!stored || !stored->is_waiting || !is_wanted(checker, stored->kind))
         return;
     g_autofree char *folder = store_path(checker->directory, SHELF_UNCONFIRMED, id);
     g_autofree char *path = g_build_filename(folder, WITNESS_FILE, NULL);
@@ -174,13 +174,13 @@ static void load_if_waiting(struct checker *checker, uint64_t id) {
     }
     target_free(witness->target); // The tree may have moved.
     witness->target = target_copy(target);
-    json_object_del(stored, "waiting");
+    stored->is_waiting = false;
     struct suspect suspect = {.seen = {.id = id, .kind = witness->kind},
-                              .seen_as = json_incref(stored)};
+                              .seen_as = g_steal_pointer(&stored)};
     struct sighting *sighting = g_new(struct sighting, 1);
     *sighting = (struct sighting){.witness = witness,
                                   .suspects = g_array_new(false, false, sizeof suspect),
-                                  .run_number = field_number(stored, "first_run"),
+                                  .run_number = suspect.seen_as->first_run,
                                   .glimpse_s = FIRST_GLIMPSE_S,
                                   .was_waiting = true};
     g_array_append_val(sighting->suspects, suspect);
@@ -244,7 +244,7 @@ static void drop_suppressed(struct checker *checker, struct lab *lab, struct sig
             continue;
         memo->standing = STANDING_SETTLED;
         memo->is_queued = false;
-        json_decref(suspect->seen_as);
+        finding_free(suspect->seen_as);
         g_array_remove_index(sighting->suspects, i);
     }
 }
@@ -297,7 +297,7 @@ static void put_off(struct checker *checker, struct lab *lab, struct sighting *s
         if (memo->standing != STANDING_OPEN || !is_wanted(checker, suspect->seen.kind) ||
             suppressions_match(checker->suppressions, suspect->seen_as))
             continue;
-        field_set_flag(suspect->seen_as, "waiting", true);
+        suspect->seen_as->is_waiting = true;
         filing_unconfirmed(checker, lab, suspect->seen_as, sighting->witness, sighting->run_number);
     }
 }

@@ -35,7 +35,7 @@ struct checker {
     struct describer *describer;
     struct suppressions *suppressions;
     struct observed *observed;
-    json_t *baseline; // May be NULL.
+    struct baseline *baseline; // May be NULL.
     struct budget budget;
 
     GHashTable *memos;              // Bug id to struct memo.
@@ -69,13 +69,13 @@ void verdicts_note(struct checker *checker, struct lab *lab, const struct run_re
 void verdicts_free_test(void *test);
 
 // filing.c
-enum standing filing_standing(const json_t *finding);
+enum standing filing_standing(const struct finding *finding);
 
 // Stores the description apart, and returns true, if a suppression matches it.
-bool filing_suppress(struct checker *checker, struct lab *lab, json_t *finding);
+bool filing_suppress(struct checker *checker, struct lab *lab, struct finding *finding);
 
-// Stores a bug that did not replay, or that has the flag "waiting" because no replay was made.
-void filing_unconfirmed(struct checker *checker, struct lab *lab, json_t *finding,
+// Stores a bug that did not replay, or that is waiting because no replay was made.
+void filing_unconfirmed(struct checker *checker, struct lab *lab, struct finding *finding,
                         struct witness *witness, uint64_t first_run);
 
 // Stores each proof where it belongs; then shrinks, weighs and announces the new findings.

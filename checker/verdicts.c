@@ -85,8 +85,8 @@ static struct bug read_failure(struct lab *lab, const struct test *test, const s
 }
 
 static bool is_stored(const struct checker *checker, uint64_t id) {
-    json_auto_t *stored = store_load(checker->directory, SHELF_FINDINGS, id);
-    return stored && !json_object_get(stored, "undecided");
+    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_FINDINGS, id);
+    return stored && !*stored->undecided;
 }
 
 // Returns false unless each run ends as it did. Stops early at a failure that is already a finding.
@@ -130,7 +130,7 @@ static void confirm(struct checker *checker, struct lab *lab, struct test *test,
     } else {
         if (proof.finding && !lab->is_stopped && !failing->plan.fault_count)
             filing_unconfirmed(checker, lab, proof.finding, failing, proof.first_run);
-        json_decref(proof.finding);
+        finding_free(proof.finding);
         g_clear_pointer(&test->passing.witness, witness_free);
     }
     witness_free(failing);

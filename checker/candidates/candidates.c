@@ -1,6 +1,7 @@
 #include "checker/candidates/candidates.h"
 
 #include "checker/candidates/sweep.h"
+#include "common/base/json_fields.h"
 #include "common/format/hash.h"
 #include "common/format/plan_codec.h"
 #include "common/format/trace_reader.h"
@@ -25,8 +26,9 @@ struct candidate {
     GBytes *run; // The plan and input that showed it, packed. NULL once it is proven.
     enum candidate_order best_order;
     enum candidate_urgency urgency;
-    GList link; // In the queue of its urgency.
-    json_t *locations;
+    GList link;     // In the queue of its urgency.
+    char *files[2]; // Of the two accesses; NULL for one that no run showed.
+    uint32_t lines[2];
     unsigned tries;
     unsigned proofs;
     bool is_stale; // `seen` has been tried, so a later sighting replaces it.
@@ -45,7 +47,8 @@ struct candidates {
 static void candidate_free(void *pointer) {
     struct candidate *candidate = pointer;
     g_clear_pointer(&candidate->run, g_bytes_unref);
-    json_decref(candidate->locations);
+    g_free(candidate->files[0]);
+    g_free(candidate->files[1]);
     g_free(candidate);
 }
 
@@ -82,7 +85,6 @@ static struct candidate *insert(struct candidates *candidates, uint64_t id) {
     candidate->best_order = ORDER_SYNC;
     candidate->member.seen = &candidate->seen;
     candidate->link.data = candidate;
-    candidate->locations = json_array();
     g_hash_table_insert(candidates->by_id, &candidate->seen.id, candidate);
     return candidate;
 }
@@ -137,13 +139,11 @@ bool candidates_add(struct candidates *candidates, const struct trace_candidate 
 
 static void locate(struct candidates *candidates, const struct trace_record *record) {
     const struct trace_candidate *seen = record->body;
-    const struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &seen->id);
-    json_array_clear(candidate->locations);
+    struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &seen->id);
     for (unsigned side = 0; side < 2; side++) {
-        g_autofree char *file = g_utf8_make_valid(trace_text(record, side), -1);
-        json_int_t line = side ? seen->second.line : seen->first.line;
-        json_array_append_new(candidate->locations,
-                              json_pack("{s:s, s:I}", "file", file, "line", line));
+        g_free(candidate->files[side]);
+        candidate->files[side] = g_strdup(trace_text(record, side));
+        candidate->lines[side] = side ? seen->second.line : seen->first.line;
     }
 }
 
@@ -424,11 +424,14 @@ size_t candidates_untried(const struct candidates *candidates) {
 static json_t *describe(const struct candidate *candidate) {
     static const char *const ordered_by[] = {
         [ORDER_NONE] = "nothing", [ORDER_WEAK] = "weak atomics", [ORDER_SYNC] = "synchronisation"};
-    char id[17];
-    g_snprintf(id, sizeof id, "%016" G_GINT64_MODIFIER "x", candidate->seen.id);
-    return json_pack("{s:s, s:s, s:i, s:O}", "id", id, "ordered_by",
+    json_t *locations = json_array();
+    for (unsigned side = 0; side < 2; side++)
+        json_array_append_new(locations,
+                              json_pack("{so sI}", "file", json_from_text(candidate->files[side]),
+                                        "line", (json_int_t)candidate->lines[side]));
+    return json_pack("{so ss si so}", "id", json_from_key(candidate->seen.id), "ordered_by",
                      ordered_by[candidate->best_order], "tries", candidate->tries, "locations",
-                     candidate->locations);
+                     locations);
 }
 
 void candidates_list(const struct candidates *candidates, size_t limit, json_t *array) {
@@ -437,8 +440,7 @@ void candidates_list(const struct candidates *candidates, size_t limit, json_t *
             for (const GList *link = candidates->queues[urgency].head; link && limit;
                  link = link->next) {
                 const struct candidate *candidate = link->data;
-                if (candidate->best_order == order && !candidate->proofs &&
-                    json_array_size(candidate->locations)) {
+                if (candidate->best_order == order && !candidate->proofs && candidate->files[0]) {
                     json_array_append_new(array, describe(candidate));
                     limit--;
                 }

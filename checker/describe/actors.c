@@ -33,95 +33,89 @@ char *scene_thread(const struct scene *scene, uint64_t key, uint32_t number) {
 }
 
 // The type is unknown: small numbers read best as signed integers, and the rest as pointers do.
-static void set_value(json_t *actor, const char *name, uint64_t value, uint64_t size) {
+static const char *show_value(struct finding *finding, uint64_t value, uint64_t size) {
     int64_t number = size == 4 ? (int32_t)value : (int64_t)value;
     if (number >= INT32_MIN && number <= INT32_MAX)
-        field_set_format(actor, name, "%" PRId64, number);
-    else
-        field_set_format(actor, name, "0x%" PRIx64, value);
+        return finding_format(finding, "%" PRId64, number);
+    return finding_format(finding, "0x%" PRIx64, value);
 }
 
-static json_t *read_actor(const struct scene *scene, const struct trace_record *record) {
+static void add_actor(const struct scene *scene, const struct trace_record *record,
+                      struct finding *finding) {
     const struct trace_actor *body = record->body;
-    json_t *actor = json_object();
     g_autofree char *thread = scene_thread(scene, body->thread, body->thread_number);
     g_autofree char *other = scene_thread(scene, body->other, body->other_number);
-    field_set_text(actor, "role", actor_role_name(body->role));
-    field_set_text(actor, "thread", thread);
-    field_set_text(actor, "thread_name", trace_text(record, 1));
-    field_set_text(actor, "other", body->other ? other : NULL);
     g_autofree char *operation = symbol_demangle(trace_text(record, 0));
-    field_set_text(actor, "operation", operation);
-    field_set_flag(actor, "writes", body->flags & ACTOR_WRITES);
-    field_set_flag(actor, "atomic", body->flags & ACTOR_ATOMIC);
-    if (body->address)
-        field_set_key(actor, "address", body->address);
-    if (body->size)
-        field_set_number(actor, "size", body->size);
+    struct actor actor = no_actor;
+    actor.role = body->role;
+    actor.thread = finding_keep(finding, thread);
+    actor.thread_name = finding_keep(finding, trace_text(record, 1));
+    actor.other = finding_keep(finding, body->other ? other : NULL);
+    actor.operation = finding_keep(finding, operation);
+    actor.writes = body->flags & ACTOR_WRITES;
+    actor.is_atomic = body->flags & ACTOR_ATOMIC;
+    actor.address = body->address;
+    actor.size = body->size;
     if (body->flags & ACTOR_HAS_VALUE)
-        set_value(actor, "value", body->value, body->size);
-    field_set_key(actor, "site", body->site);
-    field_set_key(actor, "context", body->context);
-    field_array(actor, "stack");
-    return actor;
+        actor.value = show_value(finding, body->value, body->size);
+    actor.site = body->site;
+    actor.context = body->context;
+    LIST_ADD(finding->actors, actor);
 }
 
-static void add_frame(const struct scene *scene, const struct trace_record *record, json_t *stack) {
+static void add_frame(const struct scene *scene, const struct trace_record *record,
+                      struct finding *finding, struct actor *actor) {
     const struct trace_frame *body = record->body;
-    if (json_array_size(stack) >= MAX_FRAMES)
+    if (actor->stack.count >= MAX_FRAMES)
         return;
     if (!*trace_text(record, 0)) {
-        symbols_add_frames(scene->symbols, trace_text(record, 2), body->offset, stack);
-        FOR_EACH (frame, stack) {
-            field_set_flag(frame, "plumbing", body->is_plumbing);
-        }
+        symbols_add_frames(scene->symbols, trace_text(record, 2), body->offset, finding, actor);
+        FOR_EACH_IN (frame, actor->stack)
+            frame->is_plumbing |= body->is_plumbing != 0;
         return;
     }
-    json_t *frame = json_object();
     g_autofree char *function = symbol_demangle(trace_text(record, 0));
-    field_set_text(frame, "function", function);
-    field_set_text(frame, "file", trace_text(record, 1));
-    field_set_number(frame, "line", body->line);
-    field_set_number(frame, "column", body->column);
-    field_set_text(frame, "module", trace_text(record, 2));
-    field_set_flag(frame, "standard", body->is_standard);
-    field_set_flag(frame, "plumbing", body->is_plumbing);
-    field_set_flag(frame, "chooser", body->is_chooser);
-    json_array_append_new(stack, frame);
+    struct frame frame = {.at = {.file = finding_keep(finding, trace_text(record, 1)),
+                                 .function = finding_keep(finding, function),
+                                 .line = body->line,
+                                 .column = body->column},
+                          .module = finding_keep(finding, trace_text(record, 2)),
+                          .is_standard = body->is_standard,
+                          .is_plumbing = body->is_plumbing,
+                          .names_object = body->is_chooser};
+    LIST_ADD(actor->stack, frame);
 }
 
-static void name_expression(const struct scene *scene, json_t *actor) {
-    bool has_object = field_key(actor, "address") || actor_has_role(actor, ROLE_WEAK_ATOMIC);
-    if (!has_object || actor_has_role(actor, ROLE_ALLOCATED))
+static void name_expression(const struct scene *scene, struct finding *finding,
+                            struct actor *actor) {
+    bool has_object = actor->address || actor->role == ROLE_WEAK_ATOMIC;
+    if (!has_object || actor->role == ROLE_ALLOCATED)
         return;
-    if (g_str_has_prefix(field_text(actor, "operation"), "virtual")) {
-        if (!actor_has_role(actor, ROLE_SWITCHED))
-            field_set_text(actor, "expression", "vptr");
+    if (g_str_has_prefix(actor->operation, "virtual")) {
+        if (actor->role != ROLE_SWITCHED)
+            actor->expression = "vptr";
         return;
     }
-    const json_t *frame = actor_frame(actor);
-    const char *line =
-        sources_line(scene->sources, field_text(frame, "file"), field_number(frame, "line"));
+    const struct frame *frame = actor_frame(actor);
+    const char *line = sources_line(scene->sources, frame->at.file, frame->at.line);
     // A call such as memcpy may read through any argument; the others act on their first.
-    bool is_read = field_number(actor, "size") && !field_flag(actor, "writes") &&
-                   !field_flag(actor, "atomic") && frame == actor_innermost_frame(actor) &&
-                   (actor_has_role(actor, ROLE_ACCESS) || actor_has_role(actor, ROLE_SWITCHED));
-    bool is_event_loop = strstr(field_text(actor, "operation"), "poll");
+    bool is_read = actor->size && !actor->writes && !actor->is_atomic &&
+                   frame == actor_innermost_frame(actor) &&
+                   (actor->role == ROLE_ACCESS || actor->role == ROLE_SWITCHED);
+    bool is_event_loop = strstr(actor->operation, "poll");
     g_autofree char *expression =
-        source_expression(line, field_number(frame, "column"), field_number(actor, "size"),
-                          !is_read && !is_event_loop);
-    field_set_text(actor, "expression", expression);
+        source_expression(line, frame->at.column, actor->size, !is_read && !is_event_loop);
+    actor->expression = finding_keep(finding, expression);
 }
 
 static char *member_path(const struct scene *scene, const struct trace_record *record,
-                         const json_t *actor) {
+                         const struct actor *actor) {
     const struct trace_object *object = record->body;
-    FOR_EACH (frame, json_object_get(actor, "stack")) {
-        if (field_flag(frame, "standard"))
+    FOR_EACH_IN (frame, actor->stack) {
+        if (frame->is_standard)
             continue;
-        char *path = symbols_member_path(
-            scene->symbols, field_text(frame, "module"), trace_text(record, 0), object->size,
-            field_key(actor, "address") - object->base, field_number(actor, "size"));
+        char *path = symbols_member_path(scene->symbols, frame->module, trace_text(record, 0),
+                                         object->size, actor->address - object->base, actor->size);
         if (path)
             return path;
     }
@@ -129,97 +123,92 @@ static char *member_path(const struct scene *scene, const struct trace_record *r
 }
 
 // Names the actor's part of a global. Without debug information, the source says it best.
-static void name_global(const struct scene *scene, const struct trace_record *record, json_t *actor,
-                        json_t *variable) {
-    const struct trace_object *object = record->body;
-    uint64_t offset = field_number(variable, "offset");
+static void name_global(const struct scene *scene, const struct trace_record *record,
+                        struct finding *finding, struct actor *actor, struct variable *variable) {
     g_autofree char *name = symbol_demangle(trace_text(record, 0));
     g_autofree char *member = member_path(scene, record, actor);
-    field_set_text(variable, "name", name);
-    field_set_text(variable, "member", member);
+    variable->name = finding_keep(finding, name);
+    variable->member = finding_keep(finding, member);
     // The name of a C++ function's static variable begins with the function's whole signature.
     const char *scope_end =
         g_str_has_prefix(trace_text(record, 0), "_ZZ") ? g_strrstr(name, "::") : NULL;
     const char *shown = scope_end ? scope_end + 2 : name;
-    if (member || field_number(actor, "size") == object->size)
-        field_set_format(actor, "variable", "%s%s", shown, member ? member : "");
-    else if (!*field_text(actor, "expression"))
-        field_set_format(actor, "variable", offset ? "%s+%" PRIu64 : "%s", shown, offset);
+    if (member || actor->size == variable->size)
+        actor->variable = finding_format(finding, "%s%s", shown, variable->member);
+    else if (!*actor->expression)
+        actor->variable = finding_format(finding, variable->offset ? "%s+%" PRIu64 : "%s", shown,
+                                         variable->offset);
 }
 
 static void apply_object(const struct scene *scene, const struct trace_record *record,
-                         json_t *description) {
-    static const char *const storages[] = {
-        [OBJECT_GLOBAL] = "global", [OBJECT_HEAP] = "heap", [OBJECT_STACK] = "stack"};
+                         struct finding *finding) {
+    static const enum storage storages[] = {[OBJECT_GLOBAL] = STORAGE_GLOBAL,
+                                            [OBJECT_HEAP] = STORAGE_HEAP,
+                                            [OBJECT_STACK] = STORAGE_STACK};
     const struct trace_object *object = record->body;
-    FOR_EACH (actor, json_object_get(description, "actors")) {
-        uint64_t offset = field_key(actor, "address") - object->base;
-        if (offset >= MAX(object->size, 1))
+    FOR_EACH_IN (actor, finding->actors) {
+        struct variable variable = no_finding.variable;
+        variable.storage = storages[object->kind];
+        variable.size = object->size;
+        variable.offset = actor->address - object->base;
+        if (variable.offset >= MAX(object->size, 1))
             continue;
-        json_auto_t *variable = json_object();
-        field_set_text(variable, "storage", storages[object->kind]);
-        field_set_number(variable, "size", object->size);
-        field_set_number(variable, "offset", offset);
         if (object->kind == OBJECT_GLOBAL)
-            name_global(scene, record, actor, variable);
+            name_global(scene, record, finding, actor, &variable);
         if (object->kind == OBJECT_STACK)
-            field_set_format(variable, "thread", "T%u", object->thread_number);
-        bool is_main = actor_has_role(actor, ROLE_ACCESS) || actor_has_role(actor, ROLE_FAILING);
-        if (is_main && !json_object_get(description, "variable"))
-            json_object_set(description, "variable", variable);
+            variable.thread = finding_format(finding, "T%u", object->thread_number);
+        bool is_main = actor->role == ROLE_ACCESS || actor->role == ROLE_FAILING;
+        if (is_main && finding->variable.storage == STORAGE_UNKNOWN)
+            finding->variable = variable;
     }
 }
 
 // Locks on the heap come with their allocations too, which say nothing about the bug.
-static void drop_other_allocations(json_t *description) {
-    const json_t *access = finding_actor(description, ROLE_ACCESS, 0);
+static void drop_other_allocations(struct finding *finding) {
+    const struct actor *access = finding_actor(finding, ROLE_ACCESS, 0);
     uint64_t address =
-        field_key(access ? access : finding_actor(description, ROLE_FAILING, 0), "address");
-    json_t *actors = json_object_get(description, "actors");
-    for (size_t i = json_array_size(actors); i-- > 0;) {
-        const json_t *actor = json_array_get(actors, i);
-        if (actor_has_role(actor, ROLE_ALLOCATED) &&
-            address - field_key(actor, "address") >= MAX(field_number(actor, "size"), 1))
-            json_array_remove(actors, i);
+        (access != &no_actor ? access : finding_actor(finding, ROLE_FAILING, 0))->address;
+    size_t kept = 0;
+    FOR_EACH_IN (actor, finding->actors) {
+        if (actor->role == ROLE_ALLOCATED && address - actor->address >= MAX(actor->size, 1))
+            g_free(actor->stack.items);
+        else
+            finding->actors.items[kept++] = *actor;
     }
+    finding->actors.count = kept;
+}
+
+static void add_message(const struct trace_record *record, struct finding *finding) {
+    g_autofree char *message = g_strndup(trace_text(record, 0), MAX_MESSAGE);
+    // A sanitizer's dump of its shadow memory is long, and says nothing of the threads.
+    char *dump = strstr(message, "\nShadow bytes around");
+    if (dump)
+        *dump = '\0';
+    if (*g_strstrip(message))
+        finding->message = finding_keep(finding, message);
 }
 
 void scene_describe(const struct scene *scene, const struct trace_record *record,
-                    json_t *description) {
-    json_t *actors = field_array(description, "actors");
-    json_t *stack = NULL;
+                    struct finding *finding) {
+    size_t actors = 0;
     struct trace_record part;
     for (struct trace_reader reader = trace_read(record->tail, record->tail_size);
          trace_next(&reader, &part);) {
-        if (part.type == TRACE_ACTOR) {
-            json_t *actor = json_array_size(actors) < MAX_ACTORS ? read_actor(scene, &part) : NULL;
-            stack = json_object_get(actor, "stack");
-            json_array_append_new(actors, actor);
-        } else if (part.type == TRACE_FRAME && stack) {
-            add_frame(scene, &part, stack);
-        } else if (part.type == TRACE_MESSAGE) {
-            g_autofree char *message = g_strndup(trace_text(&part, 0), MAX_MESSAGE);
-            // A sanitizer's dump of its shadow memory is long, and says nothing of the threads.
-            char *dump = strstr(message, "\nShadow bytes around");
-            if (dump)
-                *dump = '\0';
-            field_set_text(description, "message", g_strstrip(message));
-        }
+        if (part.type == TRACE_ACTOR && ++actors <= MAX_ACTORS)
+            add_actor(scene, &part, finding);
+        else if (part.type == TRACE_FRAME && actors >= 1 && actors <= MAX_ACTORS)
+            add_frame(scene, &part, finding, &finding->actors.items[actors - 1]);
+        else if (part.type == TRACE_MESSAGE)
+            add_message(&part, finding);
     }
-    drop_other_allocations(description);
-    FOR_EACH (actor, actors) {
-        name_expression(scene, actor);
-    }
+    // A bug of a block, and of no thread, is known only by its allocation.
+    bool is_of_block = actors > 0 && finding->actors.items[0].role == ROLE_ALLOCATED;
+    if (!is_of_block)
+        drop_other_allocations(finding);
+    FOR_EACH_IN (actor, finding->actors)
+        name_expression(scene, finding, actor);
     for (struct trace_reader reader = trace_read(record->tail, record->tail_size);
          trace_next(&reader, &part);)
         if (part.type == TRACE_OBJECT)
-            apply_object(scene, &part, description);
-}
-
-json_t *actor_location(const json_t *actor) {
-    const json_t *frame = actor_frame(actor);
-    return json_pack("{ss sI sI ss}", "file", field_text(frame, "file"), "line",
-                     (json_int_t)field_number(frame, "line"), "column",
-                     (json_int_t)field_number(frame, "column"), "function",
-                     field_text(frame, "function"));
+            apply_object(scene, &part, finding);
 }

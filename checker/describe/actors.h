@@ -1,9 +1,9 @@
 // checker/describe/actors.h: turns the records nested in a bug or a step into named actors.
 #pragma once
 
-#include "checker/describe/finding.h"
 #include "checker/describe/source.h"
 #include "checker/describe/symbols.h"
+#include "checker/finding/finding.h"
 #include "common/execution/executor.h"
 #include "common/format/trace_reader.h"
 
@@ -22,9 +22,6 @@ void scene_clear(struct scene *scene);
 // "T2", or "P1.T2" outside the run's first process.
 char *scene_thread(const struct scene *scene, uint64_t key, uint32_t number);
 
-// Adds "actors" and, where the record has them, "variable" and "message" to `description`.
+// Gives `finding` the record's actors and, where it has them, its variable and message.
 void scene_describe(const struct scene *scene, const struct trace_record *record,
-                    json_t *description);
-
-// The file, line, column and function of an actor's own frame.
-json_t *actor_location(const json_t *actor);
+                    struct finding *finding);

@@ -146,7 +146,8 @@ struct complaint complaint_of_run(struct complaint_reader *reader, struct execut
 }
 
 bool complaint_is_made(struct complaint_reader *reader, struct executor *executor,
-                       const struct run *run, const struct complaint *complaint, json_t *lines) {
+                       const struct run *run, const struct complaint *complaint,
+                       struct finding *finding) {
     if (!complaint->keys[0])
         return true;
     struct output output = read_output(reader, executor, run);
@@ -158,22 +159,18 @@ bool complaint_is_made(struct complaint_reader *reader, struct executor *executo
         while (*line && key_of_line(&output, *line) != complaint->keys[i])
             line++;
         is_made = *line != NULL;
-        if (is_made && lines) {
-            json_t *entry = json_object();
-            field_set_key(entry, "key", complaint->keys[i]);
-            field_set_text(entry, "text", *line);
-            json_array_append_new(lines, entry);
-        }
+        if (is_made && finding)
+            LIST_ADD(finding->complaint,
+                     (struct complaint_line){complaint->keys[i], finding_keep(finding, *line)});
     }
     g_strfreev(output.lines);
     return is_made;
 }
 
-struct complaint complaint_of_finding(const json_t *finding) {
-    struct complaint complaint;
-    for (size_t i = 0; i < COMPLAINT_LINES; i++)
-        complaint.keys[i] =
-            field_key(json_array_get(json_object_get(finding, "complaint"), i), "key");
+struct complaint complaint_of_finding(const struct finding *finding) {
+    struct complaint complaint = {0};
+    for (size_t i = 0; i < MIN(finding->complaint.count, COMPLAINT_LINES); i++)
+        complaint.keys[i] = finding->complaint.items[i].key;
     return complaint;
 }
 
@@ -186,9 +183,7 @@ static bool has_shape(const char *output, uint64_t shape) {
 }
 
 // A line that the end of the finding's own output lacks may have been cut from the other too.
-bool complaint_may_be_in(const json_t *finding, const char *output) {
-    const json_t *lines = json_object_get(finding, "complaint");
-    const json_t *last = json_array_get(lines, json_array_size(lines) - 1);
-    uint64_t shape = shape_of(field_text(last, "text"));
-    return has_shape(output, shape) || !has_shape(field_text(finding, "output"), shape);
+bool complaint_may_be_in(const struct finding *finding, const char *output) {
+    uint64_t shape = shape_of(finding_last_complaint(finding));
+    return has_shape(output, shape) || !has_shape(finding->output, shape);
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "checker/describe/source.h"
-#include "common/base/json_fields.h"
+#include "checker/finding/finding.h"
 #include "common/execution/executor.h"
 
 // The line with the place of the failed check, and the line with the name of the failed case.
@@ -31,12 +31,13 @@ void complaint_learn_usual(struct executor *executor, GHashTable *usual);
 struct complaint complaint_of_run(struct complaint_reader *reader, struct executor *executor,
                                   const struct run *run, GHashTable *usual);
 
-// Whether the run has all the complaint's lines, wherever they stand. If so they are appended to
-// the array `lines`, which may be NULL.
+// Whether the run has all the complaint's lines, wherever they stand. If so they are added to
+// `finding`, which may be NULL.
 bool complaint_is_made(struct complaint_reader *reader, struct executor *executor,
-                       const struct run *run, const struct complaint *complaint, json_t *lines);
+                       const struct run *run, const struct complaint *complaint,
+                       struct finding *finding);
 
-struct complaint complaint_of_finding(const json_t *finding);
+struct complaint complaint_of_finding(const struct finding *finding);
 
 // Whether the end of some output could be that of a run with the finding's complaint.
-bool complaint_may_be_in(const json_t *finding, const char *output);
+bool complaint_may_be_in(const struct finding *finding, const char *output);

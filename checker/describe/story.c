@@ -14,115 +14,129 @@ struct moment {
     bool is_told;
 };
 
-static json_t *add_step(json_t *story, const char *type, const json_t *actor) {
-    json_t *step = json_object();
-    field_set_text(step, "type", type);
-    field_copy(step, actor, "thread");
-    field_copy(step, actor, "site");
-    field_copy(step, actor, "context");
-    if (*field_text(actor_frame(actor), "file"))
-        json_object_set_new(step, "location", actor_location(actor));
-    json_array_append_new(story, step);
-    return step;
+// The actor may be another finding's. The result is valid until the next step is added.
+static struct step *add_step(struct finding *finding, enum step_type type,
+                             const struct actor *actor, const char *text) {
+    const struct location *at = &actor_frame(actor)->at;
+    struct step step = no_step;
+    step.type = type;
+    step.thread = finding_keep(finding, actor->thread);
+    step.text = finding_keep(finding, text);
+    step.site = actor->site;
+    step.context = actor->context;
+    if (*at->file)
+        step.at = (struct location){finding_keep(finding, at->file),
+                                    finding_keep(finding, at->function), at->line, at->column};
+    LIST_ADD(finding->story, step);
+    return &finding->story.items[finding->story.count - 1];
 }
 
 // "its write of `count`", "pthread_mutex_lock on `lock`". The runtime gives a called function its
 // name, and everything else a few plain words.
-static char *name_operation(const json_t *actor) {
+static char *name_operation(const struct actor *actor) {
     static const char *const words[] = {"read", "write", "call", "loop", "fence", NULL};
-    const char *operation = field_text(actor, "operation");
-    const char *subject = actor_subject(actor);
-    bool is_access = field_number(actor, "size") || !field_key(actor, "address");
+    const char *operation = actor->operation;
+    const char *object = actor_object(actor);
+    bool is_access = actor->size || !actor->address;
     bool is_plain = (strchr(operation, ' ') && !strchr(operation, '(')) ||
                     (is_access && g_strv_contains(words, operation));
-    if (!*subject)
+    if (!*object)
         return g_strconcat(is_plain ? "its " : "", operation, NULL);
-    return g_strdup_printf(is_plain ? "its %s of `%s`" : "%s on `%s`", operation, subject);
+    return g_strdup_printf(is_plain ? "its %s of `%s`" : "%s on `%s`", operation, object);
+}
+
+static enum step_type word_hand_over(const struct trace_step *body, const struct actor *actor,
+                                     GString *text) {
+    const char *operation = actor->operation;
+    g_autofree char *deed = name_operation(actor);
+    if (!body->next) {
+        g_string_printf(text, "sees %s fail (an injected fault)", operation);
+        return STEP_FAULT;
+    }
+    if (body->flags & DECISION_FORCED) {
+        g_string_printf(text, "is preempted%s%s", *operation ? " before " : "",
+                        *operation ? deed : "");
+        return STEP_PREEMPTED;
+    }
+    if (g_str_equal(operation, "thread exit") || !*operation) {
+        g_string_assign(text, *operation ? "ends" : "gives way");
+        return STEP_ENDS;
+    }
+    if (g_str_equal(operation, "loop") || g_str_has_prefix(operation, "atomic "))
+        g_string_assign(text, "spins");
+    else
+        g_string_printf(text, "waits in %s", deed);
+    return STEP_WAITS;
 }
 
 static void tell_hand_over(const struct scene *scene, const struct trace_record *record,
-                           json_t *story) {
+                           struct finding *finding) {
     const struct trace_step *body = record->body;
-    json_auto_t *parts = json_object();
+    g_autoptr(finding_t) parts = finding_new();
     scene_describe(scene, record, parts);
-    const json_t *actor = json_array_get(json_object_get(parts, "actors"), 0);
-    const char *operation = field_text(actor, "operation");
-    g_autofree char *deed = name_operation(actor);
+    const struct actor *actor = parts->actors.count ? parts->actors.items : &no_actor;
+    g_autoptr(GString) text = g_string_new(NULL);
+    enum step_type type = word_hand_over(body, actor, text);
+    struct step *step = add_step(finding, type, actor, text->str);
     g_autofree char *next = scene_thread(scene, body->next, body->next_number);
-
-    json_t *step;
-    if (!body->next) {
-        step = add_step(story, "fault", actor);
-        field_set_format(step, "text", "sees %s fail (an injected fault)", operation);
-    } else if (body->flags & DECISION_FORCED) {
-        step = add_step(story, "preempted", actor);
-        field_set_format(step, "text", "is preempted%s%s", *operation ? " before " : "",
-                         *operation ? deed : "");
-    } else if (g_str_equal(operation, "thread exit") || !*operation) {
-        step = add_step(story, "ends", actor);
-        field_set_text(step, "text", *operation ? "ends" : "gives way");
-    } else if (g_str_equal(operation, "loop") || g_str_has_prefix(operation, "atomic ")) {
-        step = add_step(story, "waits", actor);
-        field_set_text(step, "text", "spins");
-    } else {
-        step = add_step(story, "waits", actor);
-        field_set_format(step, "text", "waits in %s", deed);
-    }
-    field_set_text(step, "next", body->next ? next : NULL);
-    field_set_flag(step, "spurious", body->flags & DECISION_SPURIOUS);
+    step->next = finding_keep(finding, body->next ? next : NULL);
+    step->is_spurious = body->flags & DECISION_SPURIOUS;
 }
 
-static void tell_deed(json_t *story, const char *type, const json_t *actor, const char *remark) {
-    json_t *step = add_step(story, type, actor);
+static void tell_deed(struct finding *finding, enum step_type type, const struct actor *actor,
+                      const char *remark) {
     g_autofree char *deed = actor_deed(actor);
-    field_set_text(step, "text", actor_has_role(actor, ROLE_FREED) ? "frees the block" : deed);
-    field_set_text(step, "remark", remark);
+    struct step *step =
+        add_step(finding, type, actor, actor->role == ROLE_FREED ? "frees the block" : deed);
+    step->remark = finding_keep(finding, remark);
 }
 
-static void tell_race(json_t *story, const json_t *finding) {
-    const json_t *first = finding_actor(finding, ROLE_ACCESS, 0);
-
-    g_autofree char *remark = g_strdup_printf(field_is(finding, "proof", "adjacent")
-                                                  ? "while %s is about to %s it"
-                                                  : "with nothing to order it after %s's %s",
-                                              field_text(first, "thread"), actor_verb(first));
-    tell_deed(story, "bug", finding_actor(finding, ROLE_ACCESS, 1), remark);
+static void tell_race(struct finding *finding) {
+    const struct actor *first = finding_actor(finding, ROLE_ACCESS, 0);
+    g_autofree char *remark =
+        g_strdup_printf(finding->proof == PROOF_ADJACENT ? "while %s is about to %s it"
+                                                         : "with nothing to order it after %s's %s",
+                        first->thread, actor_verb(first));
+    tell_deed(finding, STEP_BUG, finding_actor(finding, ROLE_ACCESS, 1), remark);
 }
 
-static void tell_ending(json_t *story, const json_t *finding) {
-    if (finding_kind(finding) == BUG_RACE) {
-        tell_race(story, finding);
+static void tell_ending(struct finding *finding) {
+    if (finding->kind == BUG_RACE) {
+        tell_race(finding);
         return;
     }
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        if (actor_has_role(actor, ROLE_ACCESS)) {
-            tell_deed(story, "bug", actor, "in the freed block");
-        } else if (actor_has_role(actor, ROLE_FAILING)) {
-            field_set_text(add_step(story, "bug", actor), "text",
-                           bug_kind_words(finding_kind(finding))->failing);
-        } else if (actor_has_role(actor, ROLE_WAITING)) {
+    FOR_EACH_IN (actor, finding->actors) {
+        if (actor->role == ROLE_ACCESS) {
+            tell_deed(finding, STEP_BUG, actor,
+                      finding->kind == BUG_USE_AFTER_FREE ? "in the freed block" : NULL);
+        } else if (actor->role == ROLE_FAILING) {
+            add_step(finding, STEP_BUG, actor, bug_kind_words(finding->kind)->failing);
+        } else if (actor->role == ROLE_WAITING) {
             g_autofree char *deed = name_operation(actor);
-            field_set_format(add_step(story, "bug", actor), "text", "waits for ever in %s", deed);
+            g_autofree char *text = g_strconcat("waits for ever in ", deed, NULL);
+            add_step(finding, STEP_BUG, actor, text);
         }
     }
 }
 
 // The half of the bug that happened some time before it came to light, or NULL.
-static const json_t *earlier_actor(const json_t *finding) {
-    if (finding_kind(finding) != BUG_RACE)
-        return finding_actor(finding, ROLE_FREED, 0);
-    return field_is(finding, "proof", "ordering") ? finding_actor(finding, ROLE_ACCESS, 0) : NULL;
+static const struct actor *earlier_actor(const struct finding *finding) {
+    const struct actor *earlier = &no_actor;
+    if (finding->kind != BUG_RACE)
+        earlier = finding_actor(finding, ROLE_FREED, 0);
+    else if (finding->proof == PROOF_ORDERING)
+        earlier = finding_actor(finding, ROLE_ACCESS, 0);
+    return earlier == &no_actor ? NULL : earlier;
 }
 
-static bool is_event_of(const struct trace_event *event, const json_t *actor) {
-    return event->site == field_key(actor, "site") &&
-           event->context == field_key(actor, "context") &&
-           (!field_key(actor, "address") || event->object == field_key(actor, "address"));
+static bool is_event_of(const struct trace_event *event, const struct actor *actor) {
+    return event->site == actor->site && event->context == actor->context &&
+           (!actor->address || event->object == actor->address);
 }
 
 // The runtime describes only so many hand-overs; `*undescribed` counts those after the last.
-static GArray *list_moments(const struct run *run, const struct bug *bug, const json_t *earlier,
-                            unsigned *undescribed) {
+static GArray *list_moments(const struct run *run, const struct bug *bug,
+                            const struct actor *earlier, unsigned *undescribed) {
     GArray *moments = g_array_new(false, false, sizeof(struct moment));
     struct trace_record record, part;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
@@ -146,16 +160,16 @@ static GArray *list_moments(const struct run *run, const struct bug *bug, const 
     return moments;
 }
 
-static bool takes_part(const json_t *finding, const char *thread) {
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        if (field_is(actor, "thread", thread) && !actor_has_role(actor, ROLE_CREATED) &&
-            !actor_has_role(actor, ROLE_ALLOCATED))
+static bool takes_part(const struct finding *finding, const char *thread) {
+    FOR_EACH_IN (actor, finding->actors) {
+        if (g_str_equal(actor->thread, thread) && !actor_is_origin(actor))
             return true;
     }
     return false;
 }
 
-static void choose_moments(const struct scene *scene, const json_t *finding, GArray *moments) {
+static void choose_moments(const struct scene *scene, const struct finding *finding,
+                           GArray *moments) {
     g_autoptr(GHashTable) threads_seen = g_hash_table_new(NULL, NULL);
     unsigned steps = 0, forced = 0, told = 0;
     for (guint i = 0; i < moments->len; i++) {
@@ -172,26 +186,25 @@ static void choose_moments(const struct scene *scene, const json_t *finding, GAr
         g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
         bool is_last = g_hash_table_add(threads_seen, GSIZE_TO_POINTER(moment->thread));
         bool is_forced = step->flags & (DECISION_FORCED | DECISION_SPURIOUS);
-        bool is_party =
-            finding_kind(finding) == BUG_FAILURE ? is_forced : takes_part(finding, thread);
+        bool is_party = finding->kind == BUG_FAILURE ? is_forced : takes_part(finding, thread);
         moment->is_told = steps <= MAX_TOLD_IN_FULL || !step->next ||
                           (is_forced && forced <= MAX_TOLD_IN_PART) ||
                           (is_party && (is_last || is_forced) && told++ < MAX_TOLD_IN_PART);
     }
 }
 
-static void tell_gap(json_t *story, unsigned *count) {
+static void tell_gap(struct finding *finding, unsigned *count) {
     if (!*count)
         return;
-    json_t *step = add_step(story, "gap", NULL);
-    field_set_format(step, "text", "%u other switch%s", *count, plural(*count, "es"));
+    g_autofree char *text = g_strdup_printf("%u other switch%s", *count, plural(*count, "es"));
+    add_step(finding, STEP_GAP, &no_actor, text);
     *count = 0;
 }
 
 // An access that was no scheduling point has no event. It lies in its thread's last turn, or in
 // an earlier one if there was any. Returns the moment that ends that turn, or the length.
-static guint place_earlier(const struct scene *scene, const GArray *moments, const json_t *earlier,
-                           bool *is_sure) {
+static guint place_earlier(const struct scene *scene, const GArray *moments,
+                           const struct actor *earlier, bool *is_sure) {
     guint place = moments->len, turns = 0;
     for (guint i = moments->len; earlier && i-- > 0;) {
         const struct moment *moment = &g_array_index(moments, struct moment, i);
@@ -200,38 +213,37 @@ static guint place_earlier(const struct scene *scene, const GArray *moments, con
             return i;
         }
         g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
-        if (field_is(earlier, "thread", thread) && turns++ == 0)
+        if (g_str_equal(earlier->thread, thread) && turns++ == 0)
             place = i;
     }
     *is_sure = turns <= 1;
     return place;
 }
 
-void story_add(const struct scene *scene, const struct bug *bug, json_t *finding) {
-    const json_t *earlier = earlier_actor(finding);
+void story_add(const struct scene *scene, const struct bug *bug, struct finding *finding) {
+    const struct actor *earlier = earlier_actor(finding);
     unsigned undescribed = 0, untold = 0;
     g_autoptr(GArray) moments = list_moments(scene->run, bug, earlier, &undescribed);
     choose_moments(scene, finding, moments);
     bool is_sure;
     guint earlier_place = place_earlier(scene, moments, earlier, &is_sure);
 
-    json_t *story = field_array(finding, "story");
     for (guint i = 0; i <= moments->len; i++) {
         if (earlier && i == earlier_place) {
-            tell_gap(story, &untold);
-            tell_deed(story, "cause", earlier,
+            tell_gap(finding, &untold);
+            tell_deed(finding, STEP_CAUSE, earlier,
                       is_sure && !undescribed ? NULL : "in this turn or another");
         }
         const struct moment *moment =
             i < moments->len ? &g_array_index(moments, struct moment, i) : NULL;
         if (moment && moment->is_told) {
-            tell_gap(story, &untold);
-            tell_hand_over(scene, &moment->record, story);
+            tell_gap(finding, &untold);
+            tell_hand_over(scene, &moment->record, finding);
         } else if (moment) {
             untold += moment->record.type == TRACE_STEP;
         }
     }
     untold += undescribed;
-    tell_gap(story, &untold);
-    tell_ending(story, finding);
+    tell_gap(finding, &untold);
+    tell_ending(finding);
 }

@@ -4,6 +4,6 @@
 #include "checker/describe/actors.h"
 #include "checker/describe/bugs.h"
 
-// Adds "story" to a finding that has its actors. Only a PLAN_DESCRIBE run gives the steps that
+// Adds the story to a finding that has its actors. Only a PLAN_DESCRIBE run gives the steps that
 // lead up to the bug.
-void story_add(const struct scene *scene, const struct bug *bug, json_t *finding);
+void story_add(const struct scene *scene, const struct bug *bug, struct finding *finding);

@@ -108,26 +108,29 @@ static bool is_system_path(const char *path) {
 }
 
 struct code_place {
+    struct finding *finding;
+    struct actor *actor; // Gets the frames.
+
     const char *module, *directory;
     const char *function, *file;
     Dwarf_Word line, column;
     uint64_t offset;
 };
 
-static void add_frame(json_t *stack, const struct code_place *place) {
-    json_t *frame = json_object();
+static void add_frame(const struct code_place *place) {
     g_autofree char *function = place->function ? symbol_demangle(place->function) : NULL;
     g_autofree char *file =
         place->file && place->line ? g_canonicalize_filename(place->file, place->directory) : NULL;
-    field_set_text(frame, "function", function);
-    field_set_text(frame, "file", file);
-    field_set_number(frame, "line", place->line);
-    field_set_number(frame, "column", place->column);
-    field_set_text(frame, "module", place->module);
-    field_set_key(frame, "offset", place->offset);
-    field_set_flag(frame, "standard",
-                   !file || is_system_path(file) || is_system_path(place->module));
-    json_array_append_new(stack, frame);
+    struct frame frame = {.at = {.file = finding_keep(place->finding, file),
+                                 .function = finding_keep(place->finding, function),
+                                 .line = place->line,
+                                 .column = place->column},
+                          .module = finding_keep(place->finding, place->module),
+                          .offset = place->offset,
+                          .is_bare = true,
+                          .is_standard =
+                              !file || is_system_path(file) || is_system_path(place->module)};
+    LIST_ADD(place->actor->stack, frame);
 }
 
 // Clang writes no table of address ranges, without which libdw finds no unit by itself.
@@ -139,12 +142,12 @@ static Dwarf_Die *unit_at(Dwfl_Module *elf, Dwarf_Addr address, Dwarf_Addr *bias
 }
 
 // Adds the frames that were inlined at `address`, and leaves `place` at the outermost call.
-static void add_inlined_frames(json_t *stack, Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr address,
+static void add_inlined_frames(Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr address,
                                struct code_place *place) {
     Dwarf_Die child;
     FOR_EACH_CHILD (child, scope) {
         if (dwarf_tag(&child) == DW_TAG_namespace || dwarf_haspc(&child, address) == 1)
-            add_inlined_frames(stack, unit, &child, address, place);
+            add_inlined_frames(unit, &child, address, place);
     }
     Dwarf_Files *files;
     Dwarf_Word file;
@@ -153,7 +156,7 @@ static void add_inlined_frames(json_t *stack, Dwarf_Die *unit, Dwarf_Die *scope,
         return;
     struct code_place inlined = *place;
     inlined.function = linkage_name(scope);
-    add_frame(stack, &inlined);
+    add_frame(&inlined);
     place->file = dwarf_filesrc(files, file, NULL, NULL);
     place->column = 0;
     attribute_number(scope, DW_AT_call_line, &place->line);
@@ -161,8 +164,9 @@ static void add_inlined_frames(json_t *stack, Dwarf_Die *unit, Dwarf_Die *scope,
 }
 
 void symbols_add_frames(struct symbols *symbols, const char *module, uint64_t offset,
-                        json_t *stack) {
-    struct code_place place = {.module = module, .directory = "/", .offset = offset};
+                        struct finding *finding, struct actor *actor) {
+    struct code_place place = {
+        .finding = finding, .actor = actor, .module = module, .directory = "/", .offset = offset};
     Dwfl_Module *elf = open_module(symbols, module)->elf;
     if (elf) {
         Dwarf_Addr start, bias;
@@ -179,10 +183,10 @@ void symbols_add_frames(struct symbols *symbols, const char *module, uint64_t of
             place.file = dwarf_linesrc(row, NULL, NULL);
             place.line = (Dwarf_Word)line;
             place.column = (Dwarf_Word)column;
-            add_inlined_frames(stack, unit, unit, address - bias, &place);
+            add_inlined_frames(unit, unit, address - bias, &place);
         }
     }
-    add_frame(stack, &place);
+    add_frame(&place);
 }
 
 static char *variable_key(const char *name, uint64_t size) {

@@ -1,7 +1,7 @@
 // checker/describe/symbols.h: names from the target's symbol tables and debug information.
 #pragma once
 
-#include "common/base/json_fields.h"
+#include "checker/finding/finding.h"
 
 struct symbols;
 
@@ -11,9 +11,9 @@ void symbols_free(struct symbols *symbols);
 // A copy of `name`, as the source spells it.
 char *symbol_demangle(const char *name);
 
-// Appends at least one frame for a program counter to `stack`, inlined ones first.
+// Appends at least one frame for a program counter to the actor's stack, inlined ones first.
 void symbols_add_frames(struct symbols *symbols, const char *module, uint64_t offset,
-                        json_t *stack);
+                        struct finding *finding, struct actor *actor);
 
 // Whether the module has code for this demangled name. False if it is stripped.
 bool symbols_define(struct symbols *symbols, const char *module, const char *function);

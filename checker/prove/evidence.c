@@ -13,7 +13,8 @@
 struct evidence {
     struct lab *lab;
     const struct witness *witness;
-    const json_t *finding, *before; // Either may be NULL.
+    const struct finding *finding; // no_finding for a witness on its own.
+    const struct circumstances *before;
     const char *folder;
     const struct target *target;
     struct move move;
@@ -33,12 +34,13 @@ static GHashTable *string_set(void) {
 struct evidence *evidence_new(struct lab *lab, const struct stored *stored) {
     const struct witness *witness = stored->witness;
     const struct target *target = executor_target(lab->executor);
+    const struct finding *finding = stored->finding ? stored->finding : &no_finding;
     struct evidence *evidence = g_new(struct evidence, 1);
     *evidence =
         (struct evidence){.lab = lab,
                           .witness = witness,
-                          .finding = stored->finding,
-                          .before = json_object_get(stored->finding, "run"),
+                          .finding = finding,
+                          .before = &finding->run,
                           .folder = stored->folder,
                           .target = target,
                           .move = move_between(witness->target->directory, target->directory),
@@ -60,10 +62,10 @@ void evidence_free(struct evidence *evidence) {
 }
 
 // How many threads a process must make before the bug's parties all exist.
-static unsigned threads_needed(const json_t *finding) {
+static unsigned threads_needed(const struct finding *finding) {
     uint64_t most = 0;
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        const char *number = strrchr(field_text(actor, "thread"), 'T');
+    FOR_EACH_IN (actor, finding->actors) {
+        const char *number = strrchr(actor->thread, 'T');
         if (number && actor_is_main(actor))
             most = MAX(most, g_ascii_strtoull(number + 1, NULL, 10) + 1);
     }
@@ -73,19 +75,17 @@ static unsigned threads_needed(const json_t *finding) {
 // A test that did not pass before need not pass now. If it ends as it did, a fix may have saved it
 // some steps; if the bug itself ended it, it has to get past that point.
 static bool gets_as_far(const struct evidence *evidence, const struct run *run) {
-    const json_t *before = evidence->before;
+    const struct circumstances *before = evidence->before;
     if (run->result == RESULT_PASSED ||
-        (run->result == RESULT_SKIPPED && field_is(before, "ending", "skipped")))
+        (run->result == RESULT_SKIPPED && before->ending == RESULT_SKIPPED))
         return true;
-    if (run->result == RESULT_SKIPPED || field_is(before, "ending", "passed") ||
+    if (run->result == RESULT_SKIPPED || before->ending == RESULT_PASSED ||
         run->threads < threads_needed(evidence->finding))
         return false;
     enum bug_kind kind = evidence->witness->kind;
-    bool ends_alike =
-        bug_kind_has(kind, TRAIT_RUN_GOES_ON) &&
-        field_is(before, "ending", circumstances_ending(run)) &&
-        (run->result != RESULT_FAILED || field_number(before, "status") == (uint64_t)run->status);
-    return run->steps >= field_number(before, "steps") / (ends_alike ? 2 : 1);
+    bool ends_alike = bug_kind_has(kind, TRAIT_RUN_GOES_ON) && before->ending == run->result &&
+                      (run->result != RESULT_FAILED || before->status == (uint64_t)run->status);
+    return run->steps >= before->steps / (ends_alike ? 2 : 1);
 }
 
 static char *describe_ending(const struct run *run) {
@@ -122,24 +122,22 @@ void evidence_note(struct evidence *evidence, const struct run *run) {
 }
 
 static bool is_missed(const struct evidence *evidence, const char *path,
-                      G_GNUC_UNUSED json_int_t digest) {
+                      G_GNUC_UNUSED uint64_t digest) {
     return g_hash_table_contains(evidence->missing_files, path) && g_access(path, R_OK) != 0;
 }
 
 static bool has_changed(G_GNUC_UNUSED const struct evidence *evidence, const char *path,
-                        json_int_t digest) {
+                        uint64_t digest) {
     return circumstances_file_digest(path) != digest;
 }
 
 // The path of the first such file that the finding's run read, or NULL.
 static char *find_file(const struct evidence *evidence,
-                       bool (*is_such)(const struct evidence *, const char *, json_int_t)) {
-    const char *name;
-    json_t *digest;
-    json_object_foreach (json_object_get(evidence->before, "files"), name, digest) {
-        g_autofree char *moved = move_text(name, evidence->move.from, evidence->move.to);
+                       bool (*is_such)(const struct evidence *, const char *, uint64_t)) {
+    FOR_EACH_IN (file, evidence->before->files) {
+        g_autofree char *moved = move_text(file->name, evidence->move.from, evidence->move.to);
         g_autofree char *path = g_canonicalize_filename(moved, evidence->target->directory);
-        if (is_such(evidence, path, json_integer_value(digest)))
+        if (is_such(evidence, path, file->value))
             return g_steal_pointer(&path);
     }
     return NULL;
@@ -156,13 +154,12 @@ static char *doubt_files(const struct evidence *evidence) {
 static char *doubt_variables(const struct evidence *evidence) {
     g_auto(GStrv) environment = target_environment(evidence->target);
     g_autoptr(GString) changes = g_string_new(NULL);
-    const char *name;
-    json_t *digest;
-    json_object_foreach (json_object_get(evidence->before, "variables"), name, digest) {
+    FOR_EACH_IN (variable, evidence->before->variables) {
+        const char *name = variable->name;
         const char *value = g_environ_getenv(environment, name);
         g_autofree char *unmoved =
             value ? move_text(value, evidence->move.to, evidence->move.from) : NULL;
-        json_int_t before = json_integer_value(digest);
+        uint64_t before = variable->value;
         if (g_hash_table_contains(evidence->variables, name) &&
             before != circumstances_digest(name, value) &&
             before != circumstances_digest(name, unmoved))
@@ -197,10 +194,8 @@ static char *doubt_tree(const struct evidence *evidence) {
 // In the code that has run now, or that ran then.
 static bool is_defined(const struct evidence *evidence, const char *function) {
     struct symbols *symbols = describer_symbols(evidence->lab->describer);
-    const char *name;
-    json_t *digest;
-    json_object_foreach (json_object_get(evidence->before, "code"), name, digest) {
-        g_autofree char *moved = move_text(name, evidence->move.from, evidence->move.to);
+    FOR_EACH_IN (file, evidence->before->code) {
+        g_autofree char *moved = move_text(file->name, evidence->move.from, evidence->move.to);
         if (symbols_define(symbols, moved, function))
             return true;
     }
@@ -216,14 +211,12 @@ static bool is_defined(const struct evidence *evidence, const char *function) {
 // thread's outermost function is sure to be entered by a call rather than inlined.
 static bool enters_named_code(const struct evidence *evidence) {
     bool names_thread = false;
-    FOR_EACH (actor, json_object_get(evidence->finding, "actors")) {
-        const json_t *stack = json_object_get(actor, "stack");
-        FOR_EACH (frame, stack) {
-            bool is_outermost = frame_index + 1 == json_array_size(stack);
-            if ((is_outermost && field_is(frame, "function", "main")) ||
-                json_object_get(frame, "offset"))
+    FOR_EACH_IN (actor, evidence->finding->actors) {
+        FOR_EACH_IN (frame, actor->stack) {
+            bool is_outermost = frame + 1 == actor->stack.items + actor->stack.count;
+            if ((is_outermost && g_str_equal(frame->at.function, "main")) || frame->is_bare)
                 continue;
-            if (g_hash_table_contains(evidence->functions, field_text(frame, "function")))
+            if (g_hash_table_contains(evidence->functions, frame->at.function))
                 return true;
             names_thread |= is_outermost;
         }
@@ -234,8 +227,8 @@ static bool enters_named_code(const struct evidence *evidence) {
 // A fix may remove a function, or the calls to it, so this is only a reason to look closer.
 static const char *function_left_out(const struct evidence *evidence) {
     const char *left_out = NULL;
-    FOR_EACH (entry, json_object_get(evidence->before, "functions")) {
-        const char *name = json_is_string(entry) ? json_string_value(entry) : "";
+    FOR_EACH_IN (entry, evidence->before->functions) {
+        const char *name = *entry;
         if (g_hash_table_contains(evidence->functions, name))
             return NULL;
         left_out = left_out || !is_defined(evidence, name) ? left_out : name;
@@ -245,11 +238,10 @@ static const char *function_left_out(const struct evidence *evidence) {
 
 // A fix may also remove a thread, together with its function.
 static bool has_all_thread_functions(const struct evidence *evidence) {
-    FOR_EACH (actor, json_object_get(evidence->finding, "actors")) {
-        const json_t *stack = json_object_get(actor, "stack");
-        const json_t *outermost = json_array_get(stack, json_array_size(stack) - 1);
-        if (outermost && actor_is_main(actor) &&
-            !is_defined(evidence, field_text(outermost, "function")))
+    FOR_EACH_IN (actor, evidence->finding->actors) {
+        const struct frame *outermost = actor_frame_at(actor, actor->stack.count - 1);
+        if (actor->stack.count && actor_is_main(actor) &&
+            !is_defined(evidence, outermost->at.function))
             return false;
     }
     return true;
@@ -272,7 +264,7 @@ static char *doubt_reach(const struct evidence *evidence) {
             "the test no longer calls %s, where the bug was, and %s has changed\n"
             "  run it with that file as it was" WAY_OUT,
             function, input);
-    if (function && evidence->steps < field_number(evidence->before, "steps") / 2)
+    if (function && evidence->steps < evidence->before->steps / 2)
         return g_strdup_printf("the test no longer calls %s, where the bug was\n"
                                "  check that it still does its work" WAY_OUT,
                                function);
@@ -284,12 +276,12 @@ static char *doubt_reach(const struct evidence *evidence) {
     return NULL;
 }
 
-bool evidence_has_newer_code(const json_t *finding, const char *folder) {
+bool evidence_has_newer_code(const struct finding *finding, const char *folder) {
     GStatBuf recorded, module;
     if (!folder || g_stat(folder, &recorded) != 0)
         return false;
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        const char *path = field_text(actor_innermost_frame(actor), "module");
+    FOR_EACH_IN (actor, finding->actors) {
+        const char *path = actor_innermost_frame(actor)->module;
         if (g_stat(path, &module) == 0 && module.st_mtime > recorded.st_mtime)
             return true;
     }
@@ -300,15 +292,17 @@ bool evidence_has_newer_code(const json_t *finding, const char *folder) {
 static bool has_code_changed(const struct evidence *evidence) {
     if (evidence->witness->build != target_build_id(evidence->target))
         return true;
-    json_t *code = json_object_get(evidence->before, "code");
-    if (!code)
+    const digest_list *code = &evidence->before->code;
+    if (!code->count)
         return evidence_has_newer_code(evidence->finding, evidence->folder);
     GHashTableIter each;
     void *path;
     for (g_hash_table_iter_init(&each, evidence->code);
          g_hash_table_iter_next(&each, &path, NULL);) {
         g_autofree char *unmoved = move_text(path, evidence->move.to, evidence->move.from);
-        if (field_key(code, json_object_get(code, path) ? path : unmoved) != file_hash(path))
+        const struct digest *before = digest_find(code, path);
+        before = before ? before : digest_find(code, unmoved);
+        if ((before ? before->value : 0) != file_hash(path))
             return true;
     }
     return false;

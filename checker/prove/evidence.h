@@ -18,4 +18,4 @@ void evidence_note(struct evidence *evidence, const struct run *run);
 char *evidence_doubt(const struct evidence *evidence);
 
 // For a finding that records no digests: whether code that it names is newer than its folder.
-bool evidence_has_newer_code(const json_t *finding, const char *folder);
+bool evidence_has_newer_code(const struct finding *finding, const char *folder);

@@ -12,13 +12,14 @@ enum { ORDER_APART = 4, ORDER_COUNT };
 struct experiment {
     struct lab *lab;
     const struct witness *witness;
-    const json_t *finding;
+    const struct finding *finding;
     unsigned approach; // Which schedule leads up to the meeting.
 };
 
 struct ending {
-    const json_t *first; // The access that went first; NULL for ORDER_APART.
-    const char *harm;    // The kind of the bug that followed, or NULL.
+    const struct actor *first; // The access that went first; NULL for ORDER_APART.
+    bool has_harm;             // A bug that is no race followed,
+    enum bug_kind harm;        // of this kind.
     uint64_t output_hash, stall_ns;
     enum run_result result;
     bool is_valid; // The run went as planned, and to its end.
@@ -74,23 +75,22 @@ static bool run_order(const struct experiment *experiment, unsigned order, struc
         .first = order == ORDER_APART ? NULL
                                       : finding_actor(experiment->finding, ROLE_ACCESS, order % 2),
         .is_valid = (order == ORDER_APART || has_met(&run)) && (harm || run.result != RESULT_NONE),
-        .harm = harm ? bug_kind_name(harm->kind) : NULL,
+        .has_harm = harm,
+        .harm = harm ? harm->kind : BUG_RACE,
         .result = run.result,
         .output_hash = output ? g_bytes_hash(output) : 0,
         .stall_ns = run.stall_ns};
     return true;
 }
 
-static void set_impact(json_t *finding, const char *effect, const char *text) {
-    json_t *impact = field_object(finding, "impact");
-    field_set_text(impact, "effect", effect);
-    field_set_text(impact, "text", text);
+static void set_impact(struct finding *finding, enum effect effect, const char *text) {
+    finding->impact = (struct impact){effect, finding_keep(finding, text)};
 }
 
 // Says when `what` happens, given an ending in which it does and one in which it does not.
-static void blame(const struct experiment *experiment, json_t *finding, const char *effect,
+static void blame(const struct experiment *experiment, struct finding *finding, enum effect effect,
                   const char *what, const struct ending *with, const struct ending *without) {
-    g_autofree char *place = finding_place(finding, actor_frame(with->first));
+    g_autofree char *place = frame_text(actor_frame(with->first), finding->source_root);
     g_autoptr(GString) text = g_string_new(what);
     if (!without)
         g_string_append(text, " in either order, but also when the accesses do not meet");
@@ -103,60 +103,61 @@ static void blame(const struct experiment *experiment, json_t *finding, const ch
         g_autofree char *hold = duration_format((double)with->stall_ns / 1e9);
         g_string_append_printf(text, ", after a hold of %s", hold);
     }
-    set_impact(finding, without ? effect : "untested", text->str);
+    set_impact(finding, without ? effect : EFFECT_UNTESTED, text->str);
 }
 
 // The run in which the accesses do not meet is only the last resort for a contrast.
 static bool compare_endings(const struct experiment *experiment, const struct ending *endings,
-                            json_t *finding) {
+                            struct finding *finding) {
     const struct ending *harmed = NULL, *unharmed = NULL, *failed = NULL, *passed = NULL;
     for (unsigned order = ORDER_COUNT; order-- > 0;) {
         const struct ending *ending = &endings[order];
         if (!ending->is_valid)
             continue;
-        if (!ending->harm)
+        if (!ending->has_harm)
             unharmed = ending;
         else if (ending->first)
             harmed = ending;
-        if (!ending->harm && ending->result != RESULT_FAILED)
+        if (!ending->has_harm && ending->result != RESULT_FAILED)
             passed = ending;
-        else if (!ending->harm && ending->first)
+        else if (!ending->has_harm && ending->first)
             failed = ending;
     }
     if (harmed) {
-        const char *article = g_str_equal(harmed->harm, "assertion") ? "a failed" : "a";
-        g_autofree char *what = g_strdup_printf("%s %s follows", article, harmed->harm);
-        blame(experiment, finding, "fatal", what, harmed, unharmed);
+        const char *article = harmed->harm == BUG_ASSERTION ? "a failed" : "a";
+        g_autofree char *what =
+            g_strdup_printf("%s %s follows", article, bug_kind_name(harmed->harm));
+        blame(experiment, finding, EFFECT_FATAL, what, harmed, unharmed);
     } else if (failed && passed) {
-        blame(experiment, finding, "verdict", "the program fails", failed, passed);
+        blame(experiment, finding, EFFECT_FAILS_TEST, "the program fails", failed, passed);
     }
     return harmed || (failed && passed);
 }
 
 static void compare_outputs(const struct experiment *experiment, const struct ending *endings,
-                            json_t *finding) {
+                            struct finding *finding) {
     bool differs = false;
     for (unsigned order = 1; order < ORDER_APART; order++)
         differs |= endings[order].is_valid && endings[order].output_hash != endings[0].output_hash;
     struct ending control;
     if (!differs)
-        set_impact(finding, "unobserved",
+        set_impact(finding, EFFECT_UNOBSERVED,
                    "both orders ended alike in these runs, which does not make the race harmless");
     else if (!run_order(experiment, 0, &control))
         return;
     else if (control.output_hash == endings[0].output_hash)
-        set_impact(finding, "output", "the program's output differs between the two orders");
+        set_impact(finding, EFFECT_OUTPUT, "the program's output differs between the two orders");
     else
-        set_impact(finding, "unobserved",
+        set_impact(finding, EFFECT_UNOBSERVED,
                    "both orders ended with the same status; the output varies in any case");
 }
 
-void impact_measure(struct lab *lab, const struct witness *witness, json_t *finding) {
+void impact_measure(struct lab *lab, const struct witness *witness, struct finding *finding) {
     struct experiment experiment = {lab, witness, finding, 0};
     struct ending endings[ORDER_COUNT] = {0};
     for (; !endings[0].is_valid || !endings[1].is_valid; experiment.approach++) {
         if (experiment.approach == MAX_APPROACHES) {
-            set_impact(finding, "untested",
+            set_impact(finding, EFFECT_UNTESTED,
                        "unknown: the accesses could not be run in both orders");
             return;
         }
@@ -169,7 +170,7 @@ void impact_measure(struct lab *lab, const struct witness *witness, json_t *find
     for (unsigned order = 0; order < ORDER_APART; order++) {
         if (order >= 2 && !run_order(&experiment, order, &endings[order]))
             break;
-        is_eventful |= endings[order].harm || endings[order].result == RESULT_FAILED;
+        is_eventful |= endings[order].has_harm || endings[order].result == RESULT_FAILED;
     }
     if (is_eventful && !run_order(&experiment, ORDER_APART, &endings[ORDER_APART]))
         return;

@@ -3,5 +3,5 @@
 
 #include "checker/prove/lab.h"
 
-// Sets the "impact" of a race's finding, unless the lab can spare no runs for it.
-void impact_measure(struct lab *lab, const struct witness *witness, json_t *finding);
+// Sets the impact of a race's finding, unless the lab can spare no runs for it.
+void impact_measure(struct lab *lab, const struct witness *witness, struct finding *finding);

@@ -123,12 +123,11 @@ bool lab_finish(struct lab *lab, GError **error) {
     return false;
 }
 
-struct plan_spot actor_spot(const json_t *actor) {
-    return (struct plan_spot){.site = field_key(actor, "site"),
-                              .context = field_key(actor, "context")};
+static struct plan_spot actor_spot(const struct actor *actor) {
+    return (struct plan_spot){.site = actor->site, .context = actor->context};
 }
 
-struct plan_breakpoint race_meeting(const json_t *finding, size_t first) {
+struct plan_breakpoint race_meeting(const struct finding *finding, size_t first) {
     return (struct plan_breakpoint){.first = actor_spot(finding_actor(finding, ROLE_ACCESS, first)),
                                     .second =
                                         actor_spot(finding_actor(finding, ROLE_ACCESS, 1 - first)),

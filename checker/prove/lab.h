@@ -36,8 +36,8 @@ struct lab {
 // A finding as it was stored.
 struct stored {
     const struct witness *witness;
-    const json_t *finding; // NULL for a witness on its own,
-    const char *folder;    // as is this.
+    const struct finding *finding; // NULL for a witness on its own,
+    const char *folder;            // as is this.
 };
 
 struct budget budget_initial(void);
@@ -71,11 +71,8 @@ bool lab_finish(struct lab *lab, GError **error);
 // The plan that replays a witness.
 void witness_replay_plan(const struct witness *witness, uint32_t flags, struct plan *plan);
 
-// Where an actor or a step of a finding stands.
-struct plan_spot actor_spot(const json_t *actor);
-
 // Makes the two accesses of a race wait for each other; number `first` then runs on.
-struct plan_breakpoint race_meeting(const json_t *finding, size_t first);
+struct plan_breakpoint race_meeting(const struct finding *finding, size_t first);
 
 // The witness of a run, with no id or kind yet.
 struct witness *witness_of_run(const struct target *target, const struct run_request *request,

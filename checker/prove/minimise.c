@@ -270,6 +270,20 @@ static void try_alone(struct shrinking *shrinking, struct plan_breakpoint breakp
             return;
 }
 
+// The forced switches, the last first, and then the bug's own threads.
+static GArray *list_hold_spots(const struct finding *finding) {
+    GArray *spots = g_array_new(false, false, sizeof(struct plan_spot));
+    FOR_EACH_IN (step, finding->story)
+        if (step->type == STEP_PREEMPTED)
+            g_array_prepend_vals(
+                spots, &(struct plan_spot){.site = step->site, .context = step->context}, 1);
+    FOR_EACH_IN (actor, finding->actors)
+        if (!actor_is_origin(actor))
+            g_array_append_vals(
+                spots, &(struct plan_spot){.site = actor->site, .context = actor->context}, 1);
+    return spots;
+}
+
 // Removing switches cannot merge two into one at a new place. That place is nearly always where
 // one of those switches is, or where one of the bug's own threads stands.
 static bool try_holds(struct shrinking *shrinking) {
@@ -280,22 +294,14 @@ static bool try_holds(struct shrinking *shrinking) {
         !lab_replay(lab, shrinking->trial, PLAN_DESCRIBE, &run) ||
         !replay_shows(lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
         return false;
-    json_auto_t *finding = describe_bug(lab->describer, lab->executor, &run, &found);
-    json_auto_t *spots = json_array();
-    FOR_EACH (step, json_object_get(finding, "story")) {
-        if (field_is(step, "type", "preempted"))
-            json_array_insert(spots, 0, step);
-    }
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        if (!actor_has_role(actor, ROLE_CREATED) && !actor_has_role(actor, ROLE_ALLOCATED))
-            json_array_append(spots, actor);
-    }
+    g_autoptr(finding_t) finding = describe_bug(lab->describer, lab->executor, &run, &found);
+    g_autoptr(GArray) spots = list_hold_spots(finding);
 
     bool has_improved = false;
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
-    FOR_EACH (spot, spots) {
+    for (guint i = 0; i < spots->len; i++) {
         struct plan_breakpoint hold = {
-            .first = actor_spot(spot),
+            .first = g_array_index(spots, struct plan_spot, i),
             .patience = 1,
             .flags = shrinking->goal->kind == BUG_RACE ? BREAKPOINT_UNHURRIED : 0};
         if (!hold.first.site || g_hash_table_size(tried) == MAX_HOLD_SPOTS ||
@@ -329,7 +335,7 @@ static bool shrink_input(struct shrinking *shrinking) {
 }
 
 struct witness *minimise(struct lab *lab, const struct witness *witness, const struct bug *goal,
-                         const json_t *finding, uint64_t max_stall_ns, bool *is_minimal) {
+                         const struct finding *finding, uint64_t max_stall_ns, bool *is_minimal) {
     g_autoptr(GHashTable) lost = g_hash_table_new(NULL, NULL);
     struct shrinking shrinking = {.lab = lab,
                                   .goal = goal,

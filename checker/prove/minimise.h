@@ -8,7 +8,7 @@
 // than `max_stall_ns`.
 // `*is_minimal` tells whether the search ended before the budget did.
 struct witness *minimise(struct lab *lab, const struct witness *witness, const struct bug *goal,
-                         const json_t *finding, uint64_t max_stall_ns, bool *is_minimal);
+                         const struct finding *finding, uint64_t max_stall_ns, bool *is_minimal);
 
 // Whether a replay shows `goal` as minimise() demands. Sets `*found`, whose record is the run's.
 bool replay_shows(const struct lab *lab, const struct run *run, const struct bug *goal,

@@ -58,15 +58,14 @@ struct move move_of_program(const char *old_path, const char *new_path, const ch
 }
 
 // The instrumented files that the finding knows of.
-static GPtrArray *list_code(const json_t *finding) {
+static GPtrArray *list_code(const struct finding *finding) {
     GPtrArray *paths = g_ptr_array_new();
-    const char *path;
-    json_t *digest;
-    json_object_foreach (json_object_get(json_object_get(finding, "run"), "code"), path, digest) {
-        g_ptr_array_add(paths, (char *)path);
-    }
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        path = field_text(actor_frame(actor), "module");
+    if (!finding)
+        return paths;
+    FOR_EACH_IN (file, finding->run.code)
+        g_ptr_array_add(paths, (char *)file->name);
+    FOR_EACH_IN (actor, finding->actors) {
+        const char *path = actor_frame(actor)->module;
         if (g_path_is_absolute(path) &&
             !g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
             g_ptr_array_add(paths, (char *)path);
@@ -103,7 +102,8 @@ static struct move search_up(const char *start, const char *directory, const GPt
     return (struct move){0};
 }
 
-struct move move_find(const struct target *target, const json_t *finding, const char *folder) {
+struct move move_find(const struct target *target, const struct finding *finding,
+                      const char *folder) {
     g_autoptr(GPtrArray) code = list_code(finding);
     g_autofree char *program = g_canonicalize_filename(target->argv[0], target->directory);
     if (strchr(target->argv[0], '/'))
@@ -130,7 +130,7 @@ static void move_command(const struct move *move, struct target *target) {
 }
 
 static void prefer_own_libraries(const struct move *move, struct target *target,
-                                 const json_t *finding) {
+                                 const struct finding *finding) {
     g_autoptr(GPtrArray) code = list_code(finding);
     g_autoptr(GString) folders = g_string_new(NULL);
     for (guint i = 0; i < code->len; i++) {
@@ -143,7 +143,7 @@ static void prefer_own_libraries(const struct move *move, struct target *target,
         target_extend_variable(target, "LD_LIBRARY_PATH", folders->str, ':', true);
 }
 
-void move_target(const struct move *move, struct target *target, const json_t *finding) {
+void move_target(const struct move *move, struct target *target, const struct finding *finding) {
     if (!move->from)
         return;
     move_command(move, target);

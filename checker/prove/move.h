@@ -1,7 +1,7 @@
 // checker/prove/move.h: a tree that has been moved or copied since a finding was stored.
 #pragma once
 
-#include "checker/describe/finding.h"
+#include "checker/finding/finding.h"
 #include "common/format/target.h"
 
 // Absolute folders; both NULL if nothing has moved.
@@ -19,10 +19,11 @@ struct move move_of_program(const char *old_path, const char *new_path, const ch
 
 // Looks for the target's own tree around the finding's `folder`, and if the stored program is gone,
 // around the current directory too. `finding` may be NULL.
-struct move move_find(const struct target *target, const json_t *finding, const char *folder);
+struct move move_find(const struct target *target, const struct finding *finding,
+                      const char *folder);
 
 // Copies `text`, with each path in it that lies in `from` put in `to`.
 char *move_text(const char *text, const char *from, const char *to);
 
 // Also makes the program load its own libraries, whichever folders it was linked to look in.
-void move_target(const struct move *move, struct target *target, const json_t *finding);
+void move_target(const struct move *move, struct target *target, const struct finding *finding);

@@ -9,7 +9,7 @@ enum { MAX_SPOTS = 256 };
 
 struct nearby {
     const struct witness *witness;
-    const json_t *finding;
+    const struct finding *finding;
     struct rng rng;
     unsigned count;
     uint64_t steps;
@@ -27,7 +27,7 @@ static void add_spot(struct nearby *nearby, uint64_t site) {
         g_array_append_vals(nearby->spots, &(struct plan_spot){.site = site}, 1);
 }
 
-struct nearby *nearby_new(const struct witness *witness, const json_t *finding) {
+struct nearby *nearby_new(const struct witness *witness, const struct finding *finding) {
     struct nearby *nearby = g_new(struct nearby, 1);
     *nearby = (struct nearby){.witness = witness,
                               .finding = finding,
@@ -36,12 +36,13 @@ struct nearby *nearby_new(const struct witness *witness, const json_t *finding) 
                               .seen = g_hash_table_new(NULL, NULL),
                               .spots = g_array_new(false, false, sizeof(struct plan_spot)),
                               .races = candidates_new()};
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        if (!actor_has_role(actor, ROLE_CREATED) && !actor_has_role(actor, ROLE_ALLOCATED))
-            g_hash_table_add(nearby->functions, function_of(field_key(actor, "site")));
+    finding = finding ? finding : &no_finding;
+    FOR_EACH_IN (actor, finding->actors) {
+        if (!actor_is_origin(actor))
+            g_hash_table_add(nearby->functions, function_of(actor->site));
     }
-    FOR_EACH (step, json_object_get(finding, "story")) {
-        g_hash_table_add(nearby->functions, function_of(field_key(step, "site")));
+    FOR_EACH_IN (step, finding->story) {
+        g_hash_table_add(nearby->functions, function_of(step->site));
     }
     g_hash_table_remove(nearby->functions, NULL);
     return nearby;

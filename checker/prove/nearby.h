@@ -6,7 +6,7 @@
 struct nearby;
 
 // Both arguments must outlive the result. `finding` may be NULL.
-struct nearby *nearby_new(const struct witness *witness, const json_t *finding);
+struct nearby *nearby_new(const struct witness *witness, const struct finding *finding);
 void nearby_free(struct nearby *nearby);
 
 void nearby_next(struct nearby *nearby, struct plan *plan);

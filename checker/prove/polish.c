@@ -4,31 +4,30 @@
 #include "checker/prove/minimise.h"
 #include "common/execution/build_files.h"
 
-void witness_label(struct witness *witness, const json_t *finding) {
-    witness->id = field_key(finding, "id");
-    witness->kind = finding_kind(finding);
+void witness_label(struct witness *witness, const struct finding *finding) {
+    witness->id = finding->id;
+    witness->kind = finding->kind;
     witness->build = target_build_id(witness->target);
 }
 
 void proof_record(struct proof *proof) {
     const struct witness *witness = proof->witness;
     witness_label(proof->witness, proof->finding);
-    field_set_number(proof->finding, "first_run", proof->first_run);
-    json_t *facts = json_object();
-    json_object_set_new(proof->finding, "witness", facts);
-    field_set_number(facts, "forced_switches",
-                     decisions_forced(witness->decisions, proof->bug.decisions));
-    field_set_number(facts, "faults", witness->plan.fault_count);
-    field_set_number(facts, "input_bytes", witness->input ? g_bytes_get_size(witness->input) : 0);
-    field_set_number(facts, "replays", proof->replays);
-    field_set_number(facts, "replays_shown", proof->replays_shown);
-    field_set_flag(facts, "unsteady", proof->is_unsteady);
+    proof->finding->first_run = proof->first_run;
+    proof->finding->witness = (struct witness_facts){
+        .is_known = true,
+        .forced_switches = decisions_forced(witness->decisions, proof->bug.decisions),
+        .faults = witness->plan.fault_count,
+        .input_bytes = witness->input ? g_bytes_get_size(witness->input) : 0,
+        .replays = proof->replays,
+        .replays_shown = proof->replays_shown,
+        .is_unsteady = proof->is_unsteady};
 }
 
 // Replays a shrunk witness, and makes it the proof's if it shows the bug every time.
 static bool adopt(struct lab *lab, struct proof *proof, struct witness *shrunk,
                   uint64_t max_stall_ns) {
-    json_auto_t *finding = NULL;
+    g_autoptr(finding_t) finding = NULL;
     struct bug found;
     bool is_unsteady = false;
     unsigned replays = 0;
@@ -43,10 +42,9 @@ static bool adopt(struct lab *lab, struct proof *proof, struct witness *shrunk,
         is_unsteady |= run_is_unsteady(&run);
     } while (++replays < (is_unsteady ? UNSTEADY_REPLAYS : 1));
 
-    static const char *const kept[] = {"id", "path", "tests", "impact"};
-    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
-        field_copy(finding, proof->finding, kept[i]);
-    json_decref(proof->finding);
+    finding_inherit(finding, proof->finding);
+    finding->id = proof->finding->id;
+    finding_free(proof->finding);
     witness_free(proof->witness);
     proof->finding = g_steal_pointer(&finding);
     proof->witness = shrunk;
@@ -64,9 +62,9 @@ bool proof_polish(struct lab *lab, struct proof *proof, uint64_t max_stall_ns) {
     struct witness *shrunk =
         minimise(lab, proof->witness, &proof->bug, proof->finding, max_stall_ns, &is_minimal);
     if (shrunk && adopt(lab, proof, shrunk, max_stall_ns)) {
-        field_set_flag(json_object_get(proof->finding, "witness"), "minimal", is_minimal);
+        proof->finding->witness.is_minimal = is_minimal;
         return true;
     }
     witness_free(shrunk);
-    return json_object_get(proof->finding, "impact") != NULL;
+    return proof->finding->impact.effect != EFFECT_NOT_WEIGHED;
 }

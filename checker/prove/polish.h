@@ -6,7 +6,7 @@
 // A bug that has replayed.
 struct proof {
     struct bug bug;          // Without its record.
-    json_t *finding;         // Its description, from a replay.
+    struct finding *finding; // Its description, from a replay.
     struct witness *witness; // Owned by the proof, as `finding` is.
     uint64_t first_run;
     unsigned replays, replays_shown;
@@ -16,7 +16,7 @@ struct proof {
 };
 
 // Gives a witness the id and kind of its finding, and the id of the present build.
-void witness_label(struct witness *witness, const json_t *finding);
+void witness_label(struct witness *witness, const struct finding *finding);
 
 // Labels the witness, and writes what the proof knows into its finding.
 void proof_record(struct proof *proof);

@@ -16,7 +16,7 @@ enum { DESCRIBED_SEARCH_RUNS = 16 };
 struct inquiry {
     struct lab *lab;
     const struct witness *witness;
-    const json_t *stored;
+    const struct finding *stored; // no_finding for a witness on its own.
     struct recogniser recogniser;
     struct evidence *evidence;
     const struct effort *effort;
@@ -27,7 +27,8 @@ struct inquiry {
     struct recheck result;
 };
 
-static json_t *find_bug(struct inquiry *inquiry, const struct run *run, uint64_t max_stall_ns) {
+static struct finding *find_bug(struct inquiry *inquiry, const struct run *run,
+                                uint64_t max_stall_ns) {
     return recognise(&inquiry->recogniser, run, max_stall_ns, &inquiry->result.bug);
 }
 
@@ -72,7 +73,7 @@ static bool deserves_replay(const struct inquiry *inquiry) {
 static bool follow_witness(struct inquiry *inquiry, struct nearby *nearby) {
     unsigned decisions = inquiry->witness->decisions->len;
     struct recheck *result = &inquiry->result;
-    bool is_unsteady = field_flag(json_object_get(inquiry->stored, "witness"), "unsteady");
+    bool is_unsteady = inquiry->stored->witness.is_unsteady;
     struct run run;
     do {
         if (!lab_replay(inquiry->lab, inquiry->witness, PLAN_DESCRIBE, &run))
@@ -103,8 +104,8 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
     inquiry->result.searched++;
     note_run(inquiry, &run);
     nearby_observe(nearby, &plan, &run);
-    uint64_t max_stall_ns = MAX(plan.max_stall_ns, field_number(inquiry->stored, "stall_ns"));
-    json_auto_t *seen = find_bug(inquiry, &run, max_stall_ns);
+    uint64_t max_stall_ns = MAX(plan.max_stall_ns, inquiry->stored->stall_ns);
+    g_autoptr(finding_t) seen = find_bug(inquiry, &run, max_stall_ns);
     if (!seen)
         return;
     inquiry->has_glimpse = true;
@@ -152,7 +153,7 @@ struct recheck recheck(struct lab *lab, const struct stored *stored, const struc
     g_autoptr(GTimer) timer = g_timer_new();
     struct inquiry inquiry = {.lab = lab,
                               .witness = stored->witness,
-                              .stored = stored->finding,
+                              .stored = stored->finding ? stored->finding : &no_finding,
                               .effort = effort,
                               .timer = timer,
                               .recogniser = {.lab = lab, .stored = stored},
@@ -176,7 +177,7 @@ struct recheck recheck(struct lab *lab, const struct stored *stored, const struc
 }
 
 void recheck_clear(struct recheck *result) {
-    json_decref(result->finding);
+    finding_free(result->finding);
     witness_free(result->witness);
     g_free(result->obstacle);
     g_free(result->doubt);

@@ -12,7 +12,7 @@ struct effort {
 };
 
 struct recheck {
-    json_t *finding;         // The bug as it happens now; NULL if it did not.
+    struct finding *finding; // The bug as it happens now; NULL if it did not.
     struct bug bug;          // With `finding`; it has no record.
     struct witness *witness; // What shows it, if the search had to find that; or NULL.
     char *obstacle;          // Why nothing could be learnt, and the next step; or NULL.

@@ -2,15 +2,15 @@
 
 #include <inttypes.h>
 
-#include "checker/describe/lineage.h"
+#include "checker/describe/likeness.h"
 
 void recogniser_clear(struct recogniser *recogniser) {
     g_clear_pointer(&recogniser->other_ids, g_hash_table_unref);
     g_clear_pointer(&recogniser->other_title, g_free);
 }
 
-static json_t *describe(const struct recogniser *recogniser, const struct run *run,
-                        const struct bug *bug) {
+static struct finding *describe(const struct recogniser *recogniser, const struct run *run,
+                                const struct bug *bug) {
     return describe_bug(recogniser->lab->describer, recogniser->lab->executor, run, bug);
 }
 
@@ -27,23 +27,24 @@ static bool is_sibling(const struct stored *stored, uint64_t id) {
     return g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
-static void note_other(struct recogniser *recogniser, const json_t *finding) {
-    uint64_t id = field_key(finding, "id");
+static void note_other(struct recogniser *recogniser, const struct finding *finding) {
+    uint64_t id = finding->id;
     if (!recogniser->other_ids)
         recogniser->other_ids = g_hash_table_new(NULL, NULL);
     g_hash_table_add(recogniser->other_ids, GSIZE_TO_POINTER(id));
     if (!recogniser->other_title && !is_sibling(recogniser->stored, id))
-        recogniser->other_title = g_strdup(field_text(finding, "title"));
+        recogniser->other_title = g_strdup(finding->title);
 }
 
 // A new complaint may be the old one reworded, unless the test now gives up much sooner.
-static json_t *recognise_failure(struct recogniser *recogniser, const struct run *run,
-                                 struct bug *bug) {
+static struct finding *recognise_failure(struct recogniser *recogniser, const struct run *run,
+                                         struct bug *bug) {
     const struct stored *stored = recogniser->stored;
     struct executor *executor = recogniser->lab->executor;
     struct complaint_reader *reader = describer_complaints(recogniser->lab->describer);
-    struct complaint complaint = complaint_of_finding(stored->finding);
-    bool is_older = stored->finding && !json_object_get(stored->finding, "complaint");
+    const struct finding *before = stored->finding ? stored->finding : &no_finding;
+    struct complaint complaint = complaint_of_finding(before);
+    bool is_older = stored->finding && !before->has_complaint;
     bool is_silent = !is_older && !complaint.keys[0];
     bool is_repeated =
         complaint.keys[0] && complaint_is_made(reader, executor, run, &complaint, NULL);
@@ -52,12 +53,11 @@ static json_t *recognise_failure(struct recogniser *recogniser, const struct run
     *bug = bug_of_failure(stored->witness->target, run, complaint);
     if (is_repeated || (is_silent && !is_sibling(stored, bug->id)))
         bug->id = stored->witness->id;
-    if (!is_repeated &&
-        run->steps < field_number(json_object_get(stored->finding, "run"), "steps") / 2)
+    if (!is_repeated && run->steps < before->run.steps / 2)
         return NULL;
     if (is_other(recogniser, bug->id))
         return NULL;
-    json_auto_t *finding = describe(recogniser, run, bug);
+    g_autoptr(finding_t) finding = describe(recogniser, run, bug);
     if (!is_sibling(stored, bug->id))
         return g_steal_pointer(&finding);
     note_other(recogniser, finding);
@@ -68,34 +68,34 @@ enum likeness { LIKENESS_NONE, LIKENESS_OLD_ID, LIKENESS_LOOKS, LIKENESS_BOTH };
 
 // An id of release 0.1.0 stays alive for as long as any of the bugs that it covered.
 static enum likeness likeness_of(const struct stored *stored, const struct bug *bug,
-                                 const json_t *finding) {
+                                 const struct finding *finding) {
     if (is_sibling(stored, bug->id))
         return LIKENESS_NONE;
-    bool looks_alike = finding_is_same_bug(finding, stored->finding) ||
-                       finding_descends_from(finding, stored->finding);
+    bool looks_alike = stored->finding && (finding_is_same_bug(finding, stored->finding) ||
+                                           finding_descends_from(finding, stored->finding));
     if (bug->innermost_id == stored->witness->id)
         return looks_alike ? LIKENESS_BOTH : LIKENESS_OLD_ID;
     return looks_alike ? LIKENESS_LOOKS : LIKENESS_NONE;
 }
 
-static json_t *recognise_among(struct recogniser *recogniser, const struct run *run,
-                               uint64_t max_stall_ns, struct bug *found) {
+static struct finding *recognise_among(struct recogniser *recogniser, const struct run *run,
+                                       uint64_t max_stall_ns, struct bug *found) {
     g_autoptr(GArray) bugs = bugs_of_run(run);
     const struct bug *same = bugs_find(bugs, recogniser->stored->witness->id);
-    json_t *best = NULL;
+    struct finding *best = NULL;
     enum likeness best_likeness = LIKENESS_NONE;
     for (guint i = 0; i < bugs->len && best_likeness < LIKENESS_BOTH; i++) {
         const struct bug *bug = &g_array_index(bugs, struct bug, i);
         if ((same && bug != same) || (bug->kind != BUG_RACE && bug->stall_ns > max_stall_ns) ||
             is_other(recogniser, bug->id))
             continue;
-        json_auto_t *finding = describe(recogniser, run, bug);
+        g_autoptr(finding_t) finding = describe(recogniser, run, bug);
         enum likeness likeness =
             same ? LIKENESS_BOTH : likeness_of(recogniser->stored, bug, finding);
         if (likeness == LIKENESS_NONE) {
             note_other(recogniser, finding);
         } else if (likeness > best_likeness) {
-            json_decref(best);
+            finding_free(best);
             best = g_steal_pointer(&finding);
             best_likeness = likeness;
             *found = *bug;
@@ -105,9 +105,9 @@ static json_t *recognise_among(struct recogniser *recogniser, const struct run *
     return best;
 }
 
-json_t *recognise(struct recogniser *recogniser, const struct run *run, uint64_t max_stall_ns,
-                  struct bug *bug) {
-    json_t *finding = NULL;
+struct finding *recognise(struct recogniser *recogniser, const struct run *run,
+                          uint64_t max_stall_ns, struct bug *bug) {
+    struct finding *finding = NULL;
     if (recogniser->stored->witness->kind == BUG_FAILURE && run_is_failure(run) &&
         run->stall_ns <= max_stall_ns)
         finding = recognise_failure(recogniser, run, bug);

@@ -17,5 +17,5 @@ void recogniser_clear(struct recogniser *recogniser);
 
 // Describes the finding's bug, and sets `*bug` but for its record, if the lab's latest run shows it
 // within the hold. Otherwise returns NULL.
-json_t *recognise(struct recogniser *recogniser, const struct run *run, uint64_t max_stall_ns,
-                  struct bug *bug);
+struct finding *recognise(struct recogniser *recogniser, const struct run *run,
+                          uint64_t max_stall_ns, struct bug *bug);

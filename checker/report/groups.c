@@ -1,32 +1,26 @@
 #include "checker/report/groups.h"
 
 struct member {
-    json_t *finding;
+    struct finding finding;
     size_t leader;    // Index of an earlier member of its group, or its own.
     bool has_company; // Another finding is on its variable.
 };
 
-// 0 for the findings that do the most harm.
-static unsigned impact_rank(const json_t *finding) {
-    static const char *const effects[] = {"fatal", "verdict", "output"};
-    const json_t *impact = json_object_get(finding, "impact");
-    if (finding_kind(finding) != BUG_RACE)
-        return finding_kind(finding) == BUG_FAILURE;
-    for (unsigned i = 0; i < G_N_ELEMENTS(effects); i++)
-        if (field_is(impact, "effect", effects[i]))
-            return i + 1;
-    return field_is(impact, "effect", "unobserved") ? 5 : 4;
+// 0 for the findings that do the most harm. A failure ranks with the races that can be fatal.
+static unsigned harm_rank(const struct finding *finding) {
+    if (finding->kind != BUG_RACE)
+        return finding->kind == BUG_FAILURE ? EFFECT_FATAL : 0;
+    return finding->impact.effect == EFFECT_NOT_WEIGHED ? EFFECT_UNTESTED : finding->impact.effect;
 }
 
 static int compare_members(const void *left, const void *right) {
-    const json_t *one = ((const struct member *)left)->finding;
-    const json_t *other = ((const struct member *)right)->finding;
-    uint64_t one_run = field_number(one, "first_run"), other_run = field_number(other, "first_run");
-    if (impact_rank(one) != impact_rank(other))
-        return impact_rank(one) < impact_rank(other) ? -1 : 1;
-    if (one_run != other_run)
-        return one_run < other_run ? -1 : 1;
-    return strcmp(field_text(one, "id"), field_text(other, "id"));
+    const struct finding *one = &((const struct member *)left)->finding;
+    const struct finding *other = &((const struct member *)right)->finding;
+    if (harm_rank(one) != harm_rank(other))
+        return harm_rank(one) < harm_rank(other) ? -1 : 1;
+    if (one->first_run != other->first_run)
+        return one->first_run < other->first_run ? -1 : 1;
+    return (one->id > other->id) - (one->id < other->id);
 }
 
 static size_t find_leader(const struct member *members, size_t index) {
@@ -55,59 +49,61 @@ static void join_members(struct member *members, size_t count) {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < count; i++) {
         members[i].leader = i;
-        join_by(firsts, members, i, finding_storage(members[i].finding));
+        join_by(firsts, members, i, finding_storage(&members[i].finding));
         if (members[i].leader != i)
             members[i].has_company = members[members[i].leader].has_company = true;
     }
     for (size_t i = 0; i < count; i++) {
-        FOR_EACH (location, json_object_get(members[i].finding, "locations")) {
-            const json_t *chooser = finding_chooser(members[i].finding, location_index);
-            if (!members[i].has_company && field_number(location, "line"))
-                join_by(firsts, members, i, finding_place(NULL, chooser ? chooser : location));
+        const struct finding *finding = &members[i].finding;
+        for (size_t j = 0; j < finding->locations.count && !members[i].has_company; j++) {
+            const struct location *own = &finding->locations.items[j];
+            const struct location *caller = finding_caller(finding, j);
+            if (own->line)
+                join_by(firsts, members, i, location_text(caller ? caller : own, ""));
         }
     }
 }
 
-static void set_title(json_t *group, const json_t *leader, bool shares_storage) {
-    size_t count = json_array_size(json_object_get(group, "findings"));
+static char *title_of(const finding_list *findings) {
+    const struct finding *leader = findings->items;
+    if (findings->count == 1)
+        return g_strdup(leader->title);
     g_autofree char *storage = finding_storage(leader);
-    if (count == 1)
-        field_set_text(group, "title", field_text(leader, "title"));
-    else if (shares_storage)
-        field_set_format(group, "title", "%zu findings on %s", count, storage);
-    else
-        field_set_format(group, "title", "%s, and %zu related", field_text(leader, "title"),
-                         count - 1);
+    FOR_EACH_IN (finding, *findings) {
+        g_autofree char *own = finding_storage(finding);
+        if (!own || g_strcmp0(own, storage) != 0)
+            return g_strdup_printf("%s, and %zu related", leader->title, findings->count - 1);
+    }
+    return g_strdup_printf("%zu findings on %s", findings->count, storage);
 }
 
-void groups_arrange(json_t *findings, json_t *groups) {
-    size_t count = json_array_size(findings);
+group_list groups_arrange(finding_list *findings) {
+    group_list groups = {0};
+    size_t count = findings->count, placed = 0;
     if (count == 0)
-        return;
+        return groups;
     g_autofree struct member *members = g_new0(struct member, count);
-    FOR_EACH (finding, findings) {
-        members[finding_index].finding = json_incref(finding);
-    }
+    for (size_t i = 0; i < count; i++)
+        members[i].finding = findings->items[i];
     qsort(members, count, sizeof *members, compare_members);
     join_members(members, count);
 
-    json_array_clear(findings);
     for (size_t leader = 0; leader < count; leader++) {
         if (members[leader].leader != leader)
             continue;
-        json_t *group = json_pack("{ss s[]}", "title", "", "findings");
-        g_autofree char *storage = finding_storage(members[leader].finding);
-        bool shares_storage = storage != NULL;
-        for (size_t i = leader; i < count; i++) {
-            if (find_leader(members, i) != leader)
-                continue;
-            g_autofree char *own = finding_storage(members[i].finding);
-            shares_storage = shares_storage && g_strcmp0(own, storage) == 0;
-            json_array_append(field_array(group, "findings"),
-                              json_object_get(members[i].finding, "id"));
-            json_array_append_new(findings, members[i].finding);
-        }
-        set_title(group, members[leader].finding, shares_storage);
-        json_array_append_new(groups, group);
+        finding_list own = {.items = findings->items + placed};
+        for (size_t i = leader; i < count; i++)
+            if (find_leader(members, i) == leader)
+                own.items[own.count++] = members[i].finding;
+        placed += own.count;
+        LIST_ADD(groups, (struct group){title_of(&own), own});
     }
+    return groups;
+}
+
+void groups_clear(group_list *groups) {
+    FOR_EACH_IN (group, *groups)
+        g_free(group->title);
+    g_clear_pointer(&groups->items, g_free);
+    groups->count = 0;
 }

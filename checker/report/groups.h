@@ -1,9 +1,16 @@
 // checker/report/groups.h: makes twelve races on one clock read as one problem.
 #pragma once
 
-#include "checker/describe/finding.h"
+#include "checker/finding/finding.h"
+
+struct group {
+    char *title;
+    finding_list findings; // A stretch of the arranged list, which still owns them.
+};
+
+typedef LIST_OF(struct group) group_list;
 
 // Joins findings that share a variable, a block's allocation site or a source line. Sorts
-// `findings` so that each group stands together, the most harmful first, and appends one
-// {"title", "findings": [ID...]} for each group to `groups`.
-void groups_arrange(json_t *findings, json_t *groups);
+// `findings` so that each group stands together, the most harmful first.
+group_list groups_arrange(finding_list *findings);
+void groups_clear(group_list *groups);

@@ -2,6 +2,7 @@
 // it into the document as text nodes only, so nothing from the target can become markup.
 #include "checker/report/reports.h"
 
+#include "checker/finding/codec.h"
 #include "checker/report/text.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
@@ -15,12 +16,9 @@ EMBED(page_html, "page.html");
 EMBED(page_css, "page.css");
 EMBED(page_js, "page.js");
 
-static json_t *page_finding(const char *directory, const json_t *finding) {
-    json_t *shown = finding_brief(finding);
-
-    field_copy(shown, finding, "story");
-    field_copy(shown, finding, "sources");
-    g_autofree char *folder = g_build_filename(directory, field_text(finding, "path"), NULL);
+static json_t *page_finding(const char *directory, const struct finding *finding) {
+    json_t *shown = finding_to_brief_with_story(finding);
+    g_autofree char *folder = g_build_filename(directory, finding->path, NULL);
     g_autofree char *report = report_text(finding, folder);
     field_set_text(shown, "report", report);
     return shown;
@@ -29,7 +27,7 @@ static json_t *page_finding(const char *directory, const json_t *finding) {
 bool report_html(const struct campaign_report *report, GError **error) {
     json_auto_t *data = json_pack("{sO sO s[]}", "summary", report->summary, "functions",
                                   report->functions, "findings");
-    FOR_EACH (finding, report->findings) {
+    FOR_EACH_IN (finding, report->inventory->findings) {
         json_array_append_new(field_array(data, "findings"),
                               page_finding(report->directory, finding));
     }

@@ -18,20 +18,20 @@ static char *escape(const char *text) {
     return g_markup_escape_text(legal->str, -1);
 }
 
-static void open_case(GString *xml, const json_t *finding) {
-    g_autofree char *title = escape(field_text(finding, "title"));
+static void open_case(GString *xml, const struct finding *finding) {
+    g_autofree char *title = escape(finding->title);
     g_string_append_printf(xml,
                            "    <testcase classname=\"conzz.%s\" name=\"%s [%016" PRIx64 "]\">",
-                           bug_kind_name(finding_kind(finding)), title, field_key(finding, "id"));
+                           bug_kind_name(finding->kind), title, finding->id);
 }
 
-static void add_failure(GString *xml, const char *directory, const json_t *finding) {
-    g_autofree char *folder = g_build_filename(directory, field_text(finding, "path"), NULL);
+static void add_failure(GString *xml, const char *directory, const struct finding *finding) {
+    g_autofree char *folder = g_build_filename(directory, finding->path, NULL);
     g_autofree char *report = report_text(finding, folder);
     g_autofree char *body = escape(report);
-    g_autofree char *title = escape(field_text(finding, "title"));
+    g_autofree char *title = escape(finding->title);
     g_string_append_printf(xml, "<failure type=\"%s\" message=\"%s\">%s</failure>",
-                           bug_kind_name(finding_kind(finding)), title, body);
+                           bug_kind_name(finding->kind), title, body);
 }
 
 struct cases {
@@ -40,13 +40,13 @@ struct cases {
 };
 
 static void add_findings(struct cases *cases, const struct campaign_report *report) {
-    FOR_EACH (finding, report->findings) {
+    FOR_EACH_IN (finding, report->inventory->findings) {
         open_case(cases->xml, finding);
-        if (field_flag(finding, "baseline")) {
+        if (finding->is_in_baseline) {
             g_string_append(cases->xml, "<skipped message=\"known from the baseline\"/>");
             cases->skipped++;
-        } else if (*field_text(finding, "undecided")) {
-            g_autofree char *reason = escape(field_text(finding, "undecided"));
+        } else if (*finding->undecided) {
+            g_autofree char *reason = escape(finding->undecided);
             g_string_append_printf(cases->xml, "<error message=\"undecided: %s\"/>", reason);
             cases->errors++;
         } else {
@@ -56,7 +56,7 @@ static void add_findings(struct cases *cases, const struct campaign_report *repo
         g_string_append(cases->xml, "</testcase>\n");
         cases->count++;
     }
-    FOR_EACH (finding, json_object_get(report->summary, "fixed")) {
+    FOR_EACH_IN (finding, report->inventory->fixed) {
         open_case(cases->xml, finding);
         g_string_append(cases->xml, "</testcase>\n");
         cases->count++;

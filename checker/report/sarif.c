@@ -3,6 +3,7 @@
 #include "checker/report/reports.h"
 
 #include "checker/report/text.h"
+#include "common/base/files.h"
 
 static char *repository_of(const char *path) {
     char *folder = g_strdup(path);
@@ -19,9 +20,8 @@ static char *repository_of(const char *path) {
 }
 
 // The repository that we run in, or else the one that holds the source, or else where we run.
-static char *source_root(const json_t *findings) {
-    const json_t *locations = json_object_get(json_array_get(findings, 0), "locations");
-    const char *file = field_text(json_array_get(locations, 0), "file");
+static char *source_root(const finding_list *findings) {
+    const char *file = findings->count ? finding_location(findings->items, 0)->file : "";
     g_autofree char *here = g_get_current_dir();
     g_autofree char *ours = repository_of(here);
     if (ours && (!*file || path_under(ours, file)))
@@ -40,34 +40,33 @@ static json_t *make_message(const char *text) {
     return json_pack("{ss}", "text", escaped->str);
 }
 
-static json_t *make_location(const char *root, const json_t *place, const char *text) {
+static json_t *make_location(const char *root, const struct location *place, const char *text) {
     json_t *location = json_object();
-    const char *file = field_text(place, "file");
-    if (*file && field_number(place, "line")) {
+    const char *file = place->file;
+    if (*file && place->line) {
         const char *relative = path_under(root, file);
         g_autofree char *escaped = g_uri_escape_string(relative ? relative : file, "/", false);
         json_t *physical = field_object(location, "physicalLocation");
         json_t *artifact = field_object(physical, "artifactLocation");
         field_set_format(artifact, "uri", "%s%s", *escaped == '/' ? "file://" : "", escaped);
         field_set_text(artifact, "uriBaseId", relative ? "SRCROOT" : NULL);
-        field_set_number(field_object(physical, "region"), "startLine",
-                         field_number(place, "line"));
+        field_set_number(field_object(physical, "region"), "startLine", place->line);
     }
-    if (*field_text(place, "function"))
-        json_array_append_new(field_array(location, "logicalLocations"),
-                              json_pack("{ss ss}", "fullyQualifiedName",
-                                        field_text(place, "function"), "kind", "function"));
+    if (*place->function)
+        json_array_append_new(
+            field_array(location, "logicalLocations"),
+            json_pack("{ss ss}", "fullyQualifiedName", place->function, "kind", "function"));
     if (text)
         json_object_set_new(location, "message", make_message(text));
     return location;
 }
 
-static json_t *make_thread_flows(const char *root, const json_t *finding) {
+static json_t *make_thread_flows(const char *root, const struct finding *finding) {
     json_t *flows = json_array();
     json_auto_t *by_thread = json_object();
     json_int_t number = 0;
-    FOR_EACH (step, json_object_get(finding, "story")) {
-        const char *thread = field_text(step, "thread");
+    FOR_EACH_IN (step, finding->story) {
+        const char *thread = step->thread;
         if (!*thread)
             continue;
         if (!json_object_get(by_thread, thread)) {
@@ -76,10 +75,9 @@ static json_t *make_thread_flows(const char *root, const json_t *finding) {
         }
         g_autofree char *sentence = report_step(finding, step);
         g_autofree char *text = g_strdup_printf("%lld. %s", ++number, sentence);
-        json_array_append_new(
-            field_array(json_object_get(by_thread, thread), "locations"),
-            json_pack("{sI so}", "executionOrder", number, "location",
-                      make_location(root, json_object_get(step, "location"), text)));
+        json_array_append_new(field_array(json_object_get(by_thread, thread), "locations"),
+                              json_pack("{sI so}", "executionOrder", number, "location",
+                                        make_location(root, &step->at, text)));
     }
     return flows;
 }
@@ -96,24 +94,23 @@ static void ensure_location(json_t *result) {
                                       "uriBaseId", "SRCROOT", "region", "startLine", 1));
 }
 
-static json_t *make_result(const char *root, const json_t *finding) {
-    const char *impact = field_text(json_object_get(finding, "impact"), "text");
+static json_t *make_result(const char *root, const struct finding *finding) {
+    const char *impact = finding->impact.text;
     g_autofree char *text =
-        g_strdup_printf("%s%s%s. Replay: conzz-validate OUT_DIR/%s", field_text(finding, "title"),
-                        *impact ? "; " : "", impact, field_text(finding, "path"));
+        g_strdup_printf("%s%s%s. Replay: conzz-validate OUT_DIR/%s", finding->title,
+                        *impact ? "; " : "", impact, finding->path);
     json_t *result =
-        json_pack("{ss si ss so s{ss} s{ss}}", "ruleId", bug_kind_name(finding_kind(finding)),
-                  "ruleIndex", finding_kind(finding), "level", "error", "message",
-                  make_message(text), "partialFingerprints", "primaryLocationLineHash",
-                  field_text(finding, "id"), "fingerprints", "conzz/v1", field_text(finding, "id"));
-    field_set_text(result, "baselineState", field_flag(finding, "baseline") ? "unchanged" : "new");
-    FOR_EACH (place, json_object_get(finding, "locations")) {
-        const char *note = finding_kind(finding) == BUG_RACE ? "the other access" : "also involved";
-        json_t *location = make_location(root, place, place_index ? note : NULL);
-        if (place_index)
-            field_set_number(location, "id", place_index);
-        json_array_append_new(field_array(result, place_index ? "relatedLocations" : "locations"),
-                              location);
+        json_pack("{ss si ss so s{so} s{so}}", "ruleId", bug_kind_name(finding->kind), "ruleIndex",
+                  finding->kind, "level", "error", "message", make_message(text),
+                  "partialFingerprints", "primaryLocationLineHash", json_from_key(finding->id),
+                  "fingerprints", "conzz/v1", json_from_key(finding->id));
+    field_set_text(result, "baselineState", finding->is_in_baseline ? "unchanged" : "new");
+    for (size_t i = 0; i < finding->locations.count; i++) {
+        const char *note = finding->kind == BUG_RACE ? "the other access" : "also involved";
+        json_t *location = make_location(root, &finding->locations.items[i], i ? note : NULL);
+        if (i)
+            field_set_number(location, "id", i);
+        json_array_append_new(field_array(result, i ? "relatedLocations" : "locations"), location);
     }
     ensure_location(result);
     json_auto_t *flows = make_thread_flows(root, finding);
@@ -163,8 +160,8 @@ bool report_sarif(const struct campaign_report *report, GError **error) {
                                                bug_kind_words(kind)->meaning, "help", "text",
                                                "conzz-validate replays the finding's folder.",
                                                "defaultConfiguration", "level", "error"));
-    g_autofree char *root = source_root(report->findings);
-    FOR_EACH (finding, report->findings) {
+    g_autofree char *root = source_root(&report->inventory->findings);
+    FOR_EACH_IN (finding, report->inventory->findings) {
         json_array_append_new(results, make_result(root, finding));
     }
     g_autofree char *escaped = g_uri_escape_string(root, "/", false);

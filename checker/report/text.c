@@ -3,13 +3,14 @@
 #include <inttypes.h>
 
 #include "common/base/duration.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 
 enum { MAX_FRAMES_SHOWN = 12, MAX_FUNCTION_SHOWN = 120 };
 
 struct page {
     GString *text;
-    const json_t *finding;
+    const struct finding *finding;
 };
 
 // Each line is escaped whole, so nothing from the target can start a line or steer the terminal.
@@ -30,18 +31,14 @@ static void quote_lines(struct page *page, const char *text) {
         say(page, "    | %s", *line);
 }
 
-static void show_source(struct page *page, const json_t *frame) {
-    const json_t *lines =
-        json_object_get(json_object_get(page->finding, "sources"), field_text(frame, "file"));
-    g_autofree char *number = g_strdup_printf("%" PRIu64, field_number(frame, "line"));
-    g_autofree char *text = g_strdup(field_text(lines, number));
-    if (*g_strstrip(text))
-        say(page, "    %s | %s", number, text);
+static void show_source(struct page *page, const struct frame *frame) {
+    g_autofree char *text = g_strdup(finding_source(page->finding, frame->at.file, frame->at.line));
+    if (text && *g_strstrip(text))
+        say(page, "    %" PRIu64 " | %s", frame->at.line, text);
 }
 
-static char *name_function(const json_t *frame) {
-    GString *name =
-        g_string_new(*field_text(frame, "function") ? field_text(frame, "function") : "?");
+static char *name_function(const struct frame *frame) {
+    GString *name = g_string_new(*frame->at.function ? frame->at.function : "?");
     g_string_replace(
         name, "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
         "std::string", 0);
@@ -53,46 +50,45 @@ static char *name_function(const json_t *frame) {
 }
 
 // Of each run of frames in the standard library, only the one that the user's code called shows.
-static void show_stack(struct page *page, const json_t *actor) {
-    const json_t *stack = json_object_get(actor, "stack");
+static void show_stack(struct page *page, const struct actor *actor) {
     show_source(page, actor_frame(actor));
-    bool has_own_frame = !field_flag(actor_frame(actor), "standard");
+    bool has_own_frame = !actor_frame(actor)->is_standard;
     size_t shown = 0;
-    FOR_EACH (frame, stack) {
-        const json_t *caller = json_array_get(stack, frame_index + 1);
-        bool is_crash_point = frame_index == 0 && json_object_get(frame, "offset");
-        if (has_own_frame && !is_crash_point && field_flag(frame, "standard") &&
-            (!caller || field_flag(caller, "standard")))
+    for (size_t depth = 0; depth < actor->stack.count; depth++) {
+        const struct frame *frame = &actor->stack.items[depth];
+        const struct frame *caller = actor_frame_at(actor, depth + 1);
+        bool is_crash_point = depth == 0 && frame->is_bare;
+        if (has_own_frame && !is_crash_point && frame->is_standard &&
+            (caller == &no_frame || caller->is_standard))
             continue;
         if (shown++ == MAX_FRAMES_SHOWN) {
-            say(page, "    ... %zu more in finding.json", json_array_size(stack) - frame_index);
+            say(page, "    ... %zu more in finding.json", actor->stack.count - depth);
             return;
         }
         g_autofree char *name = name_function(frame);
-        g_autofree char *place = finding_place(page->finding, frame);
-        say(page, "    #%zu %s  %s", frame_index, name, place);
+        g_autofree char *place = frame_text(frame, page->finding->source_root);
+        say(page, "    #%zu %s  %s", depth, name, place);
     }
 }
 
-static char *name_thread(const json_t *actor) {
-    const char *name = field_text(actor, "thread_name");
-    return g_strconcat(field_text(actor, "thread"), *name ? " \"" : NULL, name, "\"", NULL);
+static char *name_thread(const struct actor *actor) {
+    const char *name = actor->thread_name;
+    return g_strconcat(actor->thread, *name ? " \"" : NULL, name, "\"", NULL);
 }
 
-static char *name_object(const json_t *actor) {
-    if (*actor_subject(actor))
-        return g_strdup_printf("`%s`", actor_subject(actor));
-    return g_strdup_printf("the object at 0x%" PRIx64, field_key(actor, "address"));
+static char *name_object(const struct actor *actor) {
+    if (*actor_object(actor))
+        return g_strdup_printf("`%s`", actor_object(actor));
+    return g_strdup_printf("the object at 0x%" PRIx64, actor->address);
 }
 
-static void show_locks(struct page *page, const json_t *actor, bool even_none) {
+static void show_locks(struct page *page, const struct actor *actor, bool even_none) {
     bool holds_any = false;
-    FOR_EACH (lock, json_object_get(page->finding, "actors")) {
-        if (!actor_has_role(lock, ROLE_HOLDS_LOCK) ||
-            !field_is(lock, "thread", field_text(actor, "thread")))
+    FOR_EACH_IN (lock, page->finding->actors) {
+        if (lock->role != ROLE_HOLDS_LOCK || !g_str_equal(lock->thread, actor->thread))
             continue;
         g_autofree char *name = name_object(lock);
-        g_autofree char *place = finding_place(page->finding, actor_frame(lock));
+        g_autofree char *place = frame_text(actor_frame(lock), page->finding->source_root);
         say(page, "    holds %s, taken at %s", name, place);
         holds_any = true;
     }
@@ -100,25 +96,24 @@ static void show_locks(struct page *page, const json_t *actor, bool even_none) {
         say(page, "    holds no lock");
 }
 
-static void append_access(GString *heading, const json_t *actor) {
+static void append_access(GString *heading, const struct actor *actor) {
     g_autofree char *deed = actor_deed(actor);
-    const char *operation = field_text(actor, "operation");
-    const char *value = field_text(actor, "value");
-    uint64_t size = field_number(actor, "size");
+    const char *operation = actor->operation;
+    const char *value = actor->value;
+    uint64_t size = actor->size;
     g_string_append_printf(heading, "%s (%" PRIu64 " byte%s", deed, size, plural(size, "s"));
     if (*operation && !g_str_has_prefix(operation, "atomic") &&
         !g_str_equal(operation, actor_verb(actor)))
         g_string_append_printf(heading, "; %s", operation);
     if (*value)
-        g_string_append_printf(heading, field_flag(actor, "writes") ? ", was %s" : ", sees %s",
-                               value);
+        g_string_append_printf(heading, actor->writes ? ", was %s" : ", sees %s", value);
     g_string_append_c(heading, ')');
 }
 
-static void append_wait(GString *heading, const json_t *actor) {
-    const char *other = field_text(actor, "other");
-    g_string_append_printf(heading, "waits in %s", field_text(actor, "operation"));
-    if (field_key(actor, "address") && !strstr(field_text(actor, "operation"), "join")) {
+static void append_wait(GString *heading, const struct actor *actor) {
+    const char *other = actor->other;
+    g_string_append_printf(heading, "waits in %s", actor->operation);
+    if (actor->address && !strstr(actor->operation, "join")) {
         g_autofree char *object = name_object(actor);
         g_string_append_printf(heading, " for %s", object);
         if (*other)
@@ -128,16 +123,17 @@ static void append_wait(GString *heading, const json_t *actor) {
     }
 }
 
-static void append_failing(GString *heading, const json_t *finding, const json_t *actor) {
-    enum bug_kind kind = finding_kind(finding);
-    g_string_append(heading, bug_kind_words(finding_kind(finding))->failing);
-    if (kind == BUG_CRASH && *field_text(finding, "signal"))
-        g_string_append_printf(heading, " with %s", field_text(finding, "signal"));
-    if (kind == BUG_CRASH && field_key(actor, "address"))
-        g_string_append_printf(heading, " at address 0x%" PRIx64, field_key(actor, "address"));
+static void append_failing(GString *heading, const struct finding *finding,
+                           const struct actor *actor) {
+    enum bug_kind kind = finding->kind;
+    g_string_append(heading, bug_kind_words(finding->kind)->failing);
+    if (kind == BUG_CRASH && *finding->signal)
+        g_string_append_printf(heading, " with %s", finding->signal);
+    if (kind == BUG_CRASH && actor->address)
+        g_string_append_printf(heading, " at address 0x%" PRIx64, actor->address);
 }
 
-static void show_actor(struct page *page, const json_t *actor, enum actor_role role) {
+static void show_actor(struct page *page, const struct actor *actor, enum actor_role role) {
     g_autofree char *thread = name_thread(actor);
     g_autoptr(GString) heading = g_string_new(NULL);
     if (role == ROLE_ACCESS) {
@@ -147,24 +143,23 @@ static void show_actor(struct page *page, const json_t *actor, enum actor_role r
     } else if (role == ROLE_FAILING) {
         append_failing(heading, page->finding, actor);
     } else if (role == ROLE_WEAK_ATOMIC) {
-        const char *subject = actor_subject(actor);
+        const char *object = actor_object(actor);
         g_string_printf(heading, "relies on this %s%s%s%s, whose memory order is too weak",
-                        field_text(actor, "operation"), *subject ? " of `" : "", subject,
-                        *subject ? "`" : "");
+                        actor->operation, *object ? " of `" : "", object, *object ? "`" : "");
     } else if (role == ROLE_CREATED) {
-        g_string_printf(heading, "created %s", field_text(actor, "other"));
+        g_string_printf(heading, "created %s", actor->other);
     } else {
-        g_string_printf(heading, "%s the block", actor_role_name(role));
+        g_string_assign(heading, role == ROLE_FREED ? "freed the block" : "allocated the block");
     }
     say(page, "  %s %s", thread, heading->str);
     show_stack(page, actor);
     if (role == ROLE_ACCESS || role == ROLE_WAITING || role == ROLE_FAILING)
-        show_locks(page, actor, finding_kind(page->finding) == BUG_RACE);
+        show_locks(page, actor, page->finding->kind == BUG_RACE);
 }
 
 static void show_actors(struct page *page, enum actor_role role) {
-    const json_t *actor;
-    for (size_t i = 0; (actor = finding_actor(page->finding, role, i)); i++) {
+    const struct actor *actor;
+    for (size_t i = 0; (actor = finding_actor(page->finding, role, i)) != &no_actor; i++) {
         if (i == 0 || role != ROLE_CREATED)
             new_paragraph(page);
         show_actor(page, actor, role);
@@ -172,56 +167,56 @@ static void show_actors(struct page *page, enum actor_role role) {
 }
 
 static void show_variable(struct page *page) {
-    const json_t *variable = json_object_get(page->finding, "variable");
-    uint64_t size = field_number(variable, "size"), offset = field_number(variable, "offset");
-    if (!variable)
+    const struct variable *variable = &page->finding->variable;
+    uint64_t size = variable->size, offset = variable->offset;
+    if (variable->storage == STORAGE_UNKNOWN)
         return;
     new_paragraph(page);
-    if (field_is(variable, "storage", "global"))
+    if (variable->storage == STORAGE_GLOBAL)
         say(page, "  The memory is at offset %" PRIu64 " of the global `%s` (%" PRIu64 " byte%s).",
-            offset, field_text(variable, "name"), size, plural(size, "s"));
-    else if (field_is(variable, "storage", "heap"))
+            offset, variable->name, size, plural(size, "s"));
+    else if (variable->storage == STORAGE_HEAP)
         say(page, "  The memory is at offset %" PRIu64 " of a heap block of %" PRIu64 " byte%s.",
             offset, size, plural(size, "s"));
     else
-        say(page, "  The memory is on the stack of %s.", field_text(variable, "thread"));
+        say(page, "  The memory is on the stack of %s.", variable->thread);
 }
 
-char *report_step(const json_t *finding, const json_t *step) {
-    const json_t *location = json_object_get(step, "location");
-    GString *text = g_string_new(field_text(step, "thread"));
-    g_string_append_printf(text, "%s%s", text->len ? " " : "", field_text(step, "text"));
-    if (location) {
-        g_autofree char *place = finding_place(finding, location);
+char *report_step(const struct finding *finding, const struct step *step) {
+    GString *text = g_string_new(step->thread);
+    g_string_append_printf(text, "%s%s", text->len ? " " : "", step->text);
+    if (*step->at.file) {
+        g_autofree char *place = location_text(&step->at, finding->source_root);
         g_string_append_printf(text, " at %s", place);
     }
-    if (*field_text(step, "remark"))
-        g_string_append_printf(text, ", %s", field_text(step, "remark"));
-    if (*field_text(step, "next"))
-        g_string_append_printf(text, "; %s %s", field_text(step, "next"),
-                               field_flag(step, "spurious") ? "wakes without a signal" : "runs");
+    if (*step->remark)
+        g_string_append_printf(text, ", %s", step->remark);
+    if (*step->next)
+        g_string_append_printf(text, "; %s %s", step->next,
+                               step->is_spurious ? "wakes without a signal" : "runs");
     return g_string_free(text, false);
 }
 
 static void show_story(struct page *page) {
-    const json_t *witness = json_object_get(page->finding, "witness");
-    uint64_t forced = field_number(witness, "forced_switches");
-    uint64_t stall_ns = field_number(page->finding, "stall_ns");
+    const struct witness_facts *witness = &page->finding->witness;
+    uint64_t forced = witness->forced_switches;
+    uint64_t stall_ns = page->finding->stall_ns;
     g_autofree char *hold = duration_format((double)stall_ns / 1e9);
     g_autoptr(GString) heading = g_string_new("How it happens");
-    if (witness)
+    if (witness->is_known)
         g_string_append_printf(heading, ", with %" PRIu64 " forced switch%s", forced,
                                plural(forced, "es"));
     if (stall_ns)
-        g_string_append_printf(heading, "%s a hold of %s", witness ? " and" : ", with", hold);
-    if (forced > 0 && !field_flag(witness, "minimal"))
+        g_string_append_printf(heading, "%s a hold of %s", witness->is_known ? " and" : ", with",
+                               hold);
+    if (forced > 0 && !witness->is_minimal)
         g_string_append(heading, " (conzz-validate --shrink may find fewer)");
     new_paragraph(page);
     say(page, "%s:", heading->str);
     unsigned number = 0;
-    FOR_EACH (step, json_object_get(page->finding, "story")) {
+    FOR_EACH_IN (step, page->finding->story) {
         g_autofree char *text = report_step(page->finding, step);
-        if (field_is(step, "type", "gap"))
+        if (step->type == STEP_GAP)
             say(page, "      (%s)", text);
         else
             say(page, "  %2u. %s", ++number, text);
@@ -229,43 +224,42 @@ static void show_story(struct page *page) {
 }
 
 static void show_proof(struct page *page) {
-    const json_t *finding = page->finding;
-    const json_t *witness = json_object_get(finding, "witness");
+    const struct finding *finding = page->finding;
+    const struct witness_facts *witness = &finding->witness;
     new_paragraph(page);
-    if (field_is(finding, "proof", "adjacent"))
+    if (finding->proof == PROOF_ADJACENT)
         say(page, "Proof:   both threads stood at their accesses at the same moment");
-    else if (field_is(finding, "proof", "ordering"))
+    else if (finding->proof == PROOF_ORDERING)
         say(page, "Proof:   only an atomic operation that is too weak lies between the accesses");
-    if (json_object_get(finding, "impact"))
-        say(page, "Impact:  %s", field_text(json_object_get(finding, "impact"), "text"));
-    FOR_EACH (test, json_object_get(finding, "tests")) {
-        say(page, "Test:    %s", json_is_string(test) ? json_string_value(test) : "");
+    if (finding->impact.effect != EFFECT_NOT_WEIGHED)
+        say(page, "Impact:  %s", finding->impact.text);
+    FOR_EACH_IN (test, finding->tests) {
+        say(page, "Test:    %s", *test);
     }
-    const char *root = field_text(finding, "source_root");
-    if (*root && !field_is(finding, "directory", root))
+    const char *root = finding->source_root;
+    if (*root && !g_str_equal(finding->directory, root))
         say(page, "Source:  %s", root);
-    say(page, "Command: %s", field_text(finding, "command"));
-    if (field_number(witness, "input_bytes"))
-        say(page, "Input:   %" PRIu64 " byte%s, in the witness",
-            field_number(witness, "input_bytes"),
-            plural(field_number(witness, "input_bytes"), "s"));
-    if (field_flag(witness, "unsteady"))
+    say(page, "Command: %s", finding->command);
+    if (witness->input_bytes)
+        say(page, "Input:   %" PRIu64 " byte%s, in the witness", witness->input_bytes,
+            plural(witness->input_bytes, "s"));
+    if (witness->is_unsteady)
         say(page,
             "Replays: %" PRIu64 " of %" PRIu64 "; the run also depends on timing outside conzz",
-            field_number(witness, "replays_shown"), field_number(witness, "replays"));
+            witness->replays_shown, witness->replays);
 }
 
-char *report_text(const json_t *finding, const char *folder) {
+char *report_text(const struct finding *finding, const char *folder) {
     struct page page = {g_string_new(NULL), finding};
-    say(&page, "%s  [%s]", field_text(finding, "title"), field_text(finding, "id"));
-    if (*field_text(finding, "message")) {
+    say(&page, "%s  [%016" PRIx64 "]", finding->title, finding->id);
+    if (*finding->message) {
         new_paragraph(&page);
-        quote_lines(&page, field_text(finding, "message"));
+        quote_lines(&page, finding->message);
     }
-    if (*field_text(finding, "output")) {
+    if (*finding->output) {
         new_paragraph(&page);
         say(&page, "  The output ends with:");
-        quote_lines(&page, field_text(finding, "output"));
+        quote_lines(&page, finding->output);
     }
     show_actors(&page, ROLE_ACCESS);
     show_actors(&page, ROLE_FAILING);
@@ -275,7 +269,7 @@ char *report_text(const json_t *finding, const char *folder) {
     show_variable(&page);
     show_actors(&page, ROLE_ALLOCATED);
     show_actors(&page, ROLE_CREATED);
-    if (json_array_size(json_object_get(finding, "story")))
+    if (finding->story.count)
         show_story(&page);
     show_proof(&page);
     if (folder) {

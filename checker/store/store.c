@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <inttypes.h>
 
+#include "checker/finding/codec.h"
 #include "checker/report/text.h"
 #include "common/base/files.h"
 
@@ -84,41 +85,41 @@ GArray *store_list(const char *directory, enum shelf shelf) {
     return ids;
 }
 
-static void set_path(json_t *finding, enum shelf shelf) {
-    field_set_format(finding, "path", "%s/%s", shelf_name(shelf), field_text(finding, "id"));
+static void set_path(struct finding *finding, enum shelf shelf) {
+    finding->path = finding_format(finding, "%s/%016" PRIx64, shelf_name(shelf), finding->id);
 }
 
-json_t *store_load(const char *directory, enum shelf shelf, uint64_t id) {
+struct finding *store_load(const char *directory, enum shelf shelf, uint64_t id) {
     g_autofree char *folder = store_path(directory, shelf, id);
     g_autofree char *path = g_build_filename(folder, FINDING_FILE, NULL);
-    json_t *finding = json_file_read(path, NULL);
+    struct finding *finding = finding_load(path, NULL);
     if (finding) {
-        field_set_key(finding, "id", id);
+        finding->id = id;
         set_path(finding, shelf);
     }
     return finding;
 }
 
 // Writes into `folder` the files of a finding whose place is `home`.
-static bool write_files(const char *folder, const char *home, const json_t *finding,
+static bool write_files(const char *folder, const char *home, const struct finding *finding,
                         const struct witness *witness, GError **error) {
     g_autofree char *witness_path = g_build_filename(folder, WITNESS_FILE, NULL);
     g_autofree char *finding_path = g_build_filename(folder, FINDING_FILE, NULL);
     g_autofree char *report_path = g_build_filename(folder, "report.txt", NULL);
     g_autofree char *report = report_text(finding, home);
     return (!witness || witness_save(witness, witness_path, error)) &&
-           json_file_write(finding_path, finding, error) &&
+           finding_save(finding, finding_path, error) &&
            file_write(report_path, report, strlen(report), error);
 }
 
-bool store_add(const char *directory, enum shelf shelf, json_t *finding,
+bool store_add(const char *directory, enum shelf shelf, struct finding *finding,
                const struct witness *witness, bool *is_new, GError **error) {
     set_path(finding, shelf);
-    g_autofree char *home = store_path(directory, shelf, field_key(finding, "id"));
+    g_autofree char *home = store_path(directory, shelf, finding->id);
     if (is_new)
         *is_new = false;
     if (g_file_test(home, G_FILE_TEST_EXISTS)) {
-        json_auto_t *stored = store_load(directory, shelf, field_key(finding, "id"));
+        g_autoptr(finding_t) stored = store_load(directory, shelf, finding->id);
         if (is_new)
             *is_new = !stored;
         return stored || write_files(home, home, finding, witness, error);
@@ -138,16 +139,16 @@ bool store_add(const char *directory, enum shelf shelf, json_t *finding,
     return ok;
 }
 
-bool store_update(const char *directory, enum shelf shelf, json_t *finding,
+bool store_update(const char *directory, enum shelf shelf, struct finding *finding,
                   const struct witness *witness, GError **error) {
     set_path(finding, shelf);
-    g_autofree char *home = store_path(directory, shelf, field_key(finding, "id"));
+    g_autofree char *home = store_path(directory, shelf, finding->id);
     if (!g_file_test(home, G_FILE_TEST_EXISTS)) // Another process has moved it.
         return !witness || store_add(directory, shelf, finding, witness, NULL, error);
     return write_files(home, home, finding, witness, error);
 }
 
-bool store_rewrite(const char *folder, const json_t *finding, const struct witness *witness,
+bool store_rewrite(const char *folder, const struct finding *finding, const struct witness *witness,
                    GError **error) {
     return write_files(folder, folder, finding, witness, error);
 }
@@ -157,11 +158,11 @@ bool store_copy(const char *source, const char *directory, enum shelf shelf, uin
     g_autofree char *folder = store_path(source, shelf, id);
     g_autofree char *finding_path = g_build_filename(folder, FINDING_FILE, NULL);
     g_autofree char *witness_path = g_build_filename(folder, WITNESS_FILE, NULL);
-    json_auto_t *finding = json_file_read(finding_path, error);
+    g_autoptr(finding_t) finding = finding_load(finding_path, error);
     struct witness *witness = NULL;
     if (!finding || (shelf != SHELF_SUPPRESSED && !(witness = witness_load(witness_path, error))))
         return false;
-    field_set_key(finding, "id", id);
+    finding->id = id;
     bool ok = store_add(directory, shelf, finding, witness, NULL, error);
     witness_free(witness);
     return ok;
@@ -180,7 +181,7 @@ bool store_move(const char *directory, enum shelf from, enum shelf to, uint64_t 
             return store_remove(directory, from, id, error);
         return errno == ENOENT || cannot(error, "move", source);
     }
-    json_auto_t *finding = store_load(directory, to, id);
+    g_autoptr(finding_t) finding = store_load(directory, to, id);
     return sync_shelf(directory, to, error) && sync_shelf(directory, from, error) &&
            (!finding || write_files(home, home, finding, NULL, error));
 }

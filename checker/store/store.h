@@ -4,7 +4,7 @@
 // it is later replaced atomically. So readers and other writers need no lock.
 #pragma once
 
-#include "checker/describe/finding.h"
+#include "checker/finding/finding.h"
 #include "common/format/witness.h"
 
 enum shelf {
@@ -30,19 +30,19 @@ char *store_path(const char *directory, enum shelf shelf, uint64_t id);
 GArray *store_list(const char *directory, enum shelf shelf);
 
 // NULL if the finding is missing or unreadable.
-json_t *store_load(const char *directory, enum shelf shelf, uint64_t id);
+struct finding *store_load(const char *directory, enum shelf shelf, uint64_t id);
 
-// Stores the finding and sets its "path". One that is already there stays as it is, and
+// Stores the finding and sets its path. One that is already there stays as it is, and
 // `*is_new` (may be NULL) is then false.
-bool store_add(const char *directory, enum shelf shelf, json_t *finding,
+bool store_add(const char *directory, enum shelf shelf, struct finding *finding,
                const struct witness *witness, bool *is_new, GError **error);
 
 // Rewrites a stored finding. A NULL `witness` keeps the stored one.
-bool store_update(const char *directory, enum shelf shelf, json_t *finding,
+bool store_update(const char *directory, enum shelf shelf, struct finding *finding,
                   const struct witness *witness, GError **error);
 
 // The same for a finding's folder, wherever it is.
-bool store_rewrite(const char *folder, const json_t *finding, const struct witness *witness,
+bool store_rewrite(const char *folder, const struct finding *finding, const struct witness *witness,
                    GError **error);
 
 // Adds a finding of the folder `source` to the same shelf of `directory`.

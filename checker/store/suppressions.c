@@ -5,9 +5,9 @@
 
 enum { MAX_FILE_BYTES = 16 << 20 };
 
-// The last four concern reports that conzz does not make. They are accepted, and match nothing.
-static const char *const types[] = {"race",   "race_top", "deadlock",        "mutex",
-                                    "thread", "signal",   "called_from_lib", NULL};
+// ThreadSanitizer's. One that no kind of finding names is accepted, and matches nothing.
+static const char *const sanitizer_types[] = {"race",   "race_top", "deadlock",        "mutex",
+                                              "thread", "signal",   "called_from_lib", NULL};
 
 struct entry {
     char *text; // "type:pattern"
@@ -48,6 +48,19 @@ static char *strip(char *text) {
     return text;
 }
 
+// Those above, and any other that a kind of finding names.
+static char **list_types(void) {
+    g_autoptr(GStrvBuilder) types = g_strv_builder_new();
+    for (const char *const *type = sanitizer_types; *type; type++)
+        g_strv_builder_add(types, *type);
+    for (enum bug_kind kind = 0; kind < BUG_KIND_COUNT; kind++) {
+        const char *type = bug_kind_words(kind)->suppression_type;
+        if (*type && !g_strv_contains(sanitizer_types, type))
+            g_strv_builder_add(types, type);
+    }
+    return g_strv_builder_end(types);
+}
+
 static bool add_line(GArray *entries, char *line, const char *name, unsigned number,
                      GError **error) {
     line = strip(line);
@@ -58,8 +71,9 @@ static bool add_line(GArray *entries, char *line, const char *name, unsigned num
     if (colon)
         *colon = '\0';
     const char *type = strip(line), *pattern = colon ? strip(colon + 1) : "";
-    if (!g_strv_contains(types, type) || !*pattern) {
-        g_autofree char *known = g_strjoinv(", ", (char **)types);
+    g_auto(GStrv) types = list_types();
+    if (!g_strv_contains((const char *const *)types, type) || !*pattern) {
+        g_autofree char *known = g_strjoinv(", ", types);
         return error_set(error,
                          "%s:%u: \"%s\" is not a suppression\n"
                          "  write TYPE:PATTERN, where TYPE is one of %s",
@@ -128,40 +142,39 @@ bool suppression_pattern_matches(const char *pattern, const char *text) {
     }
 }
 
-static bool stack_matches(const char *pattern, const json_t *actor, bool only_top) {
-    FOR_EACH (frame, json_object_get(actor, "stack")) {
-        if (only_top && frame_index > 0)
+static bool stack_matches(const char *pattern, const struct actor *actor, bool only_top) {
+    FOR_EACH_IN (frame, actor->stack) {
+        if (only_top && frame != actor->stack.items)
             return false;
-        if (suppression_pattern_matches(pattern, field_text(frame, "function")) ||
-            suppression_pattern_matches(pattern, field_text(frame, "file")) ||
-            suppression_pattern_matches(pattern, field_text(frame, "module")))
+        if (suppression_pattern_matches(pattern, frame->at.function) ||
+            suppression_pattern_matches(pattern, frame->at.file) ||
+            suppression_pattern_matches(pattern, frame->module))
             return true;
     }
     return false;
 }
 
-static bool entry_matches(const char *entry, const json_t *finding) {
-    const char *pattern = strchr(entry, ':') + 1;
-    enum bug_kind kind = finding_kind(finding);
-    bool only_top = g_str_has_prefix(entry, "race_top:");
-    bool is_race = (kind == BUG_RACE || kind == BUG_USE_AFTER_FREE) &&
-                   (only_top || g_str_has_prefix(entry, "race:"));
-    bool is_deadlock = kind == BUG_DEADLOCK && g_str_has_prefix(entry, "deadlock:");
-    if (!is_race && !is_deadlock)
-        return false;
-    FOR_EACH (actor, json_object_get(finding, "actors")) {
-        bool counts =
-            is_race ? actor_has_role(actor, ROLE_ACCESS) || actor_has_role(actor, ROLE_FREED) ||
-                          actor_has_role(actor, ROLE_FAILING)
-                    : actor_has_role(actor, ROLE_WAITING) || actor_has_role(actor, ROLE_HOLDS_LOCK);
-        if (counts && stack_matches(pattern, actor, only_top))
-            return true;
-    }
-    const char *global = field_text(json_object_get(finding, "variable"), "name");
-    return is_race && !only_top && suppression_pattern_matches(pattern, global);
+// The stacks that ThreadSanitizer looks at for this type; for another type, the bug's parties.
+static bool is_looked_at(const char *type, const struct actor *actor) {
+    if (g_str_equal(type, "deadlock"))
+        return actor->role == ROLE_WAITING || actor->role == ROLE_HOLDS_LOCK;
+    return actor_is_main(actor) || (!g_str_equal(type, "race") && actor->role == ROLE_ALLOCATED);
 }
 
-const char *suppressions_match(struct suppressions *suppressions, const json_t *finding) {
+static bool entry_matches(const char *entry, const struct finding *finding) {
+    const char *type = bug_kind_words(finding->kind)->suppression_type;
+    const char *pattern = strchr(entry, ':') + 1;
+    bool is_race = g_str_equal(type, "race");
+    bool only_top = is_race && g_str_has_prefix(entry, "race_top:");
+    if (!only_top && !(g_str_has_prefix(entry, type) && entry[strlen(type)] == ':'))
+        return false;
+    FOR_EACH_IN (actor, finding->actors)
+        if (is_looked_at(type, actor) && stack_matches(pattern, actor, only_top))
+            return true;
+    return is_race && !only_top && suppression_pattern_matches(pattern, finding->variable.name);
+}
+
+const char *suppressions_match(struct suppressions *suppressions, const struct finding *finding) {
     const char *first = NULL;
     for (guint i = 0; i < suppressions->entries->len; i++) {
         struct entry *entry = &g_array_index(suppressions->entries, struct entry, i);

@@ -1,8 +1,9 @@
 // checker/store/suppressions.h: ThreadSanitizer's suppression files, matched against findings.
 #pragma once
 
-#include "checker/describe/finding.h"
+#include "checker/finding/finding.h"
 #include "common/base/error.h"
+#include "common/base/json_fields.h"
 
 struct suppressions;
 
@@ -19,7 +20,7 @@ char *suppressions_file_of_options(const char *options);
 
 // The first entry that suppresses the finding, as "type:pattern", or NULL. Every entry that
 // matches counts as used from then on.
-const char *suppressions_match(struct suppressions *suppressions, const json_t *finding);
+const char *suppressions_match(struct suppressions *suppressions, const struct finding *finding);
 
 // Appends {"entry", "file", "line"} for each entry that has never matched.
 void suppressions_list_unused(const struct suppressions *suppressions, json_t *array);

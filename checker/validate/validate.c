@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "checker/finding/codec.h"
 #include "checker/prove/move.h"
 #include "checker/prove/polish.h"
 #include "checker/report/text.h"
@@ -19,7 +20,7 @@ struct job {
     const struct validate_options *options;
     bool is_brief;
     struct witness *witness;
-    json_t *finding; // NULL for a witness on its own.
+    struct finding *finding; // NULL for a witness on its own.
     const char *folder;
     char *name; // For the terminal.
     struct lab lab;
@@ -32,16 +33,16 @@ static bool load(struct job *job, const char *folder, GError **error) {
     if (!(job->witness = witness_load(witness, error)))
         return false;
     if (g_file_test(finding, G_FILE_TEST_EXISTS)) {
-        if (!(job->finding = json_file_read(finding, error)))
+        if (!(job->finding = finding_load(finding, error)))
             return false;
-        if (field_key(job->finding, "id") != job->witness->id)
+        if (job->finding->id != job->witness->id)
             return error_set(error,
                              "%s is the witness of another finding than %s\n"
                              "  copy the finding's whole folder again",
                              witness, finding);
     }
     g_autofree char *title = text_for_terminal_line(
-        job->finding ? field_text(job->finding, "title") : bug_kind_name(job->witness->kind), -1);
+        job->finding ? job->finding->title : bug_kind_name(job->witness->kind), -1);
     job->name = g_strdup_printf("%s  [%016" PRIx64 "]", title, job->witness->id);
     return true;
 }
@@ -126,10 +127,8 @@ static void print_program(const struct job *job) {
 
 static void print_found(const struct job *job, const struct recheck *result) {
     if (!job->is_brief) {
-        if (!result->witness) {
-            field_copy(result->finding, job->finding, "witness");
-            field_copy(result->finding, job->finding, "impact");
-        }
+        if (!result->witness && job->finding)
+            finding_inherit_proof(result->finding, job->finding);
         g_autofree char *report = report_text(result->finding, NULL);
         printf("%s\n", report);
     }
@@ -140,10 +139,10 @@ static void print_found(const struct job *job, const struct recheck *result) {
     else
         printf("  by following the witness (schedule %016" PRIx64 ")\n", result->schedule_hash);
     if (result->bug.id != job->witness->id)
-        printf("  %s, so its id is now %s\n",
+        printf("  %s, so its id is now %016" PRIx64 "\n",
                result->bug.innermost_id == job->witness->id ? "this version tells more bugs apart"
                                                             : "its lines were edited",
-               field_text(result->finding, "id"));
+               result->finding->id);
     print_program(job);
 }
 
@@ -215,14 +214,11 @@ static bool is_before(void *deadline_us) {
 
 static bool polish_and_store(struct job *job, const char *folder, struct recheck *result,
                              GError **error) {
-    const json_t *facts = json_object_get(job->finding, "witness");
     struct proof proof = {.bug = result->bug,
-                          .finding = json_incref(result->finding),
+                          .finding = g_steal_pointer(&result->finding),
                           .witness = witness_copy(job->witness),
-                          .first_run = field_number(job->finding, "first_run")};
-    static const char *const kept[] = {"path", "first_run", "tests", "impact", "witness"};
-    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
-        field_copy(proof.finding, job->finding, kept[i]);
+                          .first_run = job->finding->first_run};
+    finding_inherit(proof.finding, job->finding);
 
     int64_t deadline_us =
         g_get_monotonic_time() + (int64_t)(job->options->effort.seconds * G_USEC_PER_SEC);
@@ -232,7 +228,7 @@ static bool polish_and_store(struct job *job, const char *folder, struct recheck
     job->lab.has_time = NULL;
     job->lab.context = NULL;
     // A finding keeps the name of its folder until a campaign files it anew.
-    field_copy(proof.finding, job->finding, "id");
+    proof.finding->id = job->finding->id;
     proof.witness->id = job->witness->id;
     bool ok = has_answer(job, result, error) &&
               store_rewrite(folder, proof.finding, proof.witness, error);
@@ -240,11 +236,10 @@ static bool polish_and_store(struct job *job, const char *folder, struct recheck
         g_autofree char *report = job->is_brief ? NULL : report_text(proof.finding, folder);
         printf("%s%sreproduces: %s\n  forced switches: %" PRIu64 " before, %" PRIu64 " now\n",
                report ? report : "", report ? "\n" : "", job->name,
-               field_number(facts, "forced_switches"),
-               field_number(json_object_get(proof.finding, "witness"), "forced_switches"));
+               job->finding->witness.forced_switches, proof.finding->witness.forced_switches);
         print_program(job);
     }
-    json_decref(proof.finding);
+    finding_free(proof.finding);
     witness_free(proof.witness);
     return ok;
 }
@@ -309,7 +304,7 @@ static enum exit_status debug(struct job *job, GError **error) {
         witness_replay_plan(witness, PLAN_DEBUGGED, &plan);
         if (executor_debug(job->lab.executor,
                            &(struct run_request){&plan, witness->input, witness->decisions},
-                           field_key(result.finding, "id"), debugger, &run, error))
+                           result.finding->id, debugger, &run, error))
             status = EXIT_FOUND;
     }
     recheck_clear(&result);
@@ -331,7 +326,7 @@ enum exit_status validate_finding(const struct validate_options *options, const 
     g_clear_pointer(&job.lab.executor, executor_free);
     describer_free(job.lab.describer);
     witness_free(job.witness);
-    json_decref(job.finding);
+    finding_free(job.finding);
     g_free(job.name);
     return status;
 }

@@ -193,3 +193,10 @@ bool path_is_within(const char *path, const char *directory) {
     size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
     return strncmp(path, directory, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
+
+const char *path_under(const char *directory, const char *path) {
+    if (!*directory || !path_is_within(path, directory))
+        return NULL;
+    const char *rest = g_str_equal(directory, "/") ? path : path + strlen(directory);
+    return *rest ? rest + 1 : NULL;
+}

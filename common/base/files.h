@@ -42,3 +42,6 @@ char *directory_pin(const char *folder);
 
 // Whether `path` is `directory` or lies below it, going by the text of two canonical paths.
 bool path_is_within(const char *path, const char *directory);
+
+// The rest of `path` if it lies below `directory`, or NULL. Nothing lies below "".
+const char *path_under(const char *directory, const char *path);

@@ -88,38 +88,36 @@ static void warn_of_counts(json_t *tests) {
     warn_of_limits(tests);
 }
 
-static void list_rest(const json_t *summary, const char *field) {
-    size_t count = json_array_size(json_object_get(summary, field));
+static void list_rest(size_t count, const char *field) {
     if (count > MAX_LISTED)
         console_say("and %zu more under \"%s\" in summary.json", count - MAX_LISTED, field);
 }
 
-static void list_titles(const json_t *summary, const char *field, const char *label) {
-    const json_t *list = json_object_get(summary, field);
-    for (size_t i = 0; i < MIN(json_array_size(list), MAX_LISTED); i++) {
-        const json_t *finding = json_array_get(list, i);
-        g_autofree char *title = text_for_terminal_line(field_text(finding, "title"), -1);
-        console_say("%s: %s  [%s]", label, title, field_text(finding, "id"));
+static void list_titles(const finding_list *list, const char *field, const char *label) {
+    for (size_t i = 0; i < MIN(list->count, MAX_LISTED); i++) {
+        g_autofree char *title = text_for_terminal_line(list->items[i].title, -1);
+        console_say("%s: %s  [%016" PRIx64 "]", label, title, list->items[i].id);
     }
-    list_rest(summary, field);
+    list_rest(list->count, field);
 }
 
-static void list_undecided(const json_t *summary) {
-    FOR_EACH(finding, json_object_get(summary, "findings")) {
-        g_autofree char *title = text_for_terminal_line(field_text(finding, "title"), -1);
-        const char *whole = field_text(finding, "undecided");
+static void list_undecided(const finding_list *findings) {
+    FOR_EACH_IN(finding, *findings) {
+        g_autofree char *title = text_for_terminal_line(finding->title, -1);
+        const char *whole = finding->undecided;
         g_autofree char *reason = text_for_terminal_line(whole, (gssize)strcspn(whole, "\n"));
         if (*reason)
-            console_say("undecided: %s  [%s]\n  %s", title, field_text(finding, "id"), reason);
+            console_say("undecided: %s  [%016" PRIx64 "]\n  %s", title, finding->id, reason);
     }
 }
 
-// The first of `ids` that is new, or else that is in the baseline; NULL if `by_id` has none.
-static const json_t *first_to_show(const json_t *ids, const json_t *by_id) {
-    const json_t *known = NULL;
-    FOR_EACH(id, ids) {
-        const json_t *finding = json_object_get(by_id, json_string_value(id));
-        if (finding && !field_flag(finding, "baseline"))
+// The first that is new, or else that is in the baseline; NULL if all are undecided.
+static const struct finding *first_to_show(const struct group *group) {
+    const struct finding *known = NULL;
+    FOR_EACH_IN(finding, group->findings) {
+        if (*finding->undecided)
+            continue;
+        if (!finding->is_in_baseline)
             return finding;
         known = known ? known : finding;
     }
@@ -127,40 +125,33 @@ static const json_t *first_to_show(const json_t *ids, const json_t *by_id) {
 }
 
 // Findings that share a cause take one line.
-static void list_groups(const json_t *summary) {
-    json_auto_t *by_id = json_object();
-    FOR_EACH(finding, json_object_get(summary, "findings")) {
-        if (!*field_text(finding, "undecided"))
-            json_object_set(by_id, field_text(finding, "id"), finding);
-    }
-    const json_t *groups = json_object_get(summary, "groups");
-    for (size_t i = 0; i < MIN(json_array_size(groups), MAX_LISTED); i++) {
-        const json_t *group = json_array_get(groups, i), *ids = json_object_get(group, "findings");
-        const json_t *shown = first_to_show(ids, by_id);
-        g_autofree char *title = text_for_terminal_line(field_text(group, "title"), -1);
+static void list_groups(const group_list *groups) {
+    for (size_t i = 0; i < MIN(groups->count, MAX_LISTED); i++) {
+        const struct group *group = &groups->items[i];
+        const struct finding *shown = first_to_show(group);
+        g_autofree char *title = text_for_terminal_line(group->title, -1);
         if (shown)
-            console_say("%s: %s  [%s%s]",
-                        field_flag(shown, "baseline") ? "in the baseline" : "found", title,
-                        field_text(shown, "id"), json_array_size(ids) > 1 ? ", ..." : "");
+            console_say("%s: %s  [%016" PRIx64 "%s]",
+                        shown->is_in_baseline ? "in the baseline" : "found", title, shown->id,
+                        group->findings.count > 1 ? ", ..." : "");
     }
-    list_rest(summary, "groups");
+    list_rest(groups->count, "groups");
 }
 
 static void list_findings(struct checker *checker) {
-    json_auto_t *summary = json_object();
-    checker_summarise(checker, summary);
+    g_auto(inventory_t) inventory = checker_inventory(checker);
     size_t i;
     json_t *unused;
-    json_array_foreach(json_object_get(summary, "unused_suppressions"), i, unused) {
+    json_array_foreach(inventory.unused_suppressions, i, unused) {
         g_autofree char *entry = text_for_terminal_line(field_text(unused, "entry"), -1);
         console_say("unused suppression: %s", entry);
     }
-    list_titles(summary, "suppressed", "suppressed");
-    list_titles(summary, "fixed", "fixed");
-    list_titles(summary, "unconfirmed", "seen but not replayed");
-    list_titles(summary, "timing_dependent", "beyond --max-stall");
-    list_undecided(summary);
-    list_groups(summary);
+    list_titles(&inventory.suppressed, "suppressed", "suppressed");
+    list_titles(&inventory.fixed, "fixed", "fixed");
+    list_titles(&inventory.unconfirmed, "unconfirmed", "seen but not replayed");
+    list_titles(&inventory.timing_dependent, "timing_dependent", "beyond --max-stall");
+    list_undecided(&inventory.findings);
+    list_groups(&inventory.groups);
 }
 
 static void say_totals(const json_t *tests, uint64_t runs, double seconds) {

@@ -1,5 +1,6 @@
 #include "fuzzer/output/outcome.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -66,26 +67,25 @@ void outcome_check_shards(json_t *outcome, const json_t *parts) {
 }
 
 bool outcome_check_decided(struct checker *checker, GError **error) {
-    json_auto_t *summary = json_object();
-    checker_summarise(checker, summary);
-    const json_t *first = NULL;
+    g_auto(inventory_t) inventory = checker_inventory(checker);
+    const struct finding *first = NULL;
     size_t count = 0;
-    FOR_EACH(finding, json_object_get(summary, "findings")) {
-        if (field_flag(finding, "baseline"))
+    FOR_EACH_IN(finding, inventory.findings) {
+        if (finding->is_in_baseline)
             continue;
-        if (!*field_text(finding, "undecided"))
+        if (!*finding->undecided)
             return true;
         first = count++ ? first : finding;
     }
     if (!first)
         return true;
-    g_autofree char *reason = text_for_terminal(field_text(first, "undecided"), -1);
+    g_autofree char *reason = text_for_terminal(first->undecided, -1);
     g_autofree char *others =
         count > 1 ? g_strdup_printf(" (and %zu more)", count - 1) : g_strdup("");
     const char *advice =
         "\n  undo that, or delete the finding's folder if the bug is gone for good";
-    return error_set(error, "cannot tell whether finding %s%s is fixed: %s%s",
-                     field_text(first, "id"), others, reason, strchr(reason, '\n') ? "" : advice);
+    return error_set(error, "cannot tell whether finding %016" PRIx64 "%s is fixed: %s%s",
+                     first->id, others, reason, strchr(reason, '\n') ? "" : advice);
 }
 
 bool outcome_check_searched(json_t *tests, bool is_suite, GError **error) {
@@ -108,19 +108,12 @@ bool outcome_check_searched(json_t *tests, bool is_suite, GError **error) {
                                            : "");
 }
 
-static size_t count_flagged(const json_t *summary, const char *list, const char *flag) {
-    size_t count = 0;
-    FOR_EACH(finding, json_object_get(summary, list)) { count += field_flag(finding, flag); }
-    return count;
-}
-
 bool outcome_check_strict(const json_t *outcome, json_t *tests, struct checker *checker,
                           GError **error) {
     if (!field_flag(outcome, "strict"))
         return true;
-    json_auto_t *summary = json_object();
-    checker_summarise(checker, summary);
-    if (count_flagged(summary, "unconfirmed", "waiting"))
+    g_auto(inventory_t) inventory = checker_inventory(checker);
+    if (inventory_count_waiting(&inventory))
         return error_set(error, "--strict: a bug was seen, and there was no time to replay it\n"
                                 "  run the same command again, which replays it first");
     size_t lacking = verdicts_count(tests).lacking;
@@ -167,14 +160,9 @@ static void add_shortfall(GString *headline, struct verdict_counts counts, size_
         g_string_append_printf(headline, "%sthe merge is incomplete", lead);
 }
 
-static size_t count_new(const json_t *summary) {
-    return json_array_size(json_object_get(summary, "findings")) -
-           count_flagged(summary, "findings", "baseline");
-}
-
 static void write_headline(GString *headline, const json_t *outcome, json_t *tests,
-                           const json_t *summary) {
-    size_t found = count_new(summary);
+                           const struct inventory *inventory) {
+    size_t found = inventory_count_new(inventory);
     struct verdict_counts counts = verdicts_count(tests);
     const char *cause = field_text(outcome, "error");
     if (field_is(outcome, "state", "failed")) {
@@ -187,10 +175,10 @@ static void write_headline(GString *headline, const json_t *outcome, json_t *tes
     } else if (!counts.searched && !counts.too_few) {
         g_string_assign(headline, "nothing was searched");
     } else {
-        bool has_known = count_flagged(summary, "findings", "baseline") > 0;
+        bool has_known = inventory->findings.count > 0;
         g_string_printf(headline, "nothing found%s", has_known ? " beyond the baseline" : "");
         add_shortfall(headline, counts, json_array_size(json_object_get(outcome, "gaps")),
-                      count_flagged(summary, "unconfirmed", "waiting"));
+                      inventory_count_waiting(inventory));
     }
 }
 
@@ -205,15 +193,15 @@ static json_t *list_notes(const json_t *outcome) {
     return notes;
 }
 
-void outcome_refresh(json_t *outcome, json_t *tests, const json_t *summary) {
+void outcome_refresh(json_t *outcome, json_t *tests, const struct inventory *inventory) {
     g_autoptr(GString) headline = g_string_new(NULL);
-    write_headline(headline, outcome, tests, summary);
+    write_headline(headline, outcome, tests, inventory);
     field_set_text(outcome, "headline", headline->str);
     json_object_set_new(outcome, "notes", list_notes(outcome));
     set_time(outcome, "updated");
     if (!field_is(outcome, "state", "running"))
         field_set_number(outcome, "exit_status",
                          field_is(outcome, "state", "failed") ? EXIT_TROUBLE
-                         : count_new(summary)                 ? EXIT_FOUND
+                         : inventory_count_new(inventory)     ? EXIT_FOUND
                                                               : EXIT_NOTHING);
 }

@@ -29,5 +29,5 @@ bool outcome_check_strict(const json_t *outcome, json_t *tests, struct checker *
 // `error` is NULL unless the exit status is 2.
 void outcome_end(json_t *outcome, bool was_interrupted, const GError *error);
 
-// Sets the time and the headline, from the tests' verdicts and the findings that `summary` lists.
-void outcome_refresh(json_t *outcome, json_t *tests, const json_t *summary);
+// Sets the time and the headline, from the tests' verdicts and the findings.
+void outcome_refresh(json_t *outcome, json_t *tests, const struct inventory *inventory);

@@ -211,8 +211,8 @@ static void add_totals(json_t *json, json_t *tests) {
     }
 }
 
-// With no checker, it lists no findings.
-static json_t *summary_to_json(const struct summary *summary, struct checker *checker) {
+// With no inventory, it lists no findings.
+static json_t *summary_to_json(const struct summary *summary, const struct inventory *inventory) {
     json_t *json = json_pack("{si sO sI so sI ss sO* s[]}", "format", SUMMARY_FORMAT, "campaign",
                              summary->outcome, "runs", (json_int_t)summary->runs, "seconds",
                              json_seconds(summary->seconds), "pairs",
@@ -220,12 +220,11 @@ static json_t *summary_to_json(const struct summary *summary, struct checker *ch
                              CONZZ_VERSION, "seed", summary->seed, "findings");
     add_totals(json, summary->tests);
 
-    if (checker)
-        checker_summarise(checker, json);
-    json_t *findings = json_deep_copy(json_object_get(json, "findings")), *item;
-    json_object_set_new(json, "findings", findings);
+    if (inventory)
+        inventory_summarise(inventory, json);
     size_t i;
-    json_array_foreach(findings, i, item) {
+    json_t *item;
+    json_array_foreach(json_object_get(json, "findings"), i, item) {
         json_object_update(item, json_object_get(summary->origins, field_text(item, "id")));
     }
 
@@ -251,10 +250,11 @@ static bool write_summary(const json_t *json, const char *directory, GError **er
 bool summary_save(struct summary *summary, struct checker *checker, const char *directory,
                   bool with_reports, GError **error) {
     verdicts_refresh(summary->tests);
-    json_auto_t *json = summary_to_json(summary, checker);
-    outcome_refresh(summary->outcome, summary->tests, json);
+    g_auto(inventory_t) inventory = checker_inventory(checker);
+    json_auto_t *json = summary_to_json(summary, &inventory);
+    outcome_refresh(summary->outcome, summary->tests, &inventory);
     if (write_summary(json, directory, error) &&
-        (!with_reports || checker_write_reports(checker, directory, json, error)))
+        (!with_reports || checker_write_reports(checker, directory, json, &inventory, error)))
         return true;
     checker_remove_reports(directory);
     return false;
@@ -271,11 +271,12 @@ void summary_restate(const char *directory, json_t *outcome) {
         json = summary_to_json(&blank, NULL);
     json_object_set(json, "campaign", outcome);
     FOR_EACH(test, json_object_get(json, "tests")) { json_object_del(test, "verdict"); }
-    outcome_refresh(outcome, blank.tests, json);
+    g_auto(inventory_t) inventory = checker_inventory_of_summary(directory, json);
+    outcome_refresh(outcome, blank.tests, &inventory);
     summary_clear(&blank);
 
     g_autoptr(GError) unwritten = NULL;
     if ((!unread && !write_summary(json, directory, &unwritten)) ||
-        !checker_write_reports(NULL, directory, json, &unwritten))
+        !checker_write_reports(NULL, directory, json, &inventory, &unwritten))
         checker_remove_reports(directory);
 }

@@ -64,13 +64,13 @@ static uint64_t runs_of_others(void *context) {
     return worker->campaign->earlier_runs + worker->campaign->shared->runs - worker->posted_runs;
 }
 
-static void announce(void *context, const json_t *finding, const char *report) {
+static void announce(void *context, const struct finding *finding, const char *report) {
     struct worker *worker = context;
     post_runs(worker);
     if (worker->campaign->options->first)
         worker->campaign->shared->must_stop = true;
     message_send(worker->context.to_supervisor,
-                 json_pack("{ss so* so}", "finding", field_text(finding, "id"), "origin",
+                 json_pack("{so so* so}", "finding", json_from_key(finding->id), "origin",
                            worker_test_origin(worker->current), "report", json_from_text(report)));
 }
 

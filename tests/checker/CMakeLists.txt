@@ -1,12 +1,13 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-foreach(name candidates groups shrink source suppressions)
+foreach(name candidates codec groups shrink source suppressions)
   add_executable(checker_test_${name} unit/test_${name}.c)
   target_link_libraries(checker_test_${name} PRIVATE conzz_checker conzz_source PkgConfig::CMOCKA)
   set_target_properties(checker_test_${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  add_test(NAME checker.${name} COMMAND checker_test_${name})
+  add_test(NAME checker.${name} COMMAND checker_test_${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
 foreach(name evidence exports findings identity validate)

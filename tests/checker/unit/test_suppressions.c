@@ -1,5 +1,6 @@
 #include "checker/store/suppressions.h"
 
+#include "checker/finding/codec.h"
 #include "common/format/rng.h"
 #include "testing.h"
 
@@ -11,8 +12,9 @@ static const char finding_text[] =
     "{\"role\": \"created\", \"stack\": [{\"function\": \"main\"}]}]}";
 
 static bool suppresses(const char *text, const char *kind) {
-    json_auto_t *finding = json_loads(finding_text, 0, NULL);
-    field_set_text(finding, "kind", kind);
+    json_auto_t *json = json_loads(finding_text, 0, NULL);
+    field_set_text(json, "kind", kind);
+    g_autoptr(finding_t) finding = finding_from_json(json);
     struct suppressions *suppressions = suppressions_new();
     assert_true(suppressions_add_text(suppressions, text, strlen(text), "file", NULL));
     bool matches = suppressions_match(suppressions, finding) != NULL;
