@@ -186,11 +186,8 @@ static bool check_values(const struct options *options, GError **error) {
     if (strcmp(options->engine, "afl") != 0 && strcmp(options->engine, "builtin") != 0)
         return error_set(error, "there is no engine '%s'\n  choose afl or builtin",
                          options->engine);
-    if (options->strategy && !g_strv_contains(search_strategy_names(), options->strategy)) {
-        g_autofree char *names = list_strategies();
-        return error_set(error, "there is no strategy '%s'\n  choose from %s", options->strategy,
-                         names);
-    }
+    if (options->strategy && !search_check_strategy(options->strategy, error))
+        return false;
     if (options->jobs > MAX_JOBS)
         return error_set(error, "-j is at most %d\n  use --slurm or --shard for more", MAX_JOBS);
     if (options->slurm > MAX_SHARDS)

@@ -2,13 +2,14 @@
 
 enum {
     RUN_EFFORT = 1024, // What the smallest run costs to start.
-    SHARE = 16,        // Each of the two credits earns one part in this many.
-    SLACK = 2,         // A hold changes the schedule, and with it the length of the run.
-    FIRST_USUAL_CREDIT = 1 << 18,
-    FIRST_EXTRA = 1 << 21, // About a tenth of a second.
-    MOST_EXTRA = 1 << 25,  // Well within the shortest time limit that a run is given.
-    PRESSING_DEBTS = 2,    // Holds for likely races that may be wasted before any is paid for.
-    SHORT_RUN = 1 << 14,   // The ordinary bounds of a hold outlast any work in such a run.
+    // Each of the two credits earns this part of what runs cost, so holds waste an eighth at most.
+    EARNING_DIVISOR = 16,
+    SLACK = 2,                    // A hold changes the schedule, and with it the length of the run.
+    FIRST_USUAL_CREDIT = 1 << 18, // So that the first plans can hold before anything is earned.
+    FIRST_EXTRA = 1 << 21,        // About a tenth of a second.
+    MOST_EXTRA = 1 << 25,         // Well within the shortest time limit that a run is given.
+    PRESSING_DEBTS = 2,  // Holds for likely races that may be wasted before any is paid for.
+    SHORT_RUN = 1 << 14, // The ordinary bounds of a hold outlast any work in such a run.
 };
 
 struct allowance allowance_initial(void) {
@@ -57,7 +58,7 @@ void allowance_observe(struct allowance *allowance, const struct observation *ob
         limit_count(LIMIT_OUTSIDE_HOLDS, 1);
 
     uint64_t usual_wait = MIN(outside_wait, allowance->longest_outside_wait);
-    int64_t earned = (int64_t)(RUN_EFFORT + effort - added + usual_wait) / SHARE;
+    int64_t earned = (int64_t)(RUN_EFFORT + effort - added + usual_wait) / EARNING_DIVISOR;
     allowance->usual_credit += earned;
     allowance->extra_credit += earned;
     if (!(events & HOLD_TOOK_EXTRA)) {

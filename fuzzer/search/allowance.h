@@ -1,11 +1,11 @@
 // fuzzer/search/allowance.h: how long the holds of each plan may last (plan_allowance).
 //
 // A hold that lasts while the others work costs nothing, but one that lasts while they wait for the
-// held thread is wasted, and the two can look alike. So what holds add to runs is paid from a share
+// held thread is wasted, and the two can look alike. So what holds add to runs is paid from a part
 // of the campaign, and the longer a campaign is, the longer its longest hold.
 #pragma once
 
-#include "fuzzer/search/observation.h"
+#include "fuzzer/search/knowledge/observation.h"
 
 // All in units of effort (trace_end).
 struct allowance {

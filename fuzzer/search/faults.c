@@ -2,7 +2,11 @@
 
 #include "common/format/hash.h"
 
-enum { MOST_POINTS = 1 << 16 };
+enum {
+    MOST_POINTS = 1 << 16,  // Bounds memory; each point also takes a run of its own.
+    FAULTLESS_ODDS = 3,     // A fault often ends a program early, so some runs must have none.
+    ANOTHER_FAULT_ODDS = 4, // For the same reason, few runs have several.
+};
 
 struct faults {
     GArray *points; // Of struct plan_fault; the first `tried` have failed once.
@@ -55,7 +59,7 @@ void faults_decorate(struct faults *faults, struct rng *rng, struct plan *plan) 
     struct plan_fault *points = (struct plan_fault *)faults->points->data;
     unsigned count = faults->points->len;
     plan->flags |= PLAN_LIST_FAULTS;
-    if (plan->fault_count || !count || rng_one_in(rng, 3))
+    if (plan->fault_count || !count || rng_one_in(rng, FAULTLESS_ODDS))
         return;
     if (faults->tried < count) {
         struct plan_fault *next = &points[faults->tried + rng_below(rng, count - faults->tried)];
@@ -68,7 +72,7 @@ void faults_decorate(struct faults *faults, struct rng *rng, struct plan *plan) 
     }
     do
         add(plan, any_like(points[rng_below(rng, count)], rng), rng);
-    while (rng_one_in(rng, 4) && plan->fault_count < PLAN_MAX_FAULTS);
+    while (rng_one_in(rng, ANOTHER_FAULT_ODDS) && plan->fault_count < PLAN_MAX_FAULTS);
 }
 
 unsigned faults_untried(const struct faults *faults) { return faults->points->len - faults->tried; }

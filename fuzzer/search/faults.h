@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/format/rng.h"
-#include "fuzzer/search/observation.h"
+#include "fuzzer/search/knowledge/observation.h"
 
 struct faults;
 

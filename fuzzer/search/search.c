@@ -3,47 +3,31 @@
 #include "common/format/plan_codec.h"
 #include "fuzzer/search/allowance.h"
 #include "fuzzer/search/faults.h"
-#include "fuzzer/search/saved_state.h"
-#include "fuzzer/search/strategy.h"
-
-// A strategy's row number, plus one, is its plan.origin, which witnesses store: only append.
-static const struct strategy *const strategies[] = {
-    &strategy_conzzer, &strategy_period, &strategy_rff,     &strategy_pla,
-    &strategy_krace,   &strategy_random, &strategy_pct,     &strategy_pos,
-    &strategy_surw,    &strategy_sites,  &strategy_reverse, &strategy_states,
-};
+#include "fuzzer/search/knowledge/saved_state.h"
+#include "fuzzer/search/mix.h"
 
 enum {
-    STRATEGY_COUNT = G_N_ELEMENTS(strategies),
+    // The first runs show what is shared and how long a run is, so their inputs are not mutated.
     PROBE_RUNS = 3,
-    OPENING_RUNS = 24,
+    // The first stops at every access, and the second shows what a usual check run costs.
+    FIRST_CHECK_RUNS = 2,
     // Runs for each recheck. The gap widens while costly checks show no new candidate; at its
     // widest they still have about a fifth of the time.
     LEAST_RECHECK_GAP = 4,
     MOST_RECHECK_GAP = 32,
-    COSTLY_ACCESSES = 1 << 21,
-    GAPS_PER_SAMPLE = 6, // Any run is a check run with these odds.
-    MOST_RECHECKS = 32,
-};
-
-// How much a strategy's recent gains, and having leads, add to its share of the runs.
-#define GAIN_MEMORY 0.9
-#define GAIN_BONUS 4.0
-#define LEAD_BONUS 11.0
-
-struct member {
-    bool is_used;
-    void *state;
-    double gain;   // The share of its recent runs that covered something new.
-    double credit; // The runs that its weights have earned it, less those that it has had.
+    COSTLY_ACCESSES = 1 << 21, // Below this, a check run is too short to be worth sparing.
+    // A race need not show as new coverage, so any run is a check run once in this many gaps.
+    GAPS_PER_SAMPLE = 6,
+    MOST_RECHECKS = 32, // At the least gap, a full queue is 128 runs behind.
+    // Validation gets this many times fewer runs when its proofs are not reported.
+    UNREPORTED_VALIDATION_CUT = 16,
 };
 
 struct search {
     struct knowledge knowledge;
     struct observation observation;
-    struct member members[STRATEGY_COUNT];
+    struct mix *mix;
     struct allowance allowance;
-    bool is_mix;
     struct faults *faults;  // NULL without --faults.
     GQueue rechecks;        // Packed explore runs that covered something new.
     unsigned code_rechecks; // Those at its head that took a new edge.
@@ -52,15 +36,15 @@ struct search {
     uint64_t strategy_seed; // Of the last plan that a strategy made, to know its run.
 };
 
-const char *const *search_strategy_names(void) {
-    static const char *names[STRATEGY_COUNT + 1];
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
-        names[i] = strategies[i]->name;
-    return names;
+const char *const *search_strategy_names(void) { return mix_strategy_names; }
+
+bool search_check_strategy(const char *names, GError **error) {
+    return mix_check_names(names, error);
 }
 
 const char *search_origin_name(const struct plan *plan) {
-    return plan->origin - 1 < STRATEGY_COUNT ? strategies[plan->origin - 1]->name : "seed";
+    const char *name = mix_origin_name(plan);
+    return name ? name : "seed";
 }
 
 struct search *search_new(const struct search_options *options) {
@@ -68,14 +52,8 @@ struct search *search_new(const struct search_options *options) {
     knowledge_init(&search->knowledge, options);
     observation_init(&search->observation);
     search->allowance = allowance_initial();
-    search->is_mix = !options->strategy;
+    search->mix = mix_new(options->strategy);
     search->recheck_gap = LEAST_RECHECK_GAP;
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
-        struct member *member = &search->members[i];
-        member->is_used = search->is_mix || strcmp(options->strategy, strategies[i]->name) == 0;
-        if (member->is_used && strategies[i]->create)
-            member->state = strategies[i]->create();
-    }
     if (options->faults)
         search->faults = faults_new();
     return search;
@@ -84,9 +62,7 @@ struct search *search_new(const struct search_options *options) {
 void search_free(struct search *search) {
     if (!search)
         return;
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
-        if (search->members[i].state)
-            strategies[i]->destroy(search->members[i].state);
+    mix_free(search->mix);
     g_clear_pointer(&search->faults, faults_free);
     g_queue_clear_full(&search->rechecks, (GDestroyNotify)g_bytes_unref);
     observation_clear(&search->observation);
@@ -94,62 +70,18 @@ void search_free(struct search *search) {
     g_free(search);
 }
 
-static unsigned row_of(const struct strategy *strategy) {
-    unsigned row = 0;
-    while (strategies[row] != strategy)
-        row++;
-    return row;
-}
-
-static double weight_of(const struct search *search, unsigned row) {
-    const struct strategy *strategy = strategies[row];
-    const struct member *member = &search->members[row];
-    if (strategy->is_slow_to_pay && search->knowledge.runs < OPENING_RUNS)
-        return 0;
-    double promise = strategy->promise ? strategy->promise(member->state) : 0;
-    return strategy->share * (1 + GAIN_BONUS * member->gain) * (1 + LEAD_BONUS * promise);
-}
-
-// Strategies take turns in proportion to their weights. A draw at random would now and then leave
-// the one that finds the bug without a run for long.
-static unsigned choose_in_mix(struct search *search) {
-    // With nothing to enumerate yet, it starts every thread and then walks at random.
-    if (!search->knowledge.runs)
-        return row_of(&strategy_period);
-    double weights[STRATEGY_COUNT];
-    double total = 0;
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
-        total += weights[i] = weight_of(search, i);
-    struct member *members = search->members;
-    unsigned chosen = row_of(&strategy_pos); // Its weight is never 0.
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
-        members[i].credit += weights[i] / total;
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++)
-        if (weights[i] > 0 && members[i].credit > members[chosen].credit)
-            chosen = i;
-    members[chosen].credit--;
-    return chosen;
-}
-
-static unsigned choose_strategy(struct search *search) {
-    if (search->is_mix)
-        return choose_in_mix(search);
-    unsigned row = 0;
-    while (row + 1 < STRATEGY_COUNT && !search->members[row].is_used)
-        row++;
-    return row;
-}
-
 // Even when races are not reported, validating them puts racing accesses side by side, which
-// brings out their consequences; it just gets fewer runs.
+// brings out their consequences. A strategy that runs alone is then left to itself.
 static bool is_time_to_validate(struct search *search) {
-    static const double shares[] = {
+    // The likelier a try is to prove a race, the more of the runs it gets. None is 0 or 1: a later
+    // try may still succeed, and the strategies must go on while candidates keep coming.
+    static const double fractions[] = {
         [CANDIDATES_TRIED] = 0.08, [CANDIDATES_UNTRIED] = 0.4, [CANDIDATES_PRESSING] = 0.85};
     struct knowledge *knowledge = &search->knowledge;
-    double share = shares[candidates_urgency(knowledge->candidates)];
+    double fraction = fractions[candidates_urgency(knowledge->candidates)];
     if (!(knowledge->options.kinds & 1U << BUG_RACE))
-        share = search->is_mix ? share / 16 : 0;
-    return rng_fraction(&knowledge->rng) < share;
+        fraction = mix_has_several(search->mix) ? fraction / UNREPORTED_VALIDATION_CUT : 0;
+    return rng_fraction(&knowledge->rng) < fraction;
 }
 
 static bool take_recheck(struct search *search, struct proposal *proposal) {
@@ -167,15 +99,14 @@ static bool take_recheck(struct search *search, struct proposal *proposal) {
 static void propose(struct search *search, struct proposal *proposal) {
     struct knowledge *knowledge = &search->knowledge;
     struct plan *plan = proposal->plan;
-    unsigned row = choose_strategy(search);
-    strategies[row]->propose(search->members[row].state, knowledge, proposal);
-    plan->origin = row + 1;
+    mix_propose(search->mix, knowledge, proposal);
     search->strategy_seed = plan->seed;
     if (search->faults)
         faults_decorate(search->faults, &knowledge->rng, plan);
     // A long quarantine is slower, and moves addresses, so a recheck cannot add it.
     plan->flags &= ~(uint32_t)PLAN_LONG_QUARANTINE;
-    if (knowledge->runs < 2 || rng_one_in(&knowledge->rng, GAPS_PER_SAMPLE * search->recheck_gap))
+    if (knowledge->runs < FIRST_CHECK_RUNS ||
+        rng_one_in(&knowledge->rng, GAPS_PER_SAMPLE * search->recheck_gap))
         plan->flags |= PLAN_CHECK | PLAN_LONG_QUARANTINE;
     // Validation may hold a thread past the stall limit, but what is found after it must not.
     for (uint32_t i = 0; i < plan->breakpoint_count; i++)
@@ -249,15 +180,9 @@ bool search_observe(struct search *search, const struct run_request *request,
     if (search->faults)
         faults_observe(search->faults, observation);
 
-    for (unsigned i = 0; i < STRATEGY_COUNT; i++) {
-        struct member *member = &search->members[i];
-        bool is_own = plan->origin == i + 1 && plan->seed == search->strategy_seed;
-        if (member->is_used && strategies[i]->observe)
-            strategies[i]->observe(member->state, knowledge, observation, is_own);
-        if (is_own)
-            member->gain = GAIN_MEMORY * member->gain + (1 - GAIN_MEMORY) * has_gained;
-    }
-    if (plan->seed == search->strategy_seed)
+    bool is_proposed = plan->seed == search->strategy_seed;
+    mix_observe(search->mix, knowledge, observation, is_proposed, has_gained);
+    if (is_proposed)
         search->strategy_seed = 0; // AFL++ repeats a run to calibrate it.
     return has_gained;
 }

@@ -8,15 +8,7 @@
 #include <jansson.h>
 
 #include "common/execution/executor.h"
-
-struct search_options {
-    uint64_t seed;
-    const char *strategy; // NULL for the default mix.
-    uint64_t max_stall_ns;
-    unsigned kinds; // One bit for each enum bug_kind that will be reported.
-    bool faults;
-    unsigned worker, workers; // This search takes share `worker` of whatever is enumerated.
-};
+#include "fuzzer/search/knowledge/options.h"
 
 struct search_progress {
     uint64_t pairs;             // Distinct concurrent call pairs.
@@ -29,6 +21,9 @@ struct search;
 
 // The names that `strategy` accepts, ended by NULL.
 const char *const *search_strategy_names(void);
+
+// Fails unless `names` will do as the options' `strategy`.
+bool search_check_strategy(const char *names, GError **error);
 
 // The name behind plan.origin.
 const char *search_origin_name(const struct plan *plan);

@@ -8,8 +8,8 @@
 #include <cmocka.h>
 
 #include "common/format/rng.h"
-#include "fuzzer/search/bitmap.h"
-#include "fuzzer/search/key_table.h"
+#include "fuzzer/search/knowledge/bitmap.h"
+#include "fuzzer/search/knowledge/key_table.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 

@@ -4,16 +4,24 @@
 // Unlike the paper, it drops proposals that thread creation or a common lock rules out, and tries
 // first those whose functions touch shared memory.
 #include "common/format/plan_codec.h"
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/strategies/strategy.h"
 
 enum {
+    // These bound memory.
     MOST_NEIGHBOURS = 6,
     MOST_CONTEXTS = 1 << 19,
     MOST_WAITING = 1 << 16, // Covered pairs to mutate, and possible pairs to try.
-    MUTATIONS_PER_PLAN = 256,
+    MOST_PROPOSED = 1 << 20,
+    MUTATIONS_PER_PLAN = 256, // Bounds the time for one plan, yet proposes more than it can arm.
+    // Each hold slows a run and may keep a thread from the new pairs, so only the latest are kept.
     INHERITED_BREAKPOINTS = 4,
-    MOST_SELECTED = PLAN_MAX_BREAKPOINTS / 2,
-    MOST_FAILURES = 3,
+    MOST_SELECTED = PLAN_MAX_BREAKPOINTS / 2, // The last doubling that leaves room for those.
+    MOST_FAILURES = 3, // A pair may fail because of the others that were armed with it.
+    MOST_STEPS = 4,    // Of each thread after a meeting: few, so that the two bodies overlap.
+    PATIENCE = 2,      // The first hold may come before the partner exists.
+    // The paper leaves the rest of the schedule to the kernel, which seldom preempts. So the walk
+    // switches up to 32 times as seldom as a plan's usual rate.
+    WALK_RATES = 6,
 };
 
 struct context {
@@ -96,9 +104,9 @@ static bool can_meet(const struct context *one, const struct context *other) {
 
 static void keep_possible(struct conzzer *conzzer, const struct knowledge *knowledge,
                           struct possible_pair pair) {
-    bool shares = key_set_has(&knowledge->sharing_contexts, pair.one) &&
-                  key_set_has(&knowledge->sharing_contexts, pair.other);
-    g_array_append_val(conzzer->possible[shares], pair);
+    bool touches_shared = key_set_has(&knowledge->sharing_contexts, pair.one) &&
+                          key_set_has(&knowledge->sharing_contexts, pair.other);
+    g_array_append_val(conzzer->possible[touches_shared], pair);
 }
 
 // Algorithm 1, for one side of one covered pair.
@@ -122,7 +130,7 @@ static unsigned possible_count(const struct conzzer *conzzer) {
 }
 
 static void mutate_covered(struct conzzer *conzzer, struct knowledge *knowledge) {
-    if (conzzer->proposed.count > 16U * MOST_WAITING)
+    if (conzzer->proposed.count > MOST_PROPOSED)
         key_set_empty(&conzzer->proposed);
     for (unsigned done = 0; conzzer->covered->len && done < MUTATIONS_PER_PLAN &&
                             possible_count(conzzer) < MOST_WAITING;
@@ -192,9 +200,9 @@ static void arm(struct possible_pair pair, struct rng *rng, struct plan *plan) {
     plan_add_breakpoint(
         plan, &(struct plan_breakpoint){.first.context = is_swapped ? pair.other : pair.one,
                                         .second.context = is_swapped ? pair.one : pair.other,
-                                        .lead = (uint16_t)(1 + rng_below(rng, 4)),
-                                        .follow = (uint16_t)(1 + rng_below(rng, 4)),
-                                        .patience = 2});
+                                        .lead = (uint16_t)(1 + rng_below(rng, MOST_STEPS)),
+                                        .follow = (uint16_t)(1 + rng_below(rng, MOST_STEPS)),
+                                        .patience = PATIENCE});
 }
 
 static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
@@ -202,9 +210,8 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     struct rng *rng = &knowledge->rng;
     struct plan *plan = proposal->plan;
     mutate_covered(conzzer, knowledge);
-    // The paper leaves the rest of the schedule to the kernel, which preempts now and then.
     knowledge_begin_plan(knowledge, POLICY_RANDOM, plan);
-    plan->depth <<= rng_below(rng, 6);
+    plan->depth <<= rng_below(rng, WALK_RATES);
 
     // What got the queue entry its coverage may be what leads on from there.
     const struct plan *parent = rng_one_in(rng, 2) ? proposal->parent : NULL;
@@ -225,10 +232,5 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
             plan);
 }
 
-const struct strategy strategy_conzzer = {.name = "conzzer",
-                                          .is_slow_to_pay = true,
-                                          .share = 0.6,
-                                          .create = create,
-                                          .destroy = destroy,
-                                          .observe = observe,
-                                          .propose = propose};
+const struct strategy strategy_conzzer = {
+    .create = create, .destroy = destroy, .observe = observe, .propose = propose};

@@ -1,9 +1,13 @@
 // KRACE (Xu et al., IEEE S&P 2020): random delays at memory accesses, guided by alias pairs. It
 // stays with an input and a length of delay for as long as they keep covering new pairs. Its rule
-// of checking only on new coverage is the whole search's (search.c).
-#include "fuzzer/search/strategy.h"
+// of checking only on new coverage is the whole search's.
+#include "fuzzer/search/strategies/strategy.h"
 
-enum { PATIENCE = 5 };
+enum {
+    // Delays are random, so one run with nothing new says little about an input and a length.
+    PATIENCE = 5,
+    FEWEST_STEPS = 4, // Leaves a choice of lengths before any run has been counted.
+};
 
 struct krace {
     GBytes *fruitful; // The last run that covered a new alias pair, packed.
@@ -31,7 +35,9 @@ static void observe(void *state, G_GNUC_UNUSED struct knowledge *knowledge,
 static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
     struct krace *krace = state;
     struct plan *plan = proposal->plan;
-    uint32_t length = 2U << rng_below(&knowledge->rng, g_bit_storage((gulong)knowledge->steps + 4));
+    // Any power of two up to the length of a run, since a bug's window may be of any size.
+    uint32_t length =
+        2U << rng_below(&knowledge->rng, g_bit_storage((gulong)knowledge->steps + FEWEST_STEPS));
     if (krace->fruitful && krace->barren++ < PATIENCE) {
         proposal_resume(proposal, krace->fruitful);
         length = plan->length;
@@ -40,10 +46,5 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     plan->length = length;
 }
 
-const struct strategy strategy_krace = {.name = "krace",
-                                        .is_slow_to_pay = true,
-                                        .share = 0.3,
-                                        .create = create,
-                                        .destroy = destroy,
-                                        .observe = observe,
-                                        .propose = propose};
+const struct strategy strategy_krace = {
+    .create = create, .destroy = destroy, .observe = observe, .propose = propose};

@@ -6,13 +6,15 @@
 // Unlike the paper, of several identical threads only the first that is still unused is tried.
 // That, and the prefixes, find bugs sooner and leave gaps, which period_tally.h fills.
 #include "common/format/hash.h"
-#include "fuzzer/search/period_tally.h"
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/strategies/period_tally.h"
+#include "fuzzer/search/strategies/strategy.h"
 
 enum {
-    MOST_JOBS = 1024,
-    TWINS_KEPT = 3,
-    PLANS_PER_GAP = 4, // One plan in this many runs a schedule that the jobs left out.
+    MOST_JOBS = 1024, // Bounds memory, and the length of a round: each job is enumerated in each.
+    TWINS_KEPT = 3,   // Few bugs need more identical threads, and each multiplies the schedules.
+    // One plan in this many runs a schedule that the jobs left out. Those seldom find a bug, but
+    // `exhausted_periods` needs them.
+    PLANS_PER_GAP = 4,
 };
 
 struct job {
@@ -40,7 +42,7 @@ static void job_free(void *pointer) {
 static void *create(void) {
     struct enumeration *state = g_new0(struct enumeration, 1);
     state->jobs = g_ptr_array_new_with_free_func(job_free);
-    state->bound = 2;
+    state->bound = FEWEST_PERIODS;
     return state;
 }
 
@@ -157,9 +159,7 @@ static double promise(const void *pointer) {
     return state->is_small && state->bound <= MOST_PERIODS ? promise_after(state->serial) : 0;
 }
 
-const struct strategy strategy_period = {.name = "period",
-                                         .share = 0.4,
-                                         .create = create,
+const struct strategy strategy_period = {.create = create,
                                          .destroy = destroy,
                                          .observe = observe,
                                          .propose = propose,

@@ -2,9 +2,15 @@
 // accesses that most samples repeat, and joins their locksets across runs and inputs. Each
 // prediction goes to validation, which builds its witness.
 #include "common/format/hash.h"
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/strategies/strategy.h"
 
-enum { SAMPLES = 4, STABLE_SAMPLES = 2, MOST_PER_PLACE = 32, MOST_PLACES = 1 << 16 };
+enum {
+    // The paper's: four samples of an input, and a threshold of one half.
+    SAMPLES = 4,
+    STABLE_SAMPLES = 2,
+    MOST_PER_PLACE = 32,   // Bounds time: a new access is compared with each.
+    MOST_PLACES = 1 << 16, // Bounds memory.
+};
 
 struct sighting {
     unsigned samples;
@@ -94,17 +100,11 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
 
 static void propose(void *state, struct knowledge *knowledge, struct proposal *proposal) {
     const struct pla *pla = state;
-    knowledge_begin_plan(knowledge, POLICY_RANDOM, proposal->plan);
-    proposal->plan->depth <<= rng_below(&knowledge->rng, 4);
+    knowledge_begin_walk(knowledge, proposal->plan);
     proposal->plan->flags |= PLAN_CHECK | PLAN_LIST_SHARED;
     if (pla->input)
         proposal->input = g_bytes_ref(pla->input);
 }
 
-const struct strategy strategy_pla = {.name = "pla",
-                                      .is_slow_to_pay = true,
-                                      .share = 0.15,
-                                      .create = create,
-                                      .destroy = destroy,
-                                      .observe = observe,
-                                      .propose = propose};
+const struct strategy strategy_pla = {
+    .create = create, .destroy = destroy, .observe = observe, .propose = propose};

@@ -6,18 +6,26 @@
 // one of them cuts into another's work.
 #include "common/format/hash.h"
 #include "common/format/plan_codec.h"
-#include "fuzzer/search/conflicts.h"
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/knowledge/conflicts.h"
+#include "fuzzer/search/strategies/strategy.h"
 
-enum { MOST_LEADS = 1 << 15, MOST_BREAKPOINTS = 6, LEADS_IN_LARGE_RUN = 4, MOST_SKIPPED = 8 };
+enum {
+    MOST_LEADS = 1 << 15,   // Bounds memory.
+    MOST_BREAKPOINTS = 6,   // Each lead adds one to its run's; too many holds obstruct each other.
+    LEADS_IN_LARGE_RUN = 4, // Runs are dear there, and leads mostly far apart.
+    MOST_SKIPPED = 8,       // The visits that a trace lists in full.
+    MOST_FOLLOWING = 4,     // Steps: few, so that the first thread cuts in again at once.
+    RUN_ON_ODDS = 4,        // Of `first` running on after a meeting, which intrusions try anyway.
+    PATIENCE = 2,           // The first hold may come before the partner exists.
+};
 
-enum promise {
-    PROMISE_AIMED, // A lock cycle, or a use that nothing orders with a free.
-    PROMISE_GOOD,  // Another kind of thread cuts into the middle of one's work.
-    PROMISE_FAIR,  // Someone gets to see a change that they never saw.
-    PROMISE_POOR,
-    PROMISE_SPENT,
-    PROMISE_COUNT,
+enum grade {
+    GRADE_AIMED, // A lock cycle, or a use that nothing orders with a free.
+    GRADE_GOOD,  // Another kind of thread cuts into the middle of one's work.
+    GRADE_FAIR,  // Someone gets to see a change that they never saw.
+    GRADE_POOR,
+    GRADE_SPENT,
+    GRADE_COUNT,
 };
 
 struct lead {
@@ -27,7 +35,7 @@ struct lead {
 };
 
 struct reverse {
-    GArray *leads[PROMISE_COUNT];
+    GArray *leads[GRADE_COUNT];
     struct key_set known;
     uint64_t tries;          // Plans made from open leads.
     struct key_map nestings; // From a held and a wanted lock to the struct plan_spot that wants it.
@@ -35,14 +43,14 @@ struct reverse {
 
 static void *create(void) {
     struct reverse *reverse = g_new0(struct reverse, 1);
-    for (unsigned i = 0; i < PROMISE_COUNT; i++)
+    for (unsigned i = 0; i < GRADE_COUNT; i++)
         reverse->leads[i] = g_array_new(false, false, sizeof(struct lead));
     return reverse;
 }
 
 static void destroy(void *state) {
     struct reverse *reverse = state;
-    for (unsigned i = 0; i < PROMISE_COUNT; i++) {
+    for (unsigned i = 0; i < GRADE_COUNT; i++) {
         for (unsigned j = 0; j < reverse->leads[i]->len; j++)
             g_bytes_unref(g_array_index(reverse->leads[i], struct lead, j).run);
         g_array_unref(reverse->leads[i]);
@@ -59,7 +67,7 @@ struct study {
     struct key_map *openings; // By thread: its first event that conflicts with another thread's.
 };
 
-static void add_lead(const struct study *study, enum promise promise, uint64_t succession,
+static void add_lead(const struct study *study, enum grade grade, uint64_t succession,
                      struct plan_breakpoint breakpoint) {
     struct reverse *reverse = study->reverse;
     const struct search_options *options = &study->knowledge->options;
@@ -69,9 +77,9 @@ static void add_lead(const struct study *study, enum promise promise, uint64_t s
         return;
     key_set_add(&reverse->known, key);
     if (key % options->workers != options->worker)
-        promise = PROMISE_SPENT;
+        grade = GRADE_SPENT;
     struct lead lead = {breakpoint, succession, observation_pack(study->observation)};
-    g_array_append_val(reverse->leads[promise], lead);
+    g_array_append_val(reverse->leads[grade], lead);
 }
 
 static struct plan_breakpoint meeting(struct plan_spot first, struct plan_spot second,
@@ -80,7 +88,7 @@ static struct plan_breakpoint meeting(struct plan_spot first, struct plan_spot s
                                     .second = second,
                                     .lead = 1,
                                     .follow = PLAN_FOREVER,
-                                    .patience = 2,
+                                    .patience = PATIENCE,
                                     .flags = flags};
 }
 
@@ -109,13 +117,13 @@ static void study_intrusion(const struct study *study, const struct trace_event 
         meeting(spot_of_action(opening), spot_of_action(victim), BREAKPOINT_LINGERS);
     intrusion.lead = PLAN_FOREVER;
     const struct trace_event *own_opening = key_map_get(study->openings, victim->thread).constant;
-    enum promise promise = own_opening == victim ? PROMISE_FAIR : PROMISE_GOOD;
+    enum grade grade = own_opening == victim ? GRADE_FAIR : GRADE_GOOD;
     if (own_opening && event_action(own_opening) == event_action(opening)) {
-        promise++;
+        grade++;
         // The victim starts at the same spot, and must not be held there too.
         intrusion.first.thread = intruder->thread;
     }
-    add_lead(study, are_ordered(study, intruder, victim) ? PROMISE_POOR : promise, 0, intrusion);
+    add_lead(study, are_ordered(study, intruder, victim) ? GRADE_POOR : grade, 0, intrusion);
 }
 
 // The order of such accesses is that of their locks, which have leads of their own.
@@ -133,9 +141,8 @@ static void study_conflict(void *context, const struct trace_event *one,
     study_intrusion(context, one, other);
     bool is_seen = one->operation != OP_READ && other->operation != OP_WRITE &&
                    event_action(one) != event_action(other);
-    enum promise promise =
-        is_seen && !are_ordered(context, one, other) ? PROMISE_FAIR : PROMISE_POOR;
-    add_lead(context, one->operation == OP_FREE ? PROMISE_AIMED : promise,
+    enum grade grade = is_seen && !are_ordered(context, one, other) ? GRADE_FAIR : GRADE_POOR;
+    add_lead(context, one->operation == OP_FREE ? GRADE_AIMED : grade,
              succession_key(event_action(one), event_action(other)),
              meeting(spot_of_action(one), spot_of_action(other), BREAKPOINT_SAME_OBJECT));
 }
@@ -146,9 +153,9 @@ static void study_nesting(const struct study *study, const struct trace_event *e
     const struct plan_spot *inverse =
         key_map_get(nestings, hash_roll(event->object, event->held)).pointer;
     if (inverse)
-        add_lead(study, PROMISE_AIMED, 0, meeting(spot, *inverse, 0));
+        add_lead(study, GRADE_AIMED, 0, meeting(spot, *inverse, 0));
     // A longer cycle closes if every thread that gets here stops with its first lock.
-    add_lead(study, PROMISE_SPENT, 0, (struct plan_breakpoint){.first = spot, .patience = 1});
+    add_lead(study, GRADE_SPENT, 0, (struct plan_breakpoint){.first = spot, .patience = 1});
     if (limit_is_reached(LIMIT_LEADS, nestings->set.count, MOST_LEADS))
         return;
     union key_value *wanting = key_map_at(nestings, hash_roll(event->held, event->object));
@@ -162,7 +169,7 @@ static void study_free(const struct study *study, const struct trace_candidate *
                                 .context = candidate->second.context};
     struct plan_spot using = {.site = use->lock_site ? use->lock_site : use->site,
                               .context = use->lock_site ? use->lock_context : use->context};
-    add_lead(study, candidate->order == ORDER_NONE ? PROMISE_AIMED : PROMISE_FAIR, 0,
+    add_lead(study, candidate->order == ORDER_NONE ? GRADE_AIMED : GRADE_FAIR, 0,
              meeting(freeing, using, 0));
 }
 
@@ -188,15 +195,16 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
 
 // NULL if no lead is open.
 static GArray *choose_leads(const struct reverse *reverse, struct rng *rng) {
-    static const uint32_t weights[PROMISE_SPENT] = {100, 24, 6, 1};
+    // Each grade has about four times the odds of the next: the best go first, and none starves.
+    static const uint32_t weights[GRADE_SPENT] = {100, 24, 6, 1};
     GArray *chosen = NULL;
     uint32_t total = 0;
-    for (enum promise promise = 0; promise < PROMISE_SPENT; promise++) {
-        if (!reverse->leads[promise]->len)
+    for (enum grade grade = 0; grade < GRADE_SPENT; grade++) {
+        if (!reverse->leads[grade]->len)
             continue;
-        total += weights[promise];
-        if (rng_below(rng, total) < weights[promise])
-            chosen = reverse->leads[promise];
+        total += weights[grade];
+        if (rng_below(rng, total) < weights[grade])
+            chosen = reverse->leads[grade];
     }
     return chosen;
 }
@@ -207,7 +215,7 @@ static bool take_open(struct reverse *reverse, struct knowledge *knowledge, stru
         unsigned index = rng_below(&knowledge->rng, leads->len);
         *lead = g_array_index(leads, struct lead, index);
         g_array_remove_index_fast(leads, index);
-        g_array_append_val(reverse->leads[PROMISE_SPENT], *lead);
+        g_array_append_val(reverse->leads[GRADE_SPENT], *lead);
         if (!key_set_has(&knowledge->successions, lead->succession))
             return true;
     }
@@ -216,7 +224,7 @@ static bool take_open(struct reverse *reverse, struct knowledge *knowledge, stru
 
 // A spent lead is tried again at a later visit, or with another ending.
 static bool take_spent(const struct reverse *reverse, struct rng *rng, struct lead *lead) {
-    const GArray *leads = reverse->leads[PROMISE_SPENT];
+    const GArray *leads = reverse->leads[GRADE_SPENT];
     if (!leads->len)
         return false;
     *lead = g_array_index(leads, struct lead, rng_below(rng, leads->len));
@@ -224,8 +232,8 @@ static bool take_spent(const struct reverse *reverse, struct rng *rng, struct le
     breakpoint->first.skip = rng_one_in(rng, 2) ? 0 : rng_below(rng, MOST_SKIPPED);
     breakpoint->second.skip = rng_one_in(rng, 2) ? 0 : rng_below(rng, MOST_SKIPPED);
     if (rng_one_in(rng, 2))
-        breakpoint->follow = (uint16_t)(1 + rng_below(rng, 4));
-    if (rng_one_in(rng, 4))
+        breakpoint->follow = (uint16_t)(1 + rng_below(rng, MOST_FOLLOWING));
+    if (rng_one_in(rng, RUN_ON_ODDS))
         breakpoint->lead = PLAN_FOREVER;
     return true;
 }
@@ -268,13 +276,11 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
 
 static double promise_of_leads(const void *state) {
     const struct reverse *reverse = state;
-    bool has_open = reverse->known.count > reverse->leads[PROMISE_SPENT]->len;
+    bool has_open = reverse->known.count > reverse->leads[GRADE_SPENT]->len;
     return has_open ? promise_after(reverse->tries) : 0;
 }
 
-const struct strategy strategy_reverse = {.name = "reverse",
-                                          .share = 1.5,
-                                          .create = create,
+const struct strategy strategy_reverse = {.create = create,
                                           .destroy = destroy,
                                           .observe = observe,
                                           .propose = propose,

@@ -4,28 +4,30 @@
 //
 // A positive constraint is a breakpoint with the write first; a negative one has the read first.
 #include "common/format/plan_codec.h"
-#include "fuzzer/search/conflicts.h"
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/knowledge/conflicts.h"
+#include "fuzzer/search/strategies/strategy.h"
 
 enum {
+    // These bound memory.
     MOST_ENTRIES = 2048,
     MOST_RELATIONS = 1 << 15,
-    MOST_BEHAVIOURS = 1 << 18,
-    MOST_CONSTRAINTS = 8,
-    MOST_ENERGY = 32
+    MOST_CONSTRAINTS = 8, // Too many holds obstruct each other.
+    // The paper's M, as a power of two. It is low, since the mix leaves this strategy few runs.
+    MOST_DOUBLINGS = 5,
 };
 
 struct entry {
     GBytes *run;
-    uint64_t behaviour; // Hashes the run's set of reads-from pairs.
-    unsigned times_chosen;
+    uint64_t behaviour;    // Hashes the run's set of reads-from pairs.
+    unsigned times_chosen; // Since it was last skipped.
 };
 
 struct rff {
     GArray *corpus;
     GArray *relations; // Of struct plan_breakpoint: the positive constraints that could be made.
     struct key_set known_relations;
-    struct key_map frequencies; // By behaviour.
+    struct key_map frequencies; // Of the corpus's behaviours; no others are asked for.
+    struct key_set pairs;       // Of the run at hand.
     unsigned current, energy;
 };
 
@@ -48,6 +50,7 @@ static void destroy(void *state) {
     g_array_unref(rff->relations);
     key_set_clear(&rff->known_relations);
     key_map_clear(&rff->frequencies);
+    key_set_clear(&rff->pairs);
     g_free(rff);
 }
 
@@ -69,12 +72,14 @@ static void add_relation(void *state, const struct trace_event *write,
     g_array_append_val(rff->relations, relation);
 }
 
-static uint64_t behaviour_of(const struct observation *observation) {
+// The sum of the distinct pairs' hashes, so that neither their order nor repeats count.
+static uint64_t behaviour_of(struct rff *rff, const struct observation *observation) {
     uint64_t behaviour = 0;
+    key_set_empty(&rff->pairs);
     for (unsigned i = 0; i < observation->succession_count; i++) {
         struct succession each = observation->successions[i];
-        if (each.before->operation != OP_READ) // Setting a bit, so that repeats count once.
-            behaviour |= 1ULL << (each.key % 64);
+        if (each.before->operation != OP_READ && key_set_add(&rff->pairs, each.key))
+            behaviour += each.key;
     }
     return behaviour;
 }
@@ -82,21 +87,23 @@ static uint64_t behaviour_of(const struct observation *observation) {
 static void observe(void *state, G_GNUC_UNUSED struct knowledge *knowledge,
                     struct observation *observation, G_GNUC_UNUSED bool is_own) {
     struct rff *rff = state;
-    uint64_t behaviour = behaviour_of(observation);
-    if (key_set_has(&rff->frequencies.set, behaviour) ||
-        !limit_is_reached(LIMIT_SEARCH_TABLES, rff->frequencies.set.count, MOST_BEHAVIOURS))
+    uint64_t behaviour = behaviour_of(rff, observation);
+    bool is_known = key_set_has(&rff->frequencies.set, behaviour);
+    if (is_known)
         key_map_at(&rff->frequencies, behaviour)->number++;
     if (!observation->new_successions && !observation->new_actions)
         return;
     conflicts_for_each(observation, add_relation, rff);
-    if (observation->request->plan->breakpoint_count <= MOST_CONSTRAINTS &&
-        !limit_is_reached(LIMIT_SEARCH_TABLES, rff->corpus->len, MOST_ENTRIES))
-        g_array_append_val(rff->corpus,
-                           ((struct entry){observation_pack(observation), behaviour, 0}));
+    if (observation->request->plan->breakpoint_count > MOST_CONSTRAINTS ||
+        limit_is_reached(LIMIT_SEARCH_TABLES, rff->corpus->len, MOST_ENTRIES))
+        return;
+    g_array_append_val(rff->corpus, ((struct entry){observation_pack(observation), behaviour, 0}));
+    if (!is_known)
+        key_map_at(&rff->frequencies, behaviour)->number = 1;
 }
 
 static size_t frequency_of(const struct rff *rff, unsigned index) {
-    return MAX(key_map_get(&rff->frequencies, entry_at(rff, index)->behaviour).number, 1U);
+    return key_map_get(&rff->frequencies, entry_at(rff, index)->behaviour).number;
 }
 
 // The cut-off exponential power schedule: none for a schedule that is commoner than the mean.
@@ -106,11 +113,14 @@ static void choose_entry(struct rff *rff) {
     size_t total = 0;
     for (unsigned i = 0; i < count; i++)
         total += frequency_of(rff, i);
-    do
+    for (;;) {
         rff->current = (rff->current + 1) % count;
-    while (frequency_of(rff, rff->current) * count > total);
+        if (frequency_of(rff, rff->current) * count <= total)
+            break;
+        entry_at(rff, rff->current)->times_chosen = 0;
+    }
     struct entry *entry = entry_at(rff, rff->current);
-    rff->energy = MIN(1U << MIN(entry->times_chosen, 16U), (unsigned)MOST_ENERGY);
+    rff->energy = 1U << MIN(entry->times_chosen, (unsigned)MOST_DOUBLINGS);
     entry->times_chosen++;
 }
 
@@ -159,9 +169,5 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     mutate(rff, &knowledge->rng, plan);
 }
 
-const struct strategy strategy_rff = {.name = "rff",
-                                      .share = 1,
-                                      .create = create,
-                                      .destroy = destroy,
-                                      .observe = observe,
-                                      .propose = propose};
+const struct strategy strategy_rff = {
+    .create = create, .destroy = destroy, .observe = observe, .propose = propose};

@@ -1,6 +1,6 @@
 // Random priorities for sites (runtime/schedule/policy/sites.c). Every other plan has the opposite
 // priorities of the one before, so the two between them show both orders of most pairs.
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/strategies/strategy.h"
 
 struct sites {
     bool is_opposite_next;
@@ -13,7 +13,8 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     struct sites *sites = state;
     struct plan *plan = proposal->plan;
     knowledge_begin_plan(knowledge, POLICY_SITES, plan);
-    if (knowledge->runs >= 2 && rng_one_in(&knowledge->rng, 2))
+    // Priorities that are never drawn again keep twins together for the whole run.
+    if (rng_one_in(&knowledge->rng, 2))
         plan->depth = 0;
     if (sites->is_opposite_next) {
         plan->seed = sites->seed;
@@ -22,5 +23,4 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     *sites = (struct sites){.is_opposite_next = !sites->is_opposite_next, .seed = plan->seed};
 }
 
-const struct strategy strategy_sites = {
-    .name = "sites", .share = 1.5, .create = create, .destroy = g_free, .propose = propose};
+const struct strategy strategy_sites = {.create = create, .destroy = g_free, .propose = propose};

@@ -5,17 +5,18 @@
 //
 // A bug that takes many switches in a short stretch of code is then reached a switch at a time.
 #include "common/format/hash.h"
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/strategies/strategy.h"
 
 enum {
+    // These bound memory.
     MOST_STATES = 1 << 16,
     MOST_KEPT_BYTES = 64 << 20,
     MOST_NEW_IN_RUN = 128, // A long run could fill the table alone.
-    FRESH_START_ODDS = 32,
-    SCOUTING_ODDS = 4,
-    TRIES_PER_STATE = 8,
-    QUICK_RUNS = 512,
-    RIVALS = 4, // The least tried of this many random states is chosen.
+    FRESH_START_ODDS = 32, // A way keeps its first run's flags, so only a fresh start varies them.
+    SCOUTING_ODDS = 4,     // Such a run yields no ways, so most fresh starts are not one.
+    TRIES_PER_STATE = 8,   // A state has a way out for each ready thread, and a try takes any one.
+    QUICK_RUNS = 512,      // The other strategies find nearly all of SCTBench's bugs in fewer.
+    RIVALS = 4, // The least tried of this many random states is chosen, which needs no sorting.
 };
 
 // A state, as the start of a run that passed through it.
@@ -35,7 +36,7 @@ struct states {
     uint64_t tries;           // Of all ways.
     unsigned known_sites;     // When the ways were found.
     unsigned new_in_run;
-    bool is_worthwhile; // The program is small, and the quick strategies have had their turn.
+    bool is_worthwhile; // The program is small, and the quick strategies have had their runs.
     bool has_overflowed;
 };
 
@@ -182,10 +183,7 @@ static double promise(const void *state) {
            states->tries < (uint64_t)TRIES_PER_STATE * states->ways->len;
 }
 
-const struct strategy strategy_states = {.name = "states",
-                                         .is_slow_to_pay = true,
-                                         .share = 1,
-                                         .create = create,
+const struct strategy strategy_states = {.create = create,
                                          .destroy = destroy,
                                          .observe = observe,
                                          .propose = propose,

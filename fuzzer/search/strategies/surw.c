@@ -1,8 +1,13 @@
 // SURW (Zhao et al., ASPLOS 2025): samples the orders of the operations on one shared object
 // uniformly. It needs each thread's count of them, which any earlier run provides.
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/strategies/strategy.h"
 
-enum { PROFILE_ODDS = 16, WHOLE_PROGRAM_ODDS = 3 };
+enum {
+    // Counts change as sites are promoted, which is mostly in the first runs. After this many, one
+    // run in this many renews them, since that takes a pass over its events.
+    PROFILE_ODDS = 16,
+    WHOLE_PROGRAM_ODDS = 3, // A bug between two objects needs the orders of all operations.
+};
 
 struct tally {
     uint64_t thread, object;
@@ -61,20 +66,16 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
         struct tally tally = g_array_index(surw->profile, struct tally, i);
         if (plan->focus && tally.object != plan->focus)
             continue;
-        uint32_t share = 0;
-        while (share < plan->share_count && plan->shares[share].thread != tally.thread)
-            share++;
-        if (share == PLAN_MAX_SHARES)
+        uint32_t index = 0;
+        while (index < plan->share_count && plan->shares[index].thread != tally.thread)
+            index++;
+        if (index == PLAN_MAX_SHARES)
             continue;
-        if (share == plan->share_count)
+        if (index == plan->share_count)
             plan->shares[plan->share_count++] = (struct plan_share){.thread = tally.thread};
-        plan->shares[share].count += tally.weight;
+        plan->shares[index].count += tally.weight;
     }
 }
 
-const struct strategy strategy_surw = {.name = "surw",
-                                       .share = 2,
-                                       .create = create,
-                                       .destroy = destroy,
-                                       .observe = observe,
-                                       .propose = propose};
+const struct strategy strategy_surw = {
+    .create = create, .destroy = destroy, .observe = observe, .propose = propose};

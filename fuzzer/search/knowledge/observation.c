@@ -1,9 +1,12 @@
-#include "fuzzer/search/observation.h"
+#include "fuzzer/search/knowledge/observation.h"
 
 #include "common/format/plan_codec.h"
 #include "common/format/trace_reader.h"
 
-enum { VISITS_ALL_LISTED = 8 };
+enum {
+    VISITS_ALL_LISTED = 8,         // The runtime lists later visits only at powers of two.
+    MOST_VISITS_COUNTED = 1 << 20, // So that sums of weights stay within 32 bits.
+};
 
 #define FOR_EACH_LIST(observation, list)                                                           \
     struct record_list *lists[] = {&(observation)->events,          &(observation)->contexts,      \
@@ -28,7 +31,8 @@ void observation_clear(struct observation *observation) {
 }
 
 unsigned event_weight(const struct trace_event *event) {
-    return event->visit <= VISITS_ALL_LISTED ? 1 : MIN(event->visit, 1U << 20) / 2;
+    return event->visit <= VISITS_ALL_LISTED ? 1
+                                             : MIN(event->visit, (uint32_t)MOST_VISITS_COUNTED) / 2;
 }
 
 static void read_thread(struct observation *observation, const struct trace_thread *thread) {

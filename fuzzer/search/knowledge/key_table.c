@@ -1,6 +1,9 @@
-#include "fuzzer/search/key_table.h"
+#include "fuzzer/search/knowledge/key_table.h"
 
-enum { FIRST_CAPACITY = 64, MOSTLY_UNUSED = 64 };
+enum {
+    FIRST_CAPACITY = 64, // Enough for most tables of a small test's run.
+    MOSTLY_UNUSED = 64,  // With one slot in this many used, starting anew is cheaper than wiping.
+};
 
 // Moves the keys that have none of the `dropped` bits to a table of this capacity.
 static void rebuild(struct key_set *set, union key_value **values, uint32_t capacity,

@@ -1,5 +1,5 @@
-// fuzzer/search/key_table.h: sets and maps of 64-bit keys. Every event of every run is looked up in
-// several, so they are flat, inline and cheap to empty, which GLib's tables are not.
+// fuzzer/search/knowledge/key_table.h: sets and maps of 64-bit keys. Every event of every run is
+// looked up in several, so they are flat, inline and cheap to empty, which GLib's tables are not.
 //
 // A zeroed table is empty. Keys are hashes or addresses; 0 is kept under an arbitrary other key.
 #pragma once
@@ -41,7 +41,7 @@ static inline uint32_t key_table_slot(const struct key_set *set, uint64_t stored
 // Sets `*slot` to the key's. Returns true if the key was missing.
 static inline bool key_table_insert(struct key_set *set, union key_value **values, uint64_t key,
                                     uint32_t *slot) {
-    if (G_UNLIKELY(set->count >= set->capacity / 8 * 5))
+    if (G_UNLIKELY(set->count >= set->capacity / 8 * 5)) // Any fuller, and probes grow long.
         key_table_grow(set, values);
     key = key_table_stored(key);
     *slot = key_table_slot(set, key);

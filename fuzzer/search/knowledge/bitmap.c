@@ -1,4 +1,4 @@
-#include "fuzzer/search/bitmap.h"
+#include "fuzzer/search/knowledge/bitmap.h"
 
 #include <string.h>
 #ifdef __x86_64__

@@ -1,4 +1,4 @@
-#include "fuzzer/search/strategy.h"
+#include "fuzzer/search/strategies/strategy.h"
 
 #include "common/format/plan_codec.h"
 

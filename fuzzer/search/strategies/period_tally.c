@@ -1,6 +1,6 @@
-#include "fuzzer/search/period_tally.h"
+#include "fuzzer/search/strategies/period_tally.h"
 
-enum { FEWEST_PERIODS = 2, MOST_FOLLOWED = 1 << 22 };
+enum { MOST_FOLLOWED = 1 << 22 }; // Bounds memory, at 64 MiB.
 
 void period_tally_clear(struct period_tally *tally) { key_set_clear(&tally->followed); }
 

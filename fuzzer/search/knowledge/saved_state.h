@@ -1,7 +1,7 @@
-// fuzzer/search/saved_state.h: the part of a search that outlives it (docs/formats.md).
+// fuzzer/search/knowledge/saved_state.h: the part of a search that outlives it (docs/formats.md).
 #pragma once
 
-#include "fuzzer/search/knowledge.h"
+#include "fuzzer/search/knowledge/knowledge.h"
 
 GBytes *saved_state_write(const struct knowledge *knowledge);
 

@@ -1,11 +1,11 @@
-// fuzzer/search/observation.h: one run, sorted into what the strategies learn from.
+// fuzzer/search/knowledge/observation.h: one run, sorted into what the strategies learn from.
 #pragma once
 
 #include "common/execution/executor.h"
 #include "common/format/hash.h"
 #include "common/format/limit.h"
 #include "common/format/trace.h"
-#include "fuzzer/search/key_table.h"
+#include "fuzzer/search/knowledge/key_table.h"
 
 // A thread of the run. Indexes are into the run's events.
 struct thread_life {

@@ -1,4 +1,4 @@
-#include "fuzzer/search/saved_state.h"
+#include "fuzzer/search/knowledge/saved_state.h"
 
 #include "common/format/hash.h"
 

@@ -1,5 +1,6 @@
-// fuzzer/search/bitmap.h: adds a run's coverage bitmap to what is known. For a small test this scan
-// of mostly zeros would cost more than all the rest of the search, so it uses vector instructions.
+// fuzzer/search/knowledge/bitmap.h: adds a run's coverage bitmap to what is known. For a small test
+// this scan of mostly zeros would cost more than all the rest of the search, so it uses vector
+// instructions.
 #pragma once
 
 #include <stddef.h>

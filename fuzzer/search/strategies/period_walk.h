@@ -1,11 +1,18 @@
-// fuzzer/search/period_walk.h: the ways to cut some threads' key points into periods, in order.
+// fuzzer/search/strategies/period_walk.h: the ways to cut some threads' key points into periods, in
+// order.
 #pragma once
 
 #include <stdbool.h>
 
 #include "common/format/plan.h"
 
-enum { MOST_PERIODS = 12, MOST_SLICED_THREADS = 24, TO_THE_END = 1 << 30 };
+enum {
+    FEWEST_PERIODS = 2, // One period has no switch.
+    // Schedules grow exponentially with both, so only a tiny program's walk ever gets this far.
+    MOST_PERIODS = 12,
+    MOST_SLICED_THREADS = 24,
+    TO_THE_END = 1 << 30, // More key points than a thread has.
+};
 
 struct sliced_thread {
     uint64_t key;

@@ -1,8 +1,8 @@
-// fuzzer/search/strategy.h: one way to make plans. A new one is a file in strategies/ and a row in
-// the table in search.c.
+// fuzzer/search/strategies/strategy.h: one way to make plans. A new one is a file in this folder
+// that defines `strategy_NAME`, and a row in table.def.
 #pragma once
 
-#include "fuzzer/search/knowledge.h"
+#include "fuzzer/search/knowledge/knowledge.h"
 
 // What a strategy fills in.
 struct proposal {
@@ -12,11 +12,6 @@ struct proposal {
 };
 
 struct strategy {
-    const char *name; // As typed after --strategy.
-    double share;     // Of the default mix, before any strategy has gained anything.
-
-    bool is_slow_to_pay; // The mix leaves it out of a campaign's first runs.
-
     // Optional, for a strategy with state. `observe` gets every run, whoever planned it.
     void *(*create)(void);
     void (*destroy)(void *state);
@@ -31,6 +26,7 @@ struct strategy {
 
 // The promise of a list whose best plans come first, once `tries` of them have been run.
 static inline double promise_after(uint64_t tries) {
+    // Without this fading, a list of hundreds of plans would take most of a campaign's runs.
     const double tries_to_halve = 16;
     double worn = (double)tries / tries_to_halve;
     return 1 / (1 + worn * worn);
@@ -43,7 +39,3 @@ void proposal_resume(struct proposal *proposal, GBytes *packed);
 static inline struct plan_spot spot_of_action(const struct trace_event *event) {
     return (struct plan_spot){.site = event->site, .context = event->context};
 }
-
-extern const struct strategy strategy_conzzer, strategy_period, strategy_rff, strategy_pla,
-    strategy_krace, strategy_random, strategy_pct, strategy_pos, strategy_surw, strategy_sites,
-    strategy_reverse, strategy_states;

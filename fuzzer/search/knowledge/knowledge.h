@@ -1,9 +1,10 @@
-// fuzzer/search/knowledge.h: what all strategies know of a target, and how a plan starts from it.
+// fuzzer/search/knowledge/knowledge.h: what all strategies know of a target, and how a plan starts
+// from it.
 #pragma once
 
 #include "checker/candidates/candidates.h"
-#include "fuzzer/search/observation.h"
-#include "fuzzer/search/search.h"
+#include "fuzzer/search/knowledge/observation.h"
+#include "fuzzer/search/knowledge/options.h"
 
 // What is known of a site: that its accesses were shared with no common lock, and what ordered
 // them.
@@ -57,8 +58,8 @@ static inline enum site_rank knowledge_site_rank(const struct knowledge *knowled
 // not by time, so that a campaign repeats.
 bool knowledge_is_small(const struct knowledge *knowledge);
 
-// One point in this many may switch threads, which keeps a run to some hundreds of switches.
-uint32_t knowledge_switch_odds(struct knowledge *knowledge);
-
 // A plan with a new seed, this policy, and the promoted sites.
 void knowledge_begin_plan(struct knowledge *knowledge, enum plan_policy policy, struct plan *plan);
+
+// Such a plan for a random walk, with a rate of switches drawn for it.
+void knowledge_begin_walk(struct knowledge *knowledge, struct plan *plan);

@@ -1,16 +1,34 @@
-#include "fuzzer/search/knowledge.h"
+#include "fuzzer/search/knowledge/knowledge.h"
 
 #include "common/format/hash.h"
 #include "common/format/plan_codec.h"
-#include "fuzzer/search/bitmap.h"
+#include "fuzzer/search/knowledge/bitmap.h"
 
 enum {
+    // These bound memory: a full table of pairs takes 64 MiB, and each of the others 16 or 32.
     MOST_PAIRS = 1 << 22,
     MOST_KEYS = 1 << 20,
-    CROWDED_EDGES = BITMAP_EDGES_SIZE / 4, // The share in use is the odds of missing a new edge.
+    CROWDED_EDGES = BITMAP_EDGES_SIZE / 4, // The fraction in use is the odds of missing a new edge.
+    // Up to here the checks add about a millisecond at most, which is the cost of starting a run.
     SMALL_STEPS = 3000,
     SMALL_ACCESSES = 30000,
+    // Each promoted site makes its function run the full body, so a large run gets only a few.
     PROMOTED_IN_LARGE_RUN = 24,
+    RACY_PROMOTED = PLAN_MAX_PROMOTED * 3 / 4, // Leaves room for some ordered sites.
+    // A switch costs microseconds, so a run is kept to this many, or to two or four times as many.
+    FEWEST_SWITCHES = 200,
+    SWITCH_COUNTS = 3,
+    // A walk switches 1, 2, 4 or 8 times as seldom: some bugs need one thread to get far ahead.
+    WALK_RATES = 4,
+};
+
+// One plan in this many has each variation. One that few bugs need, and that adds schedules to
+// search or slows the run, is rarer.
+enum {
+    EARLY_TIMERS_ODDS = 2,
+    PREEMPT_RELEASE_ODDS = 4,
+    SPURIOUS_WAKES_ODDS = 8,
+    PROMOTE_ALL_ODDS = 16,
 };
 
 void knowledge_init(struct knowledge *knowledge, const struct search_options *options) {
@@ -112,8 +130,8 @@ static unsigned learn_bitmap(struct knowledge *knowledge, const uint8_t *bitmap,
     return bitmap_absorb(knowledge->bitmap + start, bitmap + start, size);
 }
 
-// Keeps `*typical` near the counts seen; 0 means that the run did not count. A run that a hold made
-// far longer than the rest moves it only a little.
+// Keeps `*typical` near the last five or so counts; 0 means that the run did not count. A run that
+// a hold made far longer than the rest counts as three times the typical one.
 static void follow(double *typical, uint64_t count) {
     double seen = (double)MIN(count, UINT32_MAX);
     if (count)
@@ -159,8 +177,9 @@ bool knowledge_is_small(const struct knowledge *knowledge) {
     return knowledge->steps < SMALL_STEPS && knowledge->accesses < SMALL_ACCESSES;
 }
 
-uint32_t knowledge_switch_odds(struct knowledge *knowledge) {
-    uint32_t switches = 200U << rng_below(&knowledge->rng, 3);
+// One point in this many may switch threads.
+static uint32_t switch_odds(struct knowledge *knowledge) {
+    uint32_t switches = (uint32_t)FEWEST_SWITCHES << rng_below(&knowledge->rng, SWITCH_COUNTS);
     return 1 + (uint32_t)knowledge->steps / switches;
 }
 
@@ -181,11 +200,10 @@ static void promote_some(struct knowledge *knowledge, const GArray *sites, uint3
 
 static void promote(struct knowledge *knowledge, struct plan *plan) {
     if (knowledge_is_small(knowledge)) {
-        promote_some(knowledge, knowledge->racy_sites, PLAN_MAX_PROMOTED * 3 / 4, plan);
+        promote_some(knowledge, knowledge->racy_sites, RACY_PROMOTED, plan);
         promote_some(knowledge, knowledge->ordered_sites, PLAN_MAX_PROMOTED - plan->promoted_count,
                      plan);
-    } else if (rng_one_in(&knowledge->rng, 2)) {
-        // Each promoted site makes its function run the full body.
+    } else if (rng_one_in(&knowledge->rng, 2)) { // The other half keeps its light bodies.
         promote_some(knowledge, knowledge->racy_sites, PROMOTED_IN_LARGE_RUN, plan);
     }
 }
@@ -195,16 +213,21 @@ void knowledge_begin_plan(struct knowledge *knowledge, enum plan_policy policy, 
     plan_init(plan, rng_next(rng));
     plan->policy = policy;
     plan->max_stall_ns = knowledge->options.max_stall_ns;
-    plan->depth = knowledge_switch_odds(knowledge);
+    plan->depth = switch_odds(knowledge);
     plan->length = (uint32_t)knowledge->steps;
-    if (rng_one_in(rng, 4))
+    if (rng_one_in(rng, PREEMPT_RELEASE_ODDS))
         plan->flags |= PLAN_PREEMPT_RELEASE;
-    if (rng_one_in(rng, 2))
+    if (rng_one_in(rng, EARLY_TIMERS_ODDS))
         plan->flags |= PLAN_EARLY_TIMERS;
-    if (rng_one_in(rng, 8))
+    if (rng_one_in(rng, SPURIOUS_WAKES_ODDS))
         plan->flags |= PLAN_SPURIOUS_WAKES;
     // Until a run has shown which accesses are shared, any may be.
-    if (!knowledge->runs || (knowledge_is_small(knowledge) && rng_one_in(rng, 16)))
+    if (!knowledge->runs || (knowledge_is_small(knowledge) && rng_one_in(rng, PROMOTE_ALL_ODDS)))
         plan->flags |= PLAN_PROMOTE_ALL;
     promote(knowledge, plan);
+}
+
+void knowledge_begin_walk(struct knowledge *knowledge, struct plan *plan) {
+    knowledge_begin_plan(knowledge, POLICY_RANDOM, plan);
+    plan->depth <<= rng_below(&knowledge->rng, WALK_RATES);
 }

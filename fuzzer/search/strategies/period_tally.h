@@ -1,4 +1,4 @@
-// fuzzer/search/period_tally.h: the evidence for `exhausted_periods`.
+// fuzzer/search/strategies/period_tally.h: the evidence for `exhausted_periods`.
 //
 // It remembers the schedules that checked runs followed, and walks through all that there are: with
 // no thread standing for another, and with as many key points for each as any run has shown. The
@@ -6,8 +6,8 @@
 // key points, and all is forgotten when another site is promoted.
 #pragma once
 
-#include "fuzzer/search/knowledge.h"
-#include "fuzzer/search/period_walk.h"
+#include "fuzzer/search/knowledge/knowledge.h"
+#include "fuzzer/search/strategies/period_walk.h"
 
 // All zero is a tally of nothing.
 struct period_tally {

@@ -1,7 +1,8 @@
-// fuzzer/search/conflicts.h: the pairs of operations in a run that could go the other way round.
+// fuzzer/search/knowledge/conflicts.h: the pairs of operations in a run that could go the other way
+// round.
 #pragma once
 
-#include "fuzzer/search/observation.h"
+#include "fuzzer/search/knowledge/observation.h"
 
 typedef void conflict_visitor(void *context, const struct trace_event *one,
                               const struct trace_event *other);

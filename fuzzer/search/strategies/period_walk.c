@@ -1,4 +1,4 @@
-#include "fuzzer/search/period_walk.h"
+#include "fuzzer/search/strategies/period_walk.h"
 
 #include <glib.h>
 

@@ -1,6 +1,11 @@
-#include "fuzzer/search/conflicts.h"
+#include "fuzzer/search/knowledge/conflicts.h"
 
-enum { MOST_EVENTS_PER_OBJECT = 48, THREADS_PER_ACTION = 2, MOST_PAIRS = 1 << 16 };
+enum {
+    // These bound the time for one run: pairs grow with the square of an object's events.
+    MOST_EVENTS_PER_OBJECT = 48,
+    MOST_PAIRS = 1 << 16,
+    THREADS_PER_ACTION = 2, // Enough to show that an action conflicts with itself.
+};
 
 static const struct trace_event *event_at(const struct observation *observation, unsigned index) {
     return observation->events.items[index];

@@ -1,0 +1,14 @@
+// fuzzer/search/knowledge/options.h: what a search is told before its first run.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct search_options {
+    uint64_t seed;
+    const char *strategy; // The names to mix, parted by commas; NULL for the default mix.
+    uint64_t max_stall_ns;
+    unsigned kinds; // One bit for each enum bug_kind that will be reported.
+    bool faults;
+    unsigned worker, workers; // This search takes part `worker` of whatever is enumerated.
+};
