@@ -2,9 +2,11 @@
 
 #include "common/format/plan_codec.h"
 
-// Which functions run together is gathered from the first runs and from a sample of the rest.
-// Their names cost a run, so they wait until a campaign is past its quick finds.
+// Which functions run together serves only the page, so a sample of the runs will do. Their names
+// cost a run, so they wait until a campaign is past its quick finds.
 enum { FIRST_SAMPLED = 64, SAMPLE_EVERY = 16, NAME_AFTER_RUNS = 256 };
+// A program this slow may never get that many runs. Reading its trace costs little beside a run,
+// so each is read, and the names wait by time instead.
 #define SLOW_RUN_NS 50000000ULL
 #define NAME_AFTER_NS 5000000000ULL
 
@@ -30,9 +32,9 @@ struct checker *checker_open(const struct checker_options *options, GError **err
                          .observed = observed_new(options->directory),
                          .budget = budget_initial(),
                          .memos = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         .tests = g_hash_table_new_full(NULL, NULL, NULL, verdicts_free_test),
+                         .tests = g_hash_table_new_full(NULL, NULL, NULL, failures_free_test),
                          .credited = g_hash_table_new(NULL, NULL),
-                         .polished = g_hash_table_new(NULL, NULL),
+                         .weighed_variables = g_hash_table_new(NULL, NULL),
                          .counted = g_hash_table_new(NULL, NULL),
                          .own_suppressions = g_hash_table_new(NULL, NULL)};
     if (load_suppressions(checker, error) &&
@@ -48,11 +50,11 @@ void checker_close(struct checker *checker) {
         return;
     if (checker->runs > 0)
         observed_exchange(checker->observed, true, NULL);
-    sightings_clear(checker);
+    replays_clear(checker);
     g_hash_table_unref(checker->memos);
     g_hash_table_unref(checker->tests);
     g_hash_table_unref(checker->credited);
-    g_hash_table_unref(checker->polished);
+    g_hash_table_unref(checker->weighed_variables);
     g_hash_table_unref(checker->counted);
     g_hash_table_unref(checker->own_suppressions);
     baseline_free(checker->baseline);
@@ -66,23 +68,24 @@ void checker_close(struct checker *checker) {
 // A finding that one folder has replayed is not in doubt because another could not.
 static bool import_decision(struct checker *checker, const char *other_folder, uint64_t id,
                             GError **error) {
-    g_autoptr(finding_t) own = store_load(checker->directory, SHELF_FINDINGS, id);
+    g_autoptr(finding_t) own = store_load(checker->directory, CATEGORY_FINDINGS, id);
     if (!own || !*own->undecided)
         return true;
-    g_autoptr(finding_t) other = store_load(other_folder, SHELF_FINDINGS, id);
+    g_autoptr(finding_t) other = store_load(other_folder, CATEGORY_FINDINGS, id);
     if (!other || *other->undecided)
         return true;
     own->undecided = "";
-    return store_update(checker->directory, SHELF_FINDINGS, own, NULL, error);
+    return store_update(checker->directory, CATEGORY_FINDINGS, own, NULL, error);
 }
 
 bool checker_import(struct checker *checker, const char *other_folder, GError **error) {
-    for (enum shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
-        g_autoptr(GArray) ids = store_list(other_folder, shelf);
+    for (enum category category = 0; category < CATEGORY_COUNT; category++) {
+        g_autoptr(GArray) ids = store_list(other_folder, category);
         for (guint i = 0; i < ids->len; i++) {
             uint64_t id = g_array_index(ids, uint64_t, i);
-            if (!store_copy(other_folder, checker->directory, shelf, id, error) ||
-                (shelf == SHELF_FINDINGS && !import_decision(checker, other_folder, id, error)))
+            if (!store_copy(other_folder, checker->directory, category, id, error) ||
+                (category == CATEGORY_FINDINGS &&
+                 !import_decision(checker, other_folder, id, error)))
                 return false;
         }
     }
@@ -117,19 +120,19 @@ static bool must_stop(void *context) {
 }
 
 static void note_own_run(void *checker, const struct run_request *request, const struct run *run) {
-    sightings_note(checker, request, run, true);
+    replays_queue(checker, request, run, true);
 }
 
-struct lab checker_lab(struct checker *checker, struct executor *executor) {
+struct runner checker_runner(struct checker *checker, struct executor *executor) {
     checker->executor = executor;
-    return (struct lab){.executor = executor,
-                        .describer = checker->describer,
-                        .budget = &checker->budget,
-                        .has_time = has_time,
-                        .must_stop = must_stop,
-                        .is_repeatable = checker->options.is_repeatable,
-                        .on_run = note_own_run,
-                        .context = checker};
+    return (struct runner){.executor = executor,
+                           .describer = checker->describer,
+                           .budget = &checker->budget,
+                           .has_time = has_time,
+                           .must_stop = must_stop,
+                           .is_repeatable = checker->options.is_repeatable,
+                           .on_run = note_own_run,
+                           .context = checker};
 }
 
 // Returns true if it is time for a run that names the functions of this one.
@@ -144,7 +147,7 @@ static bool sample_functions(struct checker *checker, const struct run *run, uin
             (is_slow && checker->ns >= 2 * checker->named_at_ns + NAME_AFTER_NS));
 }
 
-static void name_functions(struct checker *checker, struct lab *lab,
+static void name_functions(struct checker *checker, struct runner *runner,
                            const struct run_request *request) {
     struct plan plan;
     struct run run;
@@ -152,38 +155,38 @@ static void name_functions(struct checker *checker, struct lab *lab,
     plan.flags |= PLAN_DESCRIBE;
     checker->named_at_run = checker->runs;
     checker->named_at_ns = checker->ns;
-    if (lab_may_run(lab) && lab_explore(lab, &plan, request->input, &run))
+    if (runner_may_run(runner) && runner_explore(runner, &plan, request->input, &run))
         observed_add_run(checker->observed, &run);
 }
 
 bool checker_resume(struct checker *checker, struct executor *executor, GError **error) {
-    struct lab lab = checker_lab(checker, executor);
-    sightings_load_waiting(checker);
-    sightings_confirm(checker, &lab);
-    return lab_finish(&lab, error);
+    struct runner runner = checker_runner(checker, executor);
+    replays_load_waiting(checker);
+    replays_make(checker, &runner);
+    return runner_finish(&runner, error);
 }
 
 bool checker_observe(struct checker *checker, struct executor *executor,
                      const struct run_request *request, const struct run *run, GError **error) {
     if ((run->outcome == RUN_INTERRUPTED && !run->bugs) || run->processes == 0)
         return true;
-    struct lab lab = checker_lab(checker, executor);
-    lab_expect(&lab, run);
-    lab_earn(&lab, run);
+    struct runner runner = checker_runner(checker, executor);
+    runner_expect(&runner, run);
+    runner_earn(&runner, run);
 
-    // These read `run`, which the lab's first run overwrites.
+    // These read `run`, which the runner's first run overwrites.
     g_autoptr(GArray) bugs = run->bugs && executor_target(executor)->name ? bugs_of_run(run) : NULL;
-    bool wants_names = sample_functions(checker, run, lab_cost_ns(&lab, run));
+    bool wants_names = sample_functions(checker, run, runner_cost_ns(&runner, run));
     if (run->bugs)
-        sightings_note(checker, request, run, false);
-    verdicts_note(checker, &lab, request, run);
+        replays_queue(checker, request, run, false);
+    failures_note(checker, &runner, request, run);
 
     if (wants_names && run_has_finished(run))
-        name_functions(checker, &lab, request);
-    sightings_confirm(checker, &lab);
+        name_functions(checker, &runner, request);
+    replays_make(checker, &runner);
     for (guint i = 0; bugs && i < bugs->len; i++) {
         uint64_t id = g_array_index(bugs, struct bug, i).id;
-        filing_credit_test(checker, &lab, checker_memo(checker, id)->final_id);
+        filing_credit_test(checker, &runner, checker_memo(checker, id)->final_id);
     }
-    return lab_finish(&lab, error) && observed_exchange(checker->observed, false, error);
+    return runner_finish(&runner, error) && observed_exchange(checker->observed, false, error);
 }

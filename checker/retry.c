@@ -7,7 +7,8 @@
 #include "checker/prove/recheck.h"
 #include "common/execution/build_files.h"
 
-// The campaign that follows searches on, so this search is brief.
+// The campaign that follows searches on, so this search is brief: just the runs that make it
+// evidence (checker/prove/recheck.c).
 static const struct effort effort = {.runs = 100, .seconds = 2, .longest_seconds = 60};
 
 static bool is_same_test(const struct target *one, const struct target *other) {
@@ -34,14 +35,16 @@ static bool refresh(struct checker *checker, const struct finding *stored,
         result->finding->witness.is_minimal = false;
     }
     if (witness.id == old->id)
-        return store_update(checker->directory, SHELF_FINDINGS, result->finding, &witness, error);
-    return store_add(checker->directory, SHELF_FINDINGS, result->finding, &witness, NULL, error) &&
-           store_remove(checker->directory, SHELF_FINDINGS, old->id, error);
+        return store_update(checker->directory, CATEGORY_FINDINGS, result->finding, &witness,
+                            error);
+    return store_add(checker->directory, CATEGORY_FINDINGS, result->finding, &witness, NULL,
+                     error) &&
+           store_remove(checker->directory, CATEGORY_FINDINGS, old->id, error);
 }
 
-static bool has_newer_code(const struct checker *checker, enum shelf shelf,
+static bool has_newer_code(const struct checker *checker, enum category category,
                            const struct finding *stored) {
-    g_autofree char *folder = store_path(checker->directory, shelf, stored->id);
+    g_autofree char *folder = store_path(checker->directory, category, stored->id);
     return evidence_has_newer_code(stored, folder);
 }
 
@@ -59,73 +62,74 @@ static bool keep_undecided(struct checker *checker, struct finding *stored, cons
     if (checker->options.warn)
         checker->options.warn(checker->options.context, warning);
     stored->undecided = finding_keep(stored, reason);
-    return store_update(checker->directory, SHELF_FINDINGS, stored, NULL, error);
+    return store_update(checker->directory, CATEGORY_FINDINGS, stored, NULL, error);
 }
 
 // A slow program may have dozens of findings, and replaying them must not use up the campaign.
-static bool can_afford(struct checker *checker, struct lab *lab, bool is_same_build) {
-    if (!lab->slow_run_ns)
+static bool can_afford(struct checker *checker, struct runner *runner, bool is_same_build) {
+    if (!runner->slow_run_ns)
         return true;
     if (!is_same_build)
-        return lab_may_run(lab);
-    checker->budget.ns -= (int64_t)lab->slow_run_ns;
-    bool can = checker->budget.ns > 0 && lab_may_run(lab);
+        return runner_may_run(runner);
+    checker->budget.ns -= (int64_t)runner->slow_run_ns;
+    bool can = checker->budget.ns > 0 && runner_may_run(runner);
     checker->budget.ns = MAX(checker->budget.ns, 0);
     return can;
 }
 
 // "Fixed" rests on the same search however few of the campaign's runs are left. Its deadline holds.
-static struct recheck recheck_in_full(struct lab *lab, const struct stored *stored) {
-    bool (*has_time)(void *) = lab->has_time;
-    lab->has_time = NULL;
-    struct recheck result = recheck(lab, stored, &effort);
-    lab->has_time = has_time;
+static struct recheck recheck_in_full(struct runner *runner, const struct stored_finding *stored) {
+    bool (*has_time)(void *) = runner->has_time;
+    runner->has_time = NULL;
+    struct recheck result = recheck(runner, stored, &effort);
+    runner->has_time = has_time;
     return result;
 }
 
-static bool retry_finding(struct checker *checker, struct lab *lab, const struct witness *witness,
-                          GError **error) {
-    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_FINDINGS, witness->id);
+static bool retry_finding(struct checker *checker, struct runner *runner,
+                          const struct witness *witness, GError **error) {
+    g_autoptr(finding_t) stored = store_load(checker->directory, CATEGORY_FINDINGS, witness->id);
     if (!stored)
         return true;
-    bool is_same_build = witness->build == target_build_id(executor_target(lab->executor)) &&
-                         !has_newer_code(checker, SHELF_FINDINGS, stored);
+    bool is_same_build = witness->build == target_build_id(executor_target(runner->executor)) &&
+                         !has_newer_code(checker, CATEGORY_FINDINGS, stored);
     if (!kinds_include(checker->options.kinds, witness->kind) ||
         suppressions_match(checker->suppressions, stored) ||
-        !can_afford(checker, lab, is_same_build))
+        !can_afford(checker, runner, is_same_build))
         return true;
-    g_autofree char *folder = store_path(checker->directory, SHELF_FINDINGS, witness->id);
-    struct recheck result = recheck_in_full(lab, &(struct stored){witness, stored, folder});
+    g_autofree char *folder = store_path(checker->directory, CATEGORY_FINDINGS, witness->id);
+    struct recheck result =
+        recheck_in_full(runner, &(struct stored_finding){witness, stored, folder});
     bool may_be_chance = is_same_build && stored->witness.is_unsteady;
     const char *reason = result.obstacle ? result.obstacle : result.doubt;
-    bool ok = lab_finish(lab, error);
-    if (ok && !lab->is_stopped && result.finding) {
+    bool ok = runner_finish(runner, error);
+    if (ok && !runner->is_stopped && result.finding) {
         if (!is_same_build || result.witness || is_outdated(stored, result.finding))
             ok = refresh(checker, stored, witness, &result, error);
-    } else if (ok && !lab->is_stopped && !may_be_chance) {
-        ok = reason
-                 ? keep_undecided(checker, stored, reason, error)
-                 : store_move(checker->directory, SHELF_FINDINGS, SHELF_FIXED, witness->id, error);
+    } else if (ok && !runner->is_stopped && !may_be_chance) {
+        ok = reason ? keep_undecided(checker, stored, reason, error)
+                    : store_move(checker->directory, CATEGORY_FINDINGS, CATEGORY_FIXED, witness->id,
+                                 error);
     }
     recheck_clear(&result);
     return ok;
 }
 
-static bool retry_shelf(struct checker *checker, struct lab *lab, enum shelf shelf,
-                        GError **error) {
-    const struct target *target = executor_target(lab->executor);
-    g_autoptr(GArray) ids = store_list(checker->directory, shelf);
+static bool retry_category(struct checker *checker, struct runner *runner, enum category category,
+                           GError **error) {
+    const struct target *target = executor_target(runner->executor);
+    g_autoptr(GArray) ids = store_list(checker->directory, category);
     bool ok = true;
-    for (guint i = 0; ok && !lab->is_stopped && i < ids->len; i++) {
+    for (guint i = 0; ok && !runner->is_stopped && i < ids->len; i++) {
         uint64_t id = g_array_index(ids, uint64_t, i);
-        g_autofree char *folder = store_path(checker->directory, shelf, id);
+        g_autofree char *folder = store_path(checker->directory, category, id);
         g_autofree char *path = g_build_filename(folder, WITNESS_FILE, NULL);
         struct witness *witness = witness_load(path, NULL);
         if (witness && is_same_test(witness->target, target)) {
-            if (shelf == SHELF_FINDINGS)
-                ok = retry_finding(checker, lab, witness, error);
+            if (category == CATEGORY_FINDINGS)
+                ok = retry_finding(checker, runner, witness, error);
             else if (witness->build != target_build_id(target))
-                ok = store_remove(checker->directory, shelf, id, error);
+                ok = store_remove(checker->directory, category, id, error);
         }
         witness_free(witness);
     }
@@ -134,23 +138,23 @@ static bool retry_shelf(struct checker *checker, struct lab *lab, enum shelf she
 
 // They have no witness to try. One that the new code still has will be seen and stored again.
 static bool forget_suppressed(struct checker *checker, GError **error) {
-    g_autoptr(GArray) ids = store_list(checker->directory, SHELF_SUPPRESSED);
+    g_autoptr(GArray) ids = store_list(checker->directory, CATEGORY_SUPPRESSED);
     for (guint i = 0; i < ids->len; i++) {
         uint64_t id = g_array_index(ids, uint64_t, i);
-        g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_SUPPRESSED, id);
-        if (stored && has_newer_code(checker, SHELF_SUPPRESSED, stored) &&
-            !store_remove(checker->directory, SHELF_SUPPRESSED, id, error))
+        g_autoptr(finding_t) stored = store_load(checker->directory, CATEGORY_SUPPRESSED, id);
+        if (stored && has_newer_code(checker, CATEGORY_SUPPRESSED, stored) &&
+            !store_remove(checker->directory, CATEGORY_SUPPRESSED, id, error))
             return false;
     }
     return true;
 }
 
 bool checker_retry(struct checker *checker, struct executor *executor, GError **error) {
-    struct lab lab = checker_lab(checker, executor);
-    lab.budget = NULL;
-    lab.on_run = NULL;
-    return retry_shelf(checker, &lab, SHELF_FINDINGS, error) &&
-           retry_shelf(checker, &lab, SHELF_TIMING_DEPENDENT, error) &&
-           retry_shelf(checker, &lab, SHELF_UNCONFIRMED, error) &&
+    struct runner runner = checker_runner(checker, executor);
+    runner.budget = NULL;
+    runner.on_run = NULL;
+    return retry_category(checker, &runner, CATEGORY_FINDINGS, error) &&
+           retry_category(checker, &runner, CATEGORY_TIMING_DEPENDENT, error) &&
+           retry_category(checker, &runner, CATEGORY_UNCONFIRMED, error) &&
            forget_suppressed(checker, error);
 }

@@ -6,7 +6,7 @@
 #include "checker/finding/codec.h"
 #include "checker/report/reports.h"
 
-// A stored finding stays on its shelf when a later campaign suppresses it or asks for other kinds.
+// A finding stays where it is stored when a later campaign suppresses it or asks for other kinds.
 static bool is_reported(struct checker *checker, struct finding *finding) {
     const char *entry = suppressions_match(checker->suppressions, finding);
     if (entry)
@@ -16,13 +16,13 @@ static bool is_reported(struct checker *checker, struct finding *finding) {
 }
 
 size_t checker_finding_count(struct checker *checker) {
-    g_autoptr(GArray) ids = store_list(checker->directory, SHELF_FINDINGS);
+    g_autoptr(GArray) ids = store_list(checker->directory, CATEGORY_FINDINGS);
     size_t count = 0;
     for (guint i = 0; i < ids->len; i++) {
         uint64_t id = g_array_index(ids, uint64_t, i);
         void *counts;
         if (!g_hash_table_lookup_extended(checker->counted, GSIZE_TO_POINTER(id), NULL, &counts)) {
-            g_autoptr(finding_t) finding = store_load(checker->directory, SHELF_FINDINGS, id);
+            g_autoptr(finding_t) finding = store_load(checker->directory, CATEGORY_FINDINGS, id);
             if (!finding)
                 continue;
             counts = GINT_TO_POINTER(is_reported(checker, finding) && !finding->is_in_baseline);
@@ -34,10 +34,10 @@ size_t checker_finding_count(struct checker *checker) {
 }
 
 static void list_proven(struct checker *checker, struct inventory *inventory, GHashTable *proven) {
-    g_autoptr(GArray) ids = store_list(checker->directory, SHELF_FINDINGS);
+    g_autoptr(GArray) ids = store_list(checker->directory, CATEGORY_FINDINGS);
     for (guint i = 0; i < ids->len; i++) {
         struct finding *finding =
-            store_load(checker->directory, SHELF_FINDINGS, g_array_index(ids, uint64_t, i));
+            store_load(checker->directory, CATEGORY_FINDINGS, g_array_index(ids, uint64_t, i));
         if (!finding)
             continue;
         g_hash_table_add(proven, GSIZE_TO_POINTER(finding->id));
@@ -50,13 +50,13 @@ static void list_proven(struct checker *checker, struct inventory *inventory, GH
     }
 }
 
-static void list_apart(struct checker *checker, enum shelf shelf, GHashTable *proven,
+static void list_apart(struct checker *checker, enum category category, GHashTable *proven,
                        finding_list *list) {
-    g_autoptr(GArray) ids = store_list(checker->directory, shelf);
+    g_autoptr(GArray) ids = store_list(checker->directory, category);
     for (guint i = 0; i < ids->len; i++) {
         struct finding *finding =
-            store_load(checker->directory, shelf, g_array_index(ids, uint64_t, i));
-        if (finding && shelf == SHELF_SUPPRESSED) // So that its entries count as used.
+            store_load(checker->directory, category, g_array_index(ids, uint64_t, i));
+        if (finding && category == CATEGORY_SUPPRESSED) // So that its entries count as used.
             suppressions_match(checker->suppressions, finding);
         if (finding && !g_hash_table_contains(proven, GSIZE_TO_POINTER(finding->id)))
             finding_list_take(list, finding);
@@ -71,10 +71,10 @@ struct inventory checker_inventory(struct checker *checker) {
     g_autoptr(GHashTable) proven = g_hash_table_new(NULL, NULL);
     list_proven(checker, &inventory, proven);
     inventory.groups = groups_arrange(&inventory.findings);
-    list_apart(checker, SHELF_SUPPRESSED, proven, &inventory.suppressed);
-    list_apart(checker, SHELF_FIXED, proven, &inventory.fixed);
-    list_apart(checker, SHELF_TIMING_DEPENDENT, proven, &inventory.timing_dependent);
-    list_apart(checker, SHELF_UNCONFIRMED, proven, &inventory.unconfirmed);
+    list_apart(checker, CATEGORY_SUPPRESSED, proven, &inventory.suppressed);
+    list_apart(checker, CATEGORY_FIXED, proven, &inventory.fixed);
+    list_apart(checker, CATEGORY_TIMING_DEPENDENT, proven, &inventory.timing_dependent);
+    list_apart(checker, CATEGORY_UNCONFIRMED, proven, &inventory.unconfirmed);
     suppressions_list_unused(checker->suppressions, inventory.unused_suppressions);
 
     // If this cannot be stored, neither can the summary, and that is reported.
@@ -87,7 +87,7 @@ struct inventory checker_inventory_of_summary(const char *directory, const json_
     struct inventory inventory = {0};
     FOR_EACH (json, json_object_get(summary, "findings")) {
         g_autoptr(finding_t) brief = finding_from_brief(json);
-        struct finding *whole = store_load(directory, SHELF_FINDINGS, brief->id);
+        struct finding *whole = store_load(directory, CATEGORY_FINDINGS, brief->id);
         if (whole)
             whole->is_in_baseline = brief->is_in_baseline;
         finding_list_take(&inventory.findings, whole ? whole : g_steal_pointer(&brief));

@@ -8,15 +8,28 @@
 
 enum {
     MOST_CANDIDATES = 1 << 16, // About 50 MB. Past it, only the likely ones are taken.
-    PRESSING_TRIES = 3,
+
+    // These keep to the run as it was seen, and so have the best chance.
     UNTRIED_TRIES = 2,
-    LARGEST_BATCH = 24,
+    // A likely race also gets a meeting under a new seed before it waits behind the others.
+    PRESSING_TRIES = UNTRIED_TRIES + 1,
+
+    // Holds disturb each other, so runs are shared only as the queue grows, and by only so many.
     CANDIDATES_PER_BATCH_MEMBER = 8,
-    MOST_FINE_STEPS = 2000,
-    INHERITED_BREAKPOINTS = 16,
+    LARGEST_BATCH = 24,
+    // A sweep holds at random visits, so it pays only when there are too many to aim at singly.
     FEWEST_TO_SWEEP = 24,
+
+    // A longer run is dear, and switching at each of its accesses makes a witness slow to shrink.
+    MOST_FINE_STEPS = 2000,
+    // Of the plan that showed the candidate: some may have led there, and all of them slow the run.
+    INHERITED_BREAKPOINTS = 16,
+    // A race whose proofs never repeat must stop taking runs at some point.
     UNSTEADY_PROOFS = 4,
+    // Skips of up to 512 visits, each scale as likely. hold_late_visit() reaches the rest.
     SKIP_DOUBLINGS = 10,
+    // The partner may come only at a later visit, but each hold in vain lengthens the run.
+    HOLDS_PER_TRY = 4,
 };
 
 // One for each id that a race would have: a pair of lines at fault, whatever helpers they call.
@@ -31,7 +44,7 @@ struct candidate {
     uint32_t lines[2];
     unsigned tries;
     unsigned proofs;
-    bool is_stale; // `seen` has been tried, so a later sighting replaces it.
+    bool is_stale; // `seen` has been tried, so the next one seen replaces it.
 };
 
 struct candidates {
@@ -93,7 +106,7 @@ static uint64_t lot_of(const struct trace_candidate *seen, unsigned tries) {
     return hash_roll(hash_roll(seen->first.context, seen->second.context), tries);
 }
 
-// Only some callers of two lines may be able to meet. So once the first sighting has had its tries,
+// Only some callers of two lines may be able to meet. So once the first pair has had its tries,
 // all pairs of contexts draw lots for each further try.
 static bool is_next_to_try(const struct candidate *candidate, const struct trace_candidate *seen) {
     if (seen->order != candidate->best_order || candidate->tries < UNTRIED_TRIES)
@@ -103,8 +116,8 @@ static bool is_next_to_try(const struct candidate *candidate, const struct trace
 }
 
 // `*packed` caches the run, which many of its candidates share.
-static bool take_sighting(struct candidates *candidates, const struct trace_candidate *seen,
-                          const struct run_request *request, GBytes **packed) {
+static bool take_seen(struct candidates *candidates, const struct trace_candidate *seen,
+                      const struct run_request *request, GBytes **packed) {
     struct candidate *candidate = g_hash_table_lookup(candidates->by_id, &seen->id);
     bool is_new = !candidate;
     if (is_new && seen->order == ORDER_SYNC &&
@@ -134,7 +147,7 @@ static bool take_sighting(struct candidates *candidates, const struct trace_cand
 bool candidates_add(struct candidates *candidates, const struct trace_candidate *candidate,
                     const struct run_request *request) {
     g_autoptr(GBytes) packed = NULL;
-    return take_sighting(candidates, candidate, request, &packed);
+    return take_seen(candidates, candidate, request, &packed);
 }
 
 static void locate(struct candidates *candidates, const struct trace_record *record) {
@@ -191,7 +204,7 @@ bool candidates_observe(struct candidates *candidates, const struct run_request 
                 packed = pack_coarsely(request);
             if (is_too_fine || !repeats) // The next run will count its steps differently.
                 seen.first.step = 0;
-            if (take_sighting(candidates, &seen, request, &packed)) {
+            if (take_seen(candidates, &seen, request, &packed)) {
                 locate(candidates, &record);
                 has_news = true;
             }
@@ -247,11 +260,13 @@ static void hold_before_lock(const struct trace_candidate *seen, struct plan *pl
     struct plan_spot later = spot_in_context(&seen->second);
     later.thread = seen->second.thread;
     plan->flags |= PLAN_CHECK;
-    plan_add_breakpoint(plan, &(struct plan_breakpoint){.first = lock,
-                                                        .second = later,
-                                                        .lead = PLAN_FOREVER,
-                                                        .patience = 2,
-                                                        .flags = hold_flags(seen)});
+    plan_add_breakpoint(
+        plan, &(struct plan_breakpoint){.first = lock,
+                                        .second = later,
+                                        .lead = PLAN_FOREVER,
+                                        .patience = 2, // Outlasts a hold of one side in vain.
+
+                                        .flags = hold_flags(seen)});
 }
 
 // Whichever comes first waits for the other. A free meets any access to its block, and goes first.
@@ -261,7 +276,7 @@ static void arrange_meeting(const struct trace_candidate *seen, uint32_t skip, s
                                       .second = spot_in_context(&seen->first),
                                       .lead = 1,
                                       .follow = 1,
-                                      .patience = 4,
+                                      .patience = HOLDS_PER_TRY,
                                       .flags = BREAKPOINT_UNHURRIED |
                                                (has_free ? 0 : BREAKPOINT_SAME_OBJECT)};
     meeting.second.skip = skip;
@@ -287,10 +302,13 @@ static void hold_late_visit(const struct trace_candidate *seen, uint32_t steps, 
     unsigned halvings = rng_below(rng, 1 + rng_below(rng, g_bit_storage(steps))); // Mostly few.
     spot.skip = rng_below(rng, (steps >> halvings) + 1);
     plan->flags |= PLAN_CHECK;
-    plan_add_breakpoint(plan, &(struct plan_breakpoint){
-                                  .first = spot, .patience = 4, .flags = BREAKPOINT_UNHURRIED});
+    plan_add_breakpoint(plan, &(struct plan_breakpoint){.first = spot,
+                                                        .patience = HOLDS_PER_TRY,
+                                                        .flags = BREAKPOINT_UNHURRIED});
 }
 
+// The first tries take the styles in order: 0 and 1 keep to the run as it was seen, and 2 arranges
+// a meeting under a new seed. Later tries draw among those and 3, which aims at later visits.
 static void aim(const struct candidates *candidates, const struct candidate *candidate,
                 struct rng *rng, struct plan *plan) {
     const struct trace_candidate *seen = &candidate->seen;
@@ -397,7 +415,7 @@ bool candidates_next(struct candidates *candidates, struct rng *rng, struct plan
         plan->breakpoint_count = INHERITED_BREAKPOINTS;
     plan->flags &= ~(uint32_t)PLAN_CHECK;
     aim(candidates, candidate, rng, plan);
-    bool is_exact = urgency == CANDIDATES_PRESSING && candidate->tries < 2;
+    bool is_exact = urgency == CANDIDATES_PRESSING && candidate->tries < UNTRIED_TRIES;
     note_try(candidates, candidate);
     if (!is_exact)
         add_batch(candidates, urgency, rng, plan);

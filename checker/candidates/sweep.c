@@ -4,20 +4,23 @@
 #include "common/format/plan_codec.h"
 
 enum {
-    FEWEST_SPOTS = 8, // Holds disturb each other, so some sweeps have few.
+    // Holds disturb each other, so sweeps vary in size: 8, 16, 32 or 64 spots.
+    FEWEST_SPOTS = 8,
     SPOT_DOUBLINGS = 4,
-    HOLDS_PER_SPOT = 4,
-    SKIP_DOUBLINGS = 6,
+    HOLDS_PER_SPOT = 4,   // Few, since all the spots' holds add up in one run.
+    SKIP_DOUBLINGS = 6,   // The first hold lets up to 32 visits pass, so that sweeps differ.
     ORDERED_HANDICAP = 3, // Most candidates that synchronisation ordered are false.
+
+    // A likely race that never meets must not keep half of all sweeps for ever.
     MOST_CLOSE_SWEEPS = 24,
-    CLOSE_MEMBERS = 2,
-    CLOSE_COPIES = 6, // Of each spot. Each copy spaces out its own holds.
+    CLOSE_MEMBERS = 2, // So few that their holds hardly disturb each other.
+    CLOSE_COPIES = 6,  // Of each spot. Each copy spaces out its own holds.
 };
 
 static uint64_t rank_of(const struct sweep_member *member, uint64_t salt) {
-    uint64_t turn =
+    uint64_t due =
         (member->sweeps + 1ULL) * (member->seen->order == ORDER_SYNC ? ORDERED_HANDICAP : 1);
-    return turn << 32 | (uint32_t)hash_roll(salt, member->seen->id);
+    return due << 32 | (uint32_t)hash_roll(salt, member->seen->id);
 }
 
 struct ranked {
@@ -42,11 +45,12 @@ void sweep_rank(GPtrArray *members, struct rng *rng) {
         members->pdata[i] = g_array_index(ranks, struct ranked, i).member;
 }
 
-// The two accesses take turns: in the context that was seen, and then in any. A free is no spot.
-static struct plan_spot due_spot(const struct trace_candidate *seen, unsigned turn) {
-    bool is_second = turn % 2 && seen->second.operation != OP_FREE;
+// The two accesses alternate: in the context that was seen, and then in any. A free is no spot.
+static struct plan_spot due_spot(const struct trace_candidate *seen, unsigned attempt) {
+    bool is_second = attempt % 2 && seen->second.operation != OP_FREE;
     const struct trace_access *access = is_second ? &seen->second : &seen->first;
-    return (struct plan_spot){.site = access->site, .context = turn / 2 % 2 ? 0 : access->context};
+    return (struct plan_spot){.site = access->site,
+                              .context = attempt / 2 % 2 ? 0 : access->context};
 }
 
 static bool has_spot(const struct plan *plan, const struct plan_spot *spot) {

@@ -2,33 +2,34 @@
 
 #include <inttypes.h>
 
+// The target can write anything into its trace, so these bound what one record makes us store.
 enum { MAX_ACTORS = 256, MAX_FRAMES = 64, MAX_MESSAGE = 16 << 10 };
 
 static void *as_pointer(uint64_t number) { return GSIZE_TO_POINTER(number); }
 
-void scene_init(struct scene *scene, struct sources *sources, struct symbols *symbols,
+void namer_init(struct namer *namer, struct sources *sources, struct symbols *symbols,
                 const struct run *run) {
-    *scene = (struct scene){sources, symbols, run, g_hash_table_new(NULL, NULL)};
+    *namer = (struct namer){sources, symbols, run, g_hash_table_new(NULL, NULL)};
     uint64_t count = 0;
     struct trace_record record;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
          run->processes > 1 && trace_next(&reader, &record);) {
         if (record.type == TRACE_PROCESS) {
             const struct trace_process *process = record.body;
-            g_hash_table_insert(scene->processes, as_pointer(process->key), as_pointer(count++));
+            g_hash_table_insert(namer->processes, as_pointer(process->key), as_pointer(count++));
         } else if (record.type == TRACE_THREAD) {
             const struct trace_thread *thread = record.body;
-            void *process = g_hash_table_lookup(scene->processes, as_pointer(thread->parent));
-            if (!g_hash_table_contains(scene->processes, as_pointer(thread->key)))
-                g_hash_table_insert(scene->processes, as_pointer(thread->key), process);
+            void *process = g_hash_table_lookup(namer->processes, as_pointer(thread->parent));
+            if (!g_hash_table_contains(namer->processes, as_pointer(thread->key)))
+                g_hash_table_insert(namer->processes, as_pointer(thread->key), process);
         }
     }
 }
 
-void scene_clear(struct scene *scene) { g_hash_table_unref(scene->processes); }
+void namer_clear(struct namer *namer) { g_hash_table_unref(namer->processes); }
 
-char *scene_thread(const struct scene *scene, uint64_t key, uint32_t number) {
-    size_t process = GPOINTER_TO_SIZE(g_hash_table_lookup(scene->processes, as_pointer(key)));
+char *namer_thread(const struct namer *namer, uint64_t key, uint32_t number) {
+    size_t process = GPOINTER_TO_SIZE(g_hash_table_lookup(namer->processes, as_pointer(key)));
     return process ? g_strdup_printf("P%zu.T%u", process, number) : g_strdup_printf("T%u", number);
 }
 
@@ -40,11 +41,11 @@ static const char *show_value(struct finding *finding, uint64_t value, uint64_t 
     return finding_format(finding, "0x%" PRIx64, value);
 }
 
-static void add_actor(const struct scene *scene, const struct trace_record *record,
+static void add_actor(const struct namer *namer, const struct trace_record *record,
                       struct finding *finding) {
     const struct trace_actor *body = record->body;
-    g_autofree char *thread = scene_thread(scene, body->thread, body->thread_number);
-    g_autofree char *other = scene_thread(scene, body->other, body->other_number);
+    g_autofree char *thread = namer_thread(namer, body->thread, body->thread_number);
+    g_autofree char *other = namer_thread(namer, body->other, body->other_number);
     g_autofree char *operation = symbol_demangle(trace_text(record, 0));
     struct actor actor = no_actor;
     actor.role = body->role;
@@ -63,13 +64,13 @@ static void add_actor(const struct scene *scene, const struct trace_record *reco
     LIST_ADD(finding->actors, actor);
 }
 
-static void add_frame(const struct scene *scene, const struct trace_record *record,
+static void add_frame(const struct namer *namer, const struct trace_record *record,
                       struct finding *finding, struct actor *actor) {
     const struct trace_frame *body = record->body;
     if (actor->stack.count >= MAX_FRAMES)
         return;
     if (!*trace_text(record, 0)) {
-        symbols_add_frames(scene->symbols, trace_text(record, 2), body->offset, finding, actor);
+        symbols_add_frames(namer->symbols, trace_text(record, 2), body->offset, finding, actor);
         FOR_EACH_IN (frame, actor->stack)
             frame->is_plumbing |= body->is_plumbing != 0;
         return;
@@ -86,7 +87,7 @@ static void add_frame(const struct scene *scene, const struct trace_record *reco
     LIST_ADD(actor->stack, frame);
 }
 
-static void name_expression(const struct scene *scene, struct finding *finding,
+static void name_expression(const struct namer *namer, struct finding *finding,
                             struct actor *actor) {
     bool has_object = actor->address || actor->role == ROLE_WEAK_ATOMIC;
     if (!has_object || actor->role == ROLE_ALLOCATED)
@@ -97,7 +98,7 @@ static void name_expression(const struct scene *scene, struct finding *finding,
         return;
     }
     const struct frame *frame = actor_frame(actor);
-    const char *line = sources_line(scene->sources, frame->at.file, frame->at.line);
+    const char *line = sources_line(namer->sources, frame->at.file, frame->at.line);
     // A call such as memcpy may read through any argument; the others act on their first.
     bool is_read = actor->size && !actor->writes && !actor->is_atomic &&
                    frame == actor_innermost_frame(actor) &&
@@ -108,13 +109,13 @@ static void name_expression(const struct scene *scene, struct finding *finding,
     actor->expression = finding_keep(finding, expression);
 }
 
-static char *member_path(const struct scene *scene, const struct trace_record *record,
+static char *member_path(const struct namer *namer, const struct trace_record *record,
                          const struct actor *actor) {
     const struct trace_object *object = record->body;
     FOR_EACH_IN (frame, actor->stack) {
         if (frame->is_standard)
             continue;
-        char *path = symbols_member_path(scene->symbols, frame->module, trace_text(record, 0),
+        char *path = symbols_member_path(namer->symbols, frame->module, trace_text(record, 0),
                                          object->size, actor->address - object->base, actor->size);
         if (path)
             return path;
@@ -123,10 +124,10 @@ static char *member_path(const struct scene *scene, const struct trace_record *r
 }
 
 // Names the actor's part of a global. Without debug information, the source says it best.
-static void name_global(const struct scene *scene, const struct trace_record *record,
+static void name_global(const struct namer *namer, const struct trace_record *record,
                         struct finding *finding, struct actor *actor, struct variable *variable) {
     g_autofree char *name = symbol_demangle(trace_text(record, 0));
-    g_autofree char *member = member_path(scene, record, actor);
+    g_autofree char *member = member_path(namer, record, actor);
     variable->name = finding_keep(finding, name);
     variable->member = finding_keep(finding, member);
     // The name of a C++ function's static variable begins with the function's whole signature.
@@ -140,7 +141,7 @@ static void name_global(const struct scene *scene, const struct trace_record *re
                                          variable->offset);
 }
 
-static void apply_object(const struct scene *scene, const struct trace_record *record,
+static void apply_object(const struct namer *namer, const struct trace_record *record,
                          struct finding *finding) {
     static const enum storage storages[] = {[OBJECT_GLOBAL] = STORAGE_GLOBAL,
                                             [OBJECT_HEAP] = STORAGE_HEAP,
@@ -154,7 +155,7 @@ static void apply_object(const struct scene *scene, const struct trace_record *r
         if (variable.offset >= MAX(object->size, 1))
             continue;
         if (object->kind == OBJECT_GLOBAL)
-            name_global(scene, record, finding, actor, &variable);
+            name_global(namer, record, finding, actor, &variable);
         if (object->kind == OBJECT_STACK)
             variable.thread = finding_format(finding, "T%u", object->thread_number);
         bool is_main = actor->role == ROLE_ACCESS || actor->role == ROLE_FAILING;
@@ -188,16 +189,16 @@ static void add_message(const struct trace_record *record, struct finding *findi
         finding->message = finding_keep(finding, message);
 }
 
-void scene_describe(const struct scene *scene, const struct trace_record *record,
+void namer_describe(const struct namer *namer, const struct trace_record *record,
                     struct finding *finding) {
     size_t actors = 0;
     struct trace_record part;
     for (struct trace_reader reader = trace_read(record->tail, record->tail_size);
          trace_next(&reader, &part);) {
         if (part.type == TRACE_ACTOR && ++actors <= MAX_ACTORS)
-            add_actor(scene, &part, finding);
+            add_actor(namer, &part, finding);
         else if (part.type == TRACE_FRAME && actors >= 1 && actors <= MAX_ACTORS)
-            add_frame(scene, &part, finding, &finding->actors.items[actors - 1]);
+            add_frame(namer, &part, finding, &finding->actors.items[actors - 1]);
         else if (part.type == TRACE_MESSAGE)
             add_message(&part, finding);
     }
@@ -206,9 +207,9 @@ void scene_describe(const struct scene *scene, const struct trace_record *record
     if (!is_of_block)
         drop_other_allocations(finding);
     FOR_EACH_IN (actor, finding->actors)
-        name_expression(scene, finding, actor);
+        name_expression(namer, finding, actor);
     for (struct trace_reader reader = trace_read(record->tail, record->tail_size);
          trace_next(&reader, &part);)
         if (part.type == TRACE_OBJECT)
-            apply_object(scene, &part, finding);
+            apply_object(namer, &part, finding);
 }

@@ -7,21 +7,21 @@
 #include "common/execution/executor.h"
 #include "common/format/trace_reader.h"
 
-// What it takes to name the things of one run.
-struct scene {
+// Names the threads, places and objects of one run.
+struct namer {
     struct sources *sources;
     struct symbols *symbols;
     const struct run *run;
     GHashTable *processes; // A thread's key to the number of its process.
 };
 
-void scene_init(struct scene *scene, struct sources *sources, struct symbols *symbols,
+void namer_init(struct namer *namer, struct sources *sources, struct symbols *symbols,
                 const struct run *run);
-void scene_clear(struct scene *scene);
+void namer_clear(struct namer *namer);
 
 // "T2", or "P1.T2" outside the run's first process.
-char *scene_thread(const struct scene *scene, uint64_t key, uint32_t number);
+char *namer_thread(const struct namer *namer, uint64_t key, uint32_t number);
 
 // Gives `finding` the record's actors and, where it has them, its variable and message.
-void scene_describe(const struct scene *scene, const struct trace_record *record,
+void namer_describe(const struct namer *namer, const struct trace_record *record,
                     struct finding *finding);

@@ -7,7 +7,10 @@
 #include "common/format/hash.h"
 #include "common/format/trace_reader.h"
 
-enum { DIGEST_VALUES = 1 << 16, MAX_DIGESTED_BYTES = 1 << 20 };
+enum {
+    DIGEST_VALUES = 1 << 16,      // Enough to notice a change, and too few to give a secret away.
+    MAX_DIGESTED_BYTES = 1 << 20, // Every description of a bug reads its files again.
+};
 
 uint64_t circumstances_digest(const char *name, const char *value) {
     return value ? 1 + hash_roll(hash_text(name), hash_text(value)) % DIGEST_VALUES : 0;

@@ -6,7 +6,10 @@
 
 #define FAILURE_WORD "\\b(fail(s|ed|ure)?|error|assert(ion)?|not ok)\\b"
 
-enum { MAX_LINE_BYTES = 400, MAX_VOCABULARIES = 8 };
+enum {
+    MAX_LINE_BYTES = 400, // Keeps the patterns quick. It goes into ids, so it must not change.
+    MAX_VOCABULARIES = 8, // Bounds the memory, in a suite of many programs.
+};
 
 // What a line may be, from the most telling. Only the first two are taken together.
 enum rank { RANK_CHECK, RANK_CASE, RANK_PLACE, RANK_FAILURE, RANK_LAST, RANK_COUNT };
@@ -45,7 +48,7 @@ void complaint_reader_free(struct complaint_reader *reader) {
     g_free(reader);
 }
 
-// Without the empty ones, and each cut to a length at which patterns are quick.
+// Without the empty ones.
 static char **read_lines(struct executor *executor) {
     g_autoptr(GBytes) output = executor_output(executor);
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();

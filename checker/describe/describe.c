@@ -7,6 +7,8 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 
+// What a reader takes in at a glance. They keep generated code and floods of output from swelling
+// every stored finding.
 enum {
     CONTEXT_LINES = 3,
     MAX_SOURCE_LINE = 240,
@@ -195,12 +197,12 @@ struct finding *describe_bug(struct describer *describer, struct executor *execu
     if (target->name)
         LIST_ADD(finding->tests, finding_keep(finding, target->name));
 
-    struct scene scene;
-    scene_init(&scene, describer->sources, describer->symbols, run);
+    struct namer namer;
+    namer_init(&namer, describer->sources, describer->symbols, run);
     if (bug->record.body)
-        scene_describe(&scene, &bug->record, finding);
-    story_add(&scene, bug, finding);
-    scene_clear(&scene);
+        namer_describe(&namer, &bug->record, finding);
+    story_add(&namer, bug, finding);
+    namer_clear(&namer);
 
     finding->has_complaint = bug->kind == BUG_FAILURE;
     if (finding->has_complaint)

@@ -4,7 +4,10 @@
 
 #include "common/base/text.h"
 
-enum { MAX_EXPRESSION = 60, MAX_CACHED_FILES = 64 };
+enum {
+    MAX_EXPRESSION = 60,   // A longer one is no use as a name in a title.
+    MAX_CACHED_FILES = 64, // Bounds the memory; one finding quotes far fewer.
+};
 
 struct sources {
     GHashTable *files; // Path to a GPtrArray of lines.

@@ -2,8 +2,8 @@
 
 #include "common/base/text.h"
 
-// A longer story keeps its faults and, of the threads that take part in the bug, the last hand-over
-// and the latest forced switches.
+// A story should fit on a screen. A longer one keeps its faults and, of the threads that take part
+// in the bug, the last hand-over and the latest forced switches.
 enum { MAX_TOLD_IN_FULL = 12, MAX_TOLD_IN_PART = 6 };
 
 // A hand-over, a fault, or the earlier half of the bug.
@@ -69,16 +69,16 @@ static enum step_type word_hand_over(const struct trace_step *body, const struct
     return STEP_WAITS;
 }
 
-static void tell_hand_over(const struct scene *scene, const struct trace_record *record,
+static void tell_hand_over(const struct namer *namer, const struct trace_record *record,
                            struct finding *finding) {
     const struct trace_step *body = record->body;
     g_autoptr(finding_t) parts = finding_new();
-    scene_describe(scene, record, parts);
+    namer_describe(namer, record, parts);
     const struct actor *actor = parts->actors.count ? parts->actors.items : &no_actor;
     g_autoptr(GString) text = g_string_new(NULL);
     enum step_type type = word_hand_over(body, actor, text);
     struct step *step = add_step(finding, type, actor, text->str);
-    g_autofree char *next = scene_thread(scene, body->next, body->next_number);
+    g_autofree char *next = namer_thread(namer, body->next, body->next_number);
     step->next = finding_keep(finding, body->next ? next : NULL);
     step->is_spurious = body->flags & DECISION_SPURIOUS;
 }
@@ -168,7 +168,7 @@ static bool takes_part(const struct finding *finding, const char *thread) {
     return false;
 }
 
-static void choose_moments(const struct scene *scene, const struct finding *finding,
+static void choose_moments(const struct namer *namer, const struct finding *finding,
                            GArray *moments) {
     g_autoptr(GHashTable) threads_seen = g_hash_table_new(NULL, NULL);
     unsigned steps = 0, forced = 0, told = 0;
@@ -183,7 +183,7 @@ static void choose_moments(const struct scene *scene, const struct finding *find
         const struct trace_step *step = moment->record.body;
         if (moment->record.type != TRACE_STEP)
             continue;
-        g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
+        g_autofree char *thread = namer_thread(namer, moment->thread, moment->thread_number);
         bool is_last = g_hash_table_add(threads_seen, GSIZE_TO_POINTER(moment->thread));
         bool is_forced = step->flags & (DECISION_FORCED | DECISION_SPURIOUS);
         bool is_party = finding->kind == BUG_FAILURE ? is_forced : takes_part(finding, thread);
@@ -203,7 +203,7 @@ static void tell_gap(struct finding *finding, unsigned *count) {
 
 // An access that was no scheduling point has no event. It lies in its thread's last turn, or in
 // an earlier one if there was any. Returns the moment that ends that turn, or the length.
-static guint place_earlier(const struct scene *scene, const GArray *moments,
+static guint place_earlier(const struct namer *namer, const GArray *moments,
                            const struct actor *earlier, bool *is_sure) {
     guint place = moments->len, turns = 0;
     for (guint i = moments->len; earlier && i-- > 0;) {
@@ -212,7 +212,7 @@ static guint place_earlier(const struct scene *scene, const GArray *moments,
             *is_sure = true;
             return i;
         }
-        g_autofree char *thread = scene_thread(scene, moment->thread, moment->thread_number);
+        g_autofree char *thread = namer_thread(namer, moment->thread, moment->thread_number);
         if (g_str_equal(earlier->thread, thread) && turns++ == 0)
             place = i;
     }
@@ -220,13 +220,13 @@ static guint place_earlier(const struct scene *scene, const GArray *moments,
     return place;
 }
 
-void story_add(const struct scene *scene, const struct bug *bug, struct finding *finding) {
+void story_add(const struct namer *namer, const struct bug *bug, struct finding *finding) {
     const struct actor *earlier = earlier_actor(finding);
     unsigned undescribed = 0, untold = 0;
-    g_autoptr(GArray) moments = list_moments(scene->run, bug, earlier, &undescribed);
-    choose_moments(scene, finding, moments);
+    g_autoptr(GArray) moments = list_moments(namer->run, bug, earlier, &undescribed);
+    choose_moments(namer, finding, moments);
     bool is_sure;
-    guint earlier_place = place_earlier(scene, moments, earlier, &is_sure);
+    guint earlier_place = place_earlier(namer, moments, earlier, &is_sure);
 
     for (guint i = 0; i <= moments->len; i++) {
         if (earlier && i == earlier_place) {
@@ -238,7 +238,7 @@ void story_add(const struct scene *scene, const struct bug *bug, struct finding 
             i < moments->len ? &g_array_index(moments, struct moment, i) : NULL;
         if (moment && moment->is_told) {
             tell_gap(finding, &untold);
-            tell_hand_over(scene, &moment->record, finding);
+            tell_hand_over(namer, &moment->record, finding);
         } else if (moment) {
             untold += moment->record.type == TRACE_STEP;
         }

@@ -6,4 +6,4 @@
 
 // Adds the story to a finding that has its actors. Only a PLAN_DESCRIBE run gives the steps that
 // lead up to the bug.
-void story_add(const struct scene *scene, const struct bug *bug, struct finding *finding);
+void story_add(const struct namer *namer, const struct bug *bug, struct finding *finding);

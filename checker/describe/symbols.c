@@ -7,7 +7,7 @@
 // From the C++ ABI, which has no C header.
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
-enum { MAX_TYPE_DEPTH = 16 };
+enum { MAX_TYPE_DEPTH = 16 }; // Damaged debug information may have a type that holds itself.
 
 struct module {
     Dwfl *session;

@@ -11,7 +11,7 @@
 #define WAY_OUT "; if the bug is gone for good, delete the finding's folder"
 
 struct evidence {
-    struct lab *lab;
+    struct runner *runner;
     const struct witness *witness;
     const struct finding *finding; // no_finding for a witness on its own.
     const struct circumstances *before;
@@ -31,13 +31,13 @@ static GHashTable *string_set(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-struct evidence *evidence_new(struct lab *lab, const struct stored *stored) {
+struct evidence *evidence_new(struct runner *runner, const struct stored_finding *stored) {
     const struct witness *witness = stored->witness;
-    const struct target *target = executor_target(lab->executor);
+    const struct target *target = executor_target(runner->executor);
     const struct finding *finding = stored->finding ? stored->finding : &no_finding;
     struct evidence *evidence = g_new(struct evidence, 1);
     *evidence =
-        (struct evidence){.lab = lab,
+        (struct evidence){.runner = runner,
                           .witness = witness,
                           .finding = finding,
                           .before = &finding->run,
@@ -85,7 +85,8 @@ static bool gets_as_far(const struct evidence *evidence, const struct run *run) 
     enum bug_kind kind = evidence->witness->kind;
     bool ends_alike = bug_kind_has(kind, TRAIT_RUN_GOES_ON) && before->ending == run->result &&
                       (run->result != RESULT_FAILED || before->status == (uint64_t)run->status);
-    return run->steps >= before->steps / (ends_alike ? 2 : 1);
+    return ends_alike ? !evidence_is_far_shorter(run->steps, before->steps)
+                      : run->steps >= before->steps;
 }
 
 static char *describe_ending(const struct run *run) {
@@ -193,7 +194,7 @@ static char *doubt_tree(const struct evidence *evidence) {
 
 // In the code that has run now, or that ran then.
 static bool is_defined(const struct evidence *evidence, const char *function) {
-    struct symbols *symbols = describer_symbols(evidence->lab->describer);
+    struct symbols *symbols = describer_symbols(evidence->runner->describer);
     FOR_EACH_IN (file, evidence->before->code) {
         g_autofree char *moved = move_text(file->name, evidence->move.from, evidence->move.to);
         if (symbols_define(symbols, moved, function))
@@ -264,7 +265,7 @@ static char *doubt_reach(const struct evidence *evidence) {
             "the test no longer calls %s, where the bug was, and %s has changed\n"
             "  run it with that file as it was" WAY_OUT,
             function, input);
-    if (function && evidence->steps < evidence->before->steps / 2)
+    if (function && evidence_is_far_shorter(evidence->steps, evidence->before->steps))
         return g_strdup_printf("the test no longer calls %s, where the bug was\n"
                                "  check that it still does its work" WAY_OUT,
                                function);

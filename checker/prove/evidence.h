@@ -3,12 +3,17 @@
 // They do if the code has changed, the test was given what it was given then, and a run got as far.
 #pragma once
 
-#include "checker/prove/lab.h"
+#include "checker/prove/runner.h"
+
+// A fix may save a run some steps, but one that takes under half of them has left out its work.
+static inline bool evidence_is_far_shorter(uint64_t steps, uint64_t steps_before) {
+    return steps < steps_before / 2;
+}
 
 struct evidence;
 
 // It borrows its arguments.
-struct evidence *evidence_new(struct lab *lab, const struct stored *stored);
+struct evidence *evidence_new(struct runner *runner, const struct stored_finding *stored);
 void evidence_free(struct evidence *evidence);
 
 // Takes a run that was not cut short. One with PLAN_DESCRIBE tells more.

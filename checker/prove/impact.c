@@ -3,6 +3,7 @@
 #include "common/base/duration.h"
 #include "common/format/plan_codec.h"
 
+// Schedules that may lead to the meeting: running on, the witness's own, and two more seeds.
 enum { MAX_APPROACHES = 4 };
 
 // In the first four, either access goes first, and its thread then runs on or yields at once. A
@@ -10,7 +11,7 @@ enum { MAX_APPROACHES = 4 };
 enum { ORDER_APART = 4, ORDER_COUNT };
 
 struct experiment {
-    struct lab *lab;
+    struct runner *runner;
     const struct witness *witness;
     const struct finding *finding;
     unsigned approach; // Which schedule leads up to the meeting.
@@ -65,11 +66,11 @@ static bool run_order(const struct experiment *experiment, unsigned order, struc
     struct plan plan;
     struct run run;
     make_plan(experiment, order, &plan);
-    if (!lab_may_run(experiment->lab) ||
-        !lab_explore(experiment->lab, &plan, experiment->witness->input, &run))
+    if (!runner_may_run(experiment->runner) ||
+        !runner_explore(experiment->runner, &plan, experiment->witness->input, &run))
         return false;
     g_autoptr(GArray) bugs = bugs_of_run(&run);
-    g_autoptr(GBytes) output = executor_output(experiment->lab->executor);
+    g_autoptr(GBytes) output = executor_output(experiment->runner->executor);
     const struct bug *harm = bugs_find_harm(bugs);
     *ending = (struct ending){
         .first = order == ORDER_APART ? NULL
@@ -152,8 +153,8 @@ static void compare_outputs(const struct experiment *experiment, const struct en
                    "both orders ended with the same status; the output varies in any case");
 }
 
-void impact_measure(struct lab *lab, const struct witness *witness, struct finding *finding) {
-    struct experiment experiment = {lab, witness, finding, 0};
+void impact_measure(struct runner *runner, const struct witness *witness, struct finding *finding) {
+    struct experiment experiment = {runner, witness, finding, 0};
     struct ending endings[ORDER_COUNT] = {0};
     for (; !endings[0].is_valid || !endings[1].is_valid; experiment.approach++) {
         if (experiment.approach == MAX_APPROACHES) {

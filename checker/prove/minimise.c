@@ -7,17 +7,18 @@
 #include "common/format/plan_codec.h"
 
 enum {
+    // So that one finding leaves some of the campaign's first thousand spare runs to the next.
     MAX_SCHEDULE_TRIALS = 250,
     MAX_INPUT_TRIALS = 150,
-    MAX_TIDYING_TRIALS = 8,
-    MAX_HOLD_SPOTS = 8,
-    MAX_RUN_ON_THREADS = 4,
-    FEWEST_BYSTANDERS = 3, // With fewer, dropping decisions does as well.
-    SEEDS_PER_BREAKPOINT = 4
+    MAX_TIDYING_TRIALS = 8,   // These shorten only the story.
+    MAX_HOLD_SPOTS = 8,       // Each costs a run for each seed, and the likeliest come first.
+    MAX_RUN_ON_THREADS = 4,   // The threads that start others are among the first.
+    FEWEST_BYSTANDERS = 3,    // With fewer, dropping decisions does as well.
+    SEEDS_PER_BREAKPOINT = 4, // The seed decides who runs during a hold.
 };
 
 struct shrinking {
-    struct lab *lab;
+    struct runner *runner;
     const struct bug *goal;
     uint64_t max_stall_ns;
     struct witness *trial; // What is replayed; between trials it always shows the bug.
@@ -26,13 +27,13 @@ struct shrinking {
     int trials_left, tidying_left;
 };
 
-bool replay_shows(const struct lab *lab, const struct run *run, const struct bug *goal,
+bool replay_shows(const struct runner *runner, const struct run *run, const struct bug *goal,
                   uint64_t max_stall_ns, struct bug *found) {
     if (goal->kind == BUG_FAILURE) {
-        *found = bug_of_failure(executor_target(lab->executor), run, goal->complaint);
+        *found = bug_of_failure(executor_target(runner->executor), run, goal->complaint);
         found->id = goal->id;
         return run_is_failure(run) && run->stall_ns <= max_stall_ns &&
-               complaint_is_made(describer_complaints(lab->describer), lab->executor, run,
+               complaint_is_made(describer_complaints(runner->describer), runner->executor, run,
                                  &goal->complaint, NULL);
     }
     g_autoptr(GArray) bugs = bugs_of_run(run);
@@ -49,10 +50,10 @@ static enum trial try_witness(struct shrinking *shrinking, const struct witness 
     struct run run;
     struct bug found;
     limit_count(LIMIT_SHRINKING, shrinking->trials_left == 0);
-    if (shrinking->trials_left-- <= 0 || !lab_may_run(shrinking->lab) ||
-        !lab_replay(shrinking->lab, witness, 0, &run))
+    if (shrinking->trials_left-- <= 0 || !runner_may_run(shrinking->runner) ||
+        !runner_replay(shrinking->runner, witness, 0, &run))
         return TRIAL_STOP;
-    if (!replay_shows(shrinking->lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
+    if (!replay_shows(shrinking->runner, &run, shrinking->goal, shrinking->max_stall_ns, &found))
         return TRIAL_LOSES;
     g_clear_pointer(&shrinking->recorded, g_array_unref);
     shrinking->recorded = decisions_of_run(&run, found.decisions);
@@ -127,34 +128,35 @@ static void adopt_if_no_worse(struct shrinking *shrinking, GArray *before) {
     adopt_recording(shrinking);
 }
 
-struct cast {
+struct bystanders {
     struct shrinking *shrinking;
     GArray *threads; // All that might be left out, in the order of any subset.
 };
 
-static enum trial try_cast(void *context, GArray *kept) {
-    const struct cast *cast = context;
+static enum trial try_bystanders(void *context, GArray *kept) {
+    const struct bystanders *bystanders = context;
     g_autoptr(GArray) dropped = g_array_new(false, false, sizeof(uint64_t));
-    for (guint i = 0, found = 0; i < cast->threads->len; i++) {
-        uint64_t thread = g_array_index(cast->threads, uint64_t, i);
+    for (guint i = 0, found = 0; i < bystanders->threads->len; i++) {
+        uint64_t thread = g_array_index(bystanders->threads, uint64_t, i);
         if (found < kept->len && g_array_index(kept, uint64_t, found) == thread)
             found++;
         else
             g_array_append_val(dropped, thread);
     }
-    g_autoptr(GArray) decisions = slices_without(cast->shrinking->trial->decisions, 0, dropped);
-    return try_decisions(cast->shrinking, decisions);
+    g_autoptr(GArray) decisions =
+        slices_without(bystanders->shrinking->trial->decisions, 0, dropped);
+    return try_decisions(bystanders->shrinking, decisions);
 }
 
 // Most of a hundred threads are bystanders, yet each is preempted to keep it from undoing the bug.
 // Those switches go only if the thread does not run at all.
-static void shrink_cast(struct shrinking *shrinking) {
+static void shrink_bystanders(struct shrinking *shrinking) {
     g_autoptr(GArray) before = g_array_copy(shrinking->trial->decisions);
     g_autoptr(GArray) threads = slices_middle_threads(before);
     if (threads->len < FEWEST_BYSTANDERS || forced_left(shrinking) < FEWEST_BYSTANDERS)
         return;
     g_autoptr(GArray) kept = g_array_copy(threads);
-    shrink(kept, try_cast, &(struct cast){shrinking, threads});
+    shrink(kept, try_bystanders, &(struct bystanders){shrinking, threads});
     adopt_if_no_worse(shrinking, before);
 }
 
@@ -168,7 +170,7 @@ static void try_running_on(struct shrinking *shrinking, guint index) {
     struct witness probe = *shrinking->trial;
     probe.decisions = start;
     struct run run;
-    if (!lab_may_run(shrinking->lab) || !lab_replay(shrinking->lab, &probe, 0, &run))
+    if (!runner_may_run(shrinking->runner) || !runner_replay(shrinking->runner, &probe, 0, &run))
         return;
     g_autoptr(GArray) taken = decisions_of_run(&run, index + 1);
     if (taken->len <= index)
@@ -221,7 +223,7 @@ static void drop_round_trips(struct shrinking *shrinking, GArray *decisions) {
 
 // At the fewest forced switches, dropping other decisions only tidies the story.
 static bool shrink_decisions(struct shrinking *shrinking) {
-    if (has_fewest_possible(shrinking) && shrinking->lab->slow_run_ns)
+    if (has_fewest_possible(shrinking) && shrinking->runner->slow_run_ns)
         return true;
     for (;;) {
         GArray *decisions = shrinking->trial->decisions;
@@ -249,8 +251,9 @@ static bool try_breakpoint(struct shrinking *shrinking, const struct plan_breakp
     plan_add_breakpoint(&plan, breakpoint);
     struct run run;
     struct bug found;
-    if (!lab_may_run(shrinking->lab) || !lab_explore(shrinking->lab, &plan, trial->input, &run) ||
-        !replay_shows(shrinking->lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
+    if (!runner_may_run(shrinking->runner) ||
+        !runner_explore(shrinking->runner, &plan, trial->input, &run) ||
+        !replay_shows(shrinking->runner, &run, shrinking->goal, shrinking->max_stall_ns, &found))
         return false;
     g_autoptr(GArray) decisions = decisions_of_run(&run, found.decisions);
     if (decisions_forced(decisions, UINT32_MAX) >= forced_left(shrinking))
@@ -287,14 +290,14 @@ static GArray *list_hold_spots(const struct finding *finding) {
 // Removing switches cannot merge two into one at a new place. That place is nearly always where
 // one of those switches is, or where one of the bug's own threads stands.
 static bool try_holds(struct shrinking *shrinking) {
-    struct lab *lab = shrinking->lab;
+    struct runner *runner = shrinking->runner;
     struct run run;
     struct bug found;
-    if (forced_left(shrinking) <= 1 || !lab_may_run(lab) ||
-        !lab_replay(lab, shrinking->trial, PLAN_DESCRIBE, &run) ||
-        !replay_shows(lab, &run, shrinking->goal, shrinking->max_stall_ns, &found))
+    if (forced_left(shrinking) <= 1 || !runner_may_run(runner) ||
+        !runner_replay(runner, shrinking->trial, PLAN_DESCRIBE, &run) ||
+        !replay_shows(runner, &run, shrinking->goal, shrinking->max_stall_ns, &found))
         return false;
-    g_autoptr(finding_t) finding = describe_bug(lab->describer, lab->executor, &run, &found);
+    g_autoptr(finding_t) finding = describe_bug(runner->describer, runner->executor, &run, &found);
     g_autoptr(GArray) spots = list_hold_spots(finding);
 
     bool has_improved = false;
@@ -334,10 +337,11 @@ static bool shrink_input(struct shrinking *shrinking) {
     return is_done;
 }
 
-struct witness *minimise(struct lab *lab, const struct witness *witness, const struct bug *goal,
-                         const struct finding *finding, uint64_t max_stall_ns, bool *is_minimal) {
+struct witness *minimise(struct runner *runner, const struct witness *witness,
+                         const struct bug *goal, const struct finding *finding,
+                         uint64_t max_stall_ns, bool *is_minimal) {
     g_autoptr(GHashTable) lost = g_hash_table_new(NULL, NULL);
-    struct shrinking shrinking = {.lab = lab,
+    struct shrinking shrinking = {.runner = runner,
                                   .goal = goal,
                                   .max_stall_ns = max_stall_ns,
                                   .trial = witness_copy(witness),
@@ -355,7 +359,7 @@ struct witness *minimise(struct lab *lab, const struct witness *witness, const s
         return NULL;
     }
     adopt_recording(&shrinking);
-    shrink_cast(&shrinking);
+    shrink_bystanders(&shrinking);
     try_each_running_on(&shrinking);
     *is_minimal = shrink_decisions(&shrinking);
     if (try_holds(&shrinking)) {

@@ -8,12 +8,13 @@ void move_clear(struct move *move) {
     g_clear_pointer(&move->to, g_free);
 }
 
-// Returns false at the root, which is nobody's tree.
-static bool go_up(char *path) {
-    char *slash = strrchr(path, '/');
-    if (!slash || slash == path)
+// Replaces `*path` with its parent, unless that is the root, which is nobody's tree.
+static bool go_up(char **path) {
+    g_autofree char *parent = g_path_get_dirname(*path);
+    if (!g_path_is_absolute(parent) || g_str_equal(parent, "/"))
         return false;
-    *slash = '\0';
+    g_free(*path);
+    *path = g_steal_pointer(&parent);
     return true;
 }
 
@@ -97,8 +98,8 @@ static struct move search_up(const char *start, const char *directory, const GPt
         do {
             if (is_same_tree(from, to, directory, code))
                 return (struct move){g_steal_pointer(&from), g_steal_pointer(&to)};
-        } while (go_up(from));
-    } while (go_up(to));
+        } while (go_up(&from));
+    } while (go_up(&to));
     return (struct move){0};
 }
 
@@ -136,7 +137,7 @@ static void prefer_own_libraries(const struct move *move, struct target *target,
     for (guint i = 0; i < code->len; i++) {
         g_autofree char *path = move_text(code->pdata[i], move->from, move->to);
         if (path_is_within(code->pdata[i], move->from) && strstr(strrchr(path, '/'), ".so") &&
-            go_up(path))
+            go_up(&path))
             g_string_append_printf(folders, "%s%s", folders->len ? ":" : "", path);
     }
     if (folders->len > 0)

@@ -5,7 +5,13 @@
 #include "common/format/plan_codec.h"
 #include "common/format/rng.h"
 
-enum { MAX_SPOTS = 256 };
+enum {
+    MAX_SPOTS = 256, // A search of a thousand runs could not try more of them.
+    // A race that an edit has moved shows as a candidate again, so every other run tries those. For
+    // another kind of bug, a race is only a possible cause.
+    CANDIDATE_EVERY_FOR_RACE = 2,
+    CANDIDATE_EVERY = 8,
+};
 
 struct nearby {
     const struct witness *witness;
@@ -111,24 +117,26 @@ static void aim_at_race(const struct nearby *nearby, unsigned attempt, struct pl
     plan_promote(plan, meeting.second.site);
 }
 
+// Nothing tells which sort of plan fits the edit that was made, so the odds here and above only see
+// to it that each comes up often within a hundred runs.
 void nearby_next(struct nearby *nearby, struct plan *plan) {
-    unsigned turn = nearby->count++;
+    unsigned attempt = nearby->count++;
     bool is_race = nearby->witness->kind == BUG_RACE;
     g_autoptr(GBytes) input = NULL; // Always the witness's.
-    if (turn % (is_race ? 2 : 8) == 1 &&
+    if (attempt % (is_race ? CANDIDATE_EVERY_FOR_RACE : CANDIDATE_EVERY) == 1 &&
         candidates_next(nearby->races, &nearby->rng, plan, &input)) {
         plan->flags |= PLAN_CHECK;
         return;
     }
     plan_copy(plan, &nearby->witness->plan);
     plan->flags |= PLAN_CHECK;
-    if (turn == 0)
+    if (attempt == 0)
         return; // The plan that found it may find it again as it stands.
     plan->seed = rng_next(&nearby->rng);
     if (rng_one_in(&nearby->rng, 2))
         plan->flags |= PLAN_EARLY_TIMERS;
-    if (is_race && nearby->finding && turn % 4 == 2) {
-        aim_at_race(nearby, turn / 4, plan);
+    if (is_race && nearby->finding && attempt % 4 == 2) {
+        aim_at_race(nearby, attempt / 4, plan);
         return;
     }
     if (rng_one_in(&nearby->rng, 4))

@@ -1,7 +1,7 @@
 // checker/prove/nearby.h: plans around a witness that no longer fits, aimed at the same bug.
 #pragma once
 
-#include "checker/prove/lab.h"
+#include "checker/prove/runner.h"
 
 struct nearby;
 

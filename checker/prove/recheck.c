@@ -14,7 +14,7 @@ enum { CONVINCING_RUNS = 100 };
 enum { DESCRIBED_SEARCH_RUNS = 16 };
 
 struct inquiry {
-    struct lab *lab;
+    struct runner *runner;
     const struct witness *witness;
     const struct finding *stored; // no_finding for a witness on its own.
     struct recogniser recogniser;
@@ -22,7 +22,7 @@ struct inquiry {
     const struct effort *effort;
     GTimer *timer;
     bool has_witness_fitted; // A replay took all but the last few of its decisions.
-    bool has_glimpse;        // The search saw the bug in a run that did not replay.
+    bool has_unreplayed_bug; // The search saw the bug in a run that did not replay.
     bool has_whole_run;      // Some run was not cut short.
     struct recheck result;
 };
@@ -49,7 +49,7 @@ static char *obstacle_of(const struct run *run, const struct target *target) {
 }
 
 static void note_run(struct inquiry *inquiry, const struct run *run) {
-    char *obstacle = obstacle_of(run, executor_target(inquiry->lab->executor));
+    char *obstacle = obstacle_of(run, executor_target(inquiry->runner->executor));
     inquiry->has_whole_run |= !obstacle;
     if (!obstacle)
         evidence_note(inquiry->evidence, run);
@@ -62,7 +62,7 @@ static bool has_time(const struct inquiry *inquiry, double seconds) {
     return g_timer_elapsed(inquiry->timer, NULL) < seconds;
 }
 
-// A replay that has gone astray waits in vain for the outside, and a search uses that time better.
+// A replay that has gone astray waits in vain for the outside, so most time is kept to search.
 static bool deserves_replay(const struct inquiry *inquiry) {
     const struct effort *effort = inquiry->effort;
     return !effort->is_single && inquiry->result.replays < UNSTEADY_CHANCES &&
@@ -76,7 +76,7 @@ static bool follow_witness(struct inquiry *inquiry, struct nearby *nearby) {
     bool is_unsteady = inquiry->stored->witness.is_unsteady;
     struct run run;
     do {
-        if (!lab_replay(inquiry->lab, inquiry->witness, PLAN_DESCRIBE, &run))
+        if (!runner_replay(inquiry->runner, inquiry->witness, PLAN_DESCRIBE, &run))
             return false;
         result->replays++;
         result->schedule_hash = run.schedule_hash;
@@ -84,6 +84,7 @@ static bool follow_witness(struct inquiry *inquiry, struct nearby *nearby) {
         note_run(inquiry, &run);
         if ((result->finding = find_bug(inquiry, &run, UINT64_MAX)))
             return false;
+        // A fix may end the run before the last few decisions, which led into the bug.
         inquiry->has_witness_fitted |= run.decisions_used + MAX(1, decisions / 10) >= decisions;
         nearby_observe(nearby, &inquiry->witness->plan, &run);
         is_unsteady |= run_is_unsteady(&run);
@@ -98,7 +99,7 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
     nearby_next(nearby, &plan);
     uint32_t flags = plan.flags;
     plan.flags |= inquiry->result.searched < DESCRIBED_SEARCH_RUNS ? PLAN_DESCRIBE : 0;
-    if (!lab_explore(inquiry->lab, &plan, inquiry->witness->input, &run))
+    if (!runner_explore(inquiry->runner, &plan, inquiry->witness->input, &run))
         return;
     plan.flags = flags;
     inquiry->result.searched++;
@@ -108,11 +109,11 @@ static void try_plan(struct inquiry *inquiry, struct nearby *nearby) {
     g_autoptr(finding_t) seen = find_bug(inquiry, &run, max_stall_ns);
     if (!seen)
         return;
-    inquiry->has_glimpse = true;
+    inquiry->has_unreplayed_bug = true;
     struct run_request request = {.plan = &plan, .input = inquiry->witness->input};
     struct witness *witness =
-        witness_of_run(executor_target(inquiry->lab->executor), &request, &run);
-    if (lab_replay(inquiry->lab, witness, PLAN_DESCRIBE, &run) &&
+        witness_of_run(executor_target(inquiry->runner->executor), &request, &run);
+    if (runner_replay(inquiry->runner, witness, PLAN_DESCRIBE, &run) &&
         (inquiry->result.finding = find_bug(inquiry, &run, max_stall_ns)))
         inquiry->result.witness = witness;
     else
@@ -136,7 +137,7 @@ static bool should_search(const struct inquiry *inquiry) {
 }
 
 static char *find_doubt(const struct inquiry *inquiry) {
-    if (inquiry->has_glimpse)
+    if (inquiry->has_unreplayed_bug)
         return g_strdup("the search saw it again, in a run that did not replay\n"
                         "  take it as not fixed, and run conzz-fuzz for a new witness");
     char *doubt = evidence_doubt(inquiry->evidence);
@@ -149,19 +150,20 @@ static char *find_doubt(const struct inquiry *inquiry) {
         (int)inquiry->result.searched, (int)MIN(inquiry->effort->runs, CONVINCING_RUNS));
 }
 
-struct recheck recheck(struct lab *lab, const struct stored *stored, const struct effort *effort) {
+struct recheck recheck(struct runner *runner, const struct stored_finding *stored,
+                       const struct effort *effort) {
     g_autoptr(GTimer) timer = g_timer_new();
-    struct inquiry inquiry = {.lab = lab,
+    struct inquiry inquiry = {.runner = runner,
                               .witness = stored->witness,
                               .stored = stored->finding ? stored->finding : &no_finding,
                               .effort = effort,
                               .timer = timer,
-                              .recogniser = {.lab = lab, .stored = stored},
-                              .evidence = evidence_new(lab, stored)};
+                              .recogniser = {.runner = runner, .stored = stored},
+                              .evidence = evidence_new(runner, stored)};
     struct recheck *result = &inquiry.result;
     struct nearby *nearby = nearby_new(stored->witness, stored->finding);
     if (follow_witness(&inquiry, nearby))
-        while (should_search(&inquiry) && lab_may_run(lab))
+        while (should_search(&inquiry) && runner_may_run(runner))
             try_plan(&inquiry, nearby);
     nearby_free(nearby);
 

@@ -1,7 +1,7 @@
 // checker/prove/recheck.h: does a stored finding still happen?
 #pragma once
 
-#include "checker/prove/lab.h"
+#include "checker/prove/runner.h"
 
 // How far to search around a witness that no longer shows its bug. No runs means no search.
 struct effort {
@@ -27,6 +27,7 @@ struct recheck {
     bool had_threads;        // Some run had two.
 };
 
-// The result means nothing if the lab has stopped.
-struct recheck recheck(struct lab *lab, const struct stored *stored, const struct effort *effort);
+// The result means nothing if the runner has stopped.
+struct recheck recheck(struct runner *runner, const struct stored_finding *stored,
+                       const struct effort *effort);
 void recheck_clear(struct recheck *result);

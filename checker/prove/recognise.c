@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "checker/describe/likeness.h"
+#include "checker/prove/evidence.h"
 
 void recogniser_clear(struct recogniser *recogniser) {
     g_clear_pointer(&recogniser->other_ids, g_hash_table_unref);
@@ -11,7 +12,7 @@ void recogniser_clear(struct recogniser *recogniser) {
 
 static struct finding *describe(const struct recogniser *recogniser, const struct run *run,
                                 const struct bug *bug) {
-    return describe_bug(recogniser->lab->describer, recogniser->lab->executor, run, bug);
+    return describe_bug(recogniser->runner->describer, recogniser->runner->executor, run, bug);
 }
 
 static bool is_other(const struct recogniser *recogniser, uint64_t id) {
@@ -19,8 +20,8 @@ static bool is_other(const struct recogniser *recogniser, uint64_t id) {
            g_hash_table_contains(recogniser->other_ids, GSIZE_TO_POINTER(id));
 }
 
-// A bug that is a finding of its own, on the same shelf, is not this one however alike they look.
-static bool is_sibling(const struct stored *stored, uint64_t id) {
+// A bug that is stored beside this finding is another one, however alike they look.
+static bool is_sibling(const struct stored_finding *stored, uint64_t id) {
     if (!stored->folder || id == stored->witness->id)
         return false;
     g_autofree char *path = g_strdup_printf("%s/../%016" PRIx64, stored->folder, id);
@@ -39,9 +40,9 @@ static void note_other(struct recogniser *recogniser, const struct finding *find
 // A new complaint may be the old one reworded, unless the test now gives up much sooner.
 static struct finding *recognise_failure(struct recogniser *recogniser, const struct run *run,
                                          struct bug *bug) {
-    const struct stored *stored = recogniser->stored;
-    struct executor *executor = recogniser->lab->executor;
-    struct complaint_reader *reader = describer_complaints(recogniser->lab->describer);
+    const struct stored_finding *stored = recogniser->stored;
+    struct executor *executor = recogniser->runner->executor;
+    struct complaint_reader *reader = describer_complaints(recogniser->runner->describer);
     const struct finding *before = stored->finding ? stored->finding : &no_finding;
     struct complaint complaint = complaint_of_finding(before);
     bool is_older = stored->finding && !before->has_complaint;
@@ -53,7 +54,7 @@ static struct finding *recognise_failure(struct recogniser *recogniser, const st
     *bug = bug_of_failure(stored->witness->target, run, complaint);
     if (is_repeated || (is_silent && !is_sibling(stored, bug->id)))
         bug->id = stored->witness->id;
-    if (!is_repeated && run->steps < before->run.steps / 2)
+    if (!is_repeated && evidence_is_far_shorter(run->steps, before->run.steps))
         return NULL;
     if (is_other(recogniser, bug->id))
         return NULL;
@@ -67,7 +68,7 @@ static struct finding *recognise_failure(struct recogniser *recogniser, const st
 enum likeness { LIKENESS_NONE, LIKENESS_OLD_ID, LIKENESS_LOOKS, LIKENESS_BOTH };
 
 // An id of release 0.1.0 stays alive for as long as any of the bugs that it covered.
-static enum likeness likeness_of(const struct stored *stored, const struct bug *bug,
+static enum likeness likeness_of(const struct stored_finding *stored, const struct bug *bug,
                                  const struct finding *finding) {
     if (is_sibling(stored, bug->id))
         return LIKENESS_NONE;

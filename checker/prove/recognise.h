@@ -4,18 +4,18 @@
 // the opposite mistake calls it fixed.
 #pragma once
 
-#include "checker/prove/lab.h"
+#include "checker/prove/runner.h"
 
 struct recogniser {
-    struct lab *lab;
-    const struct stored *stored;
+    struct runner *runner;
+    const struct stored_finding *stored;
     GHashTable *other_ids; // Bugs that turned out not to be this one.
     char *other_title;     // That of the first which is no finding yet, or NULL.
 };
 
 void recogniser_clear(struct recogniser *recogniser);
 
-// Describes the finding's bug, and sets `*bug` but for its record, if the lab's latest run shows it
-// within the hold. Otherwise returns NULL.
+// Describes the finding's bug, and sets `*bug` but for its record, if the runner's latest run shows
+// it within the hold. Otherwise returns NULL.
 struct finding *recognise(struct recogniser *recogniser, const struct run *run,
                           uint64_t max_stall_ns, struct bug *bug);

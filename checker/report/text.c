@@ -6,6 +6,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 
+// Deep stacks and template names would bury the rest; finding.json has them whole.
 enum { MAX_FRAMES_SHOWN = 12, MAX_FUNCTION_SHOWN = 120 };
 
 struct page {

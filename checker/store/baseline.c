@@ -34,7 +34,7 @@ struct baseline *baseline_load(const char *path, GError **error) {
     FOR_EACH (json, findings) {
         g_autoptr(finding_t) brief = finding_from_brief(json);
         g_hash_table_insert(baseline->known, GSIZE_TO_POINTER(brief->id),
-                            store_load(folder, SHELF_FINDINGS, brief->id));
+                            store_load(folder, CATEGORY_FINDINGS, brief->id));
     }
     return baseline;
 }

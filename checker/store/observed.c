@@ -15,6 +15,7 @@
 
 // These bound the memory, at about 10 MB, and the file.
 enum { MAX_PAIRS = 200000, MAX_KNOWN_FUNCTIONS = 20000, MAX_LISTED_FUNCTIONS = 400 };
+// An exchange rewrites the whole file, so it is rare; and half a second is long for one to last.
 enum { EXCHANGE_EVERY_US = 5 * G_USEC_PER_SEC, LOCK_TRIES = 50, LOCK_RETRY_US = 10000 };
 
 struct function {
@@ -62,7 +63,7 @@ void observed_free(struct observed *observed) {
     g_free(observed);
 }
 
-void observed_add_verdict(struct observed *observed, const struct target *target, bool has_passed) {
+void observed_add_result(struct observed *observed, const struct target *target, bool has_passed) {
     g_autofree char *command = text_quote_command(target->argv);
     g_autofree char *name = text_to_utf8(target->name ? target->name : command, -1);
     uint64_t build = target_build_id(target);
@@ -231,8 +232,8 @@ bool observed_exchange(struct observed *observed, bool is_urgent, GError **error
     if (!is_urgent && (!observed->has_changed ||
                        g_get_monotonic_time() - observed->exchanged_at < EXCHANGE_EVERY_US))
         return true;
-    g_autofree char *shelf = g_build_filename(observed->directory, "findings", NULL);
-    int lock = open(shelf, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    g_autofree char *findings = g_build_filename(observed->directory, "findings", NULL);
+    int lock = open(findings, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     take_lock(lock);
 
     g_autofree char *path = g_build_filename(observed->directory, OBSERVED_FILE, NULL);

@@ -10,7 +10,7 @@ struct observed;
 struct observed *observed_new(const char *directory);
 void observed_free(struct observed *observed);
 
-void observed_add_verdict(struct observed *observed, const struct target *target, bool has_passed);
+void observed_add_result(struct observed *observed, const struct target *target, bool has_passed);
 
 // Takes the run's call pairs, and its function names if it has them. Returns true if functions
 // in it still lack names, which a PLAN_DESCRIBE run would give.

@@ -3,7 +3,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 
-enum { MAX_FILE_BYTES = 16 << 20 };
+enum { MAX_FILE_BYTES = 16 << 20 }; // A larger file was named by mistake.
 
 // ThreadSanitizer's. One that no kind of finding names is accepted, and matches nothing.
 static const char *const sanitizer_types[] = {"race",   "race_top", "deadlock",        "mutex",

@@ -25,5 +25,6 @@ const char *suppressions_match(struct suppressions *suppressions, const struct f
 // Appends {"entry", "file", "line"} for each entry that has never matched.
 void suppressions_list_unused(const struct suppressions *suppressions, json_t *array);
 
-// A substring match in which `*` stands for anything, and `^` and `$` tie to the ends.
+// A substring match in which `*` stands for anything, and `^` and `$` tie to the ends. GLib's
+// patterns would take a `?` for a wildcard too.
 bool suppression_pattern_matches(const char *pattern, const char *text);

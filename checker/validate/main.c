@@ -28,7 +28,7 @@ static bool holds(const char *folder, const char *name) {
 }
 
 static enum exit_status validate_all(const struct validate_options *options, GError **error) {
-    g_autoptr(GArray) ids = store_list(options->path, SHELF_FINDINGS);
+    g_autoptr(GArray) ids = store_list(options->path, CATEGORY_FINDINGS);
     if (options->debugger && ids->len != 1) {
         error_set(error,
                   "--gdb needs one finding, and %s has %u\n  name one of the folders in "
@@ -39,7 +39,7 @@ static enum exit_status validate_all(const struct validate_options *options, GEr
     unsigned counts[EXIT_TROUBLE + 1] = {0};
     for (guint i = 0; i < ids->len && !stop_signal; i++) {
         g_autofree char *folder =
-            store_path(options->path, SHELF_FINDINGS, g_array_index(ids, uint64_t, i));
+            store_path(options->path, CATEGORY_FINDINGS, g_array_index(ids, uint64_t, i));
         g_autoptr(GError) problem = NULL;
         counts[validate_finding(options, folder, options->is_quiet || ids->len > 1, &problem)]++;
         if (problem) {
@@ -62,7 +62,7 @@ static enum exit_status validate(const struct validate_options *options, GError 
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR) || holds(path, WITNESS_FILE) ||
         holds(path, FINDING_FILE))
         return validate_finding(options, path, options->is_quiet, error);
-    if (holds(path, shelf_name(SHELF_FINDINGS)) || holds(path, "summary.json"))
+    if (holds(path, category_name(CATEGORY_FINDINGS)) || holds(path, "summary.json"))
         return validate_all(options, error);
     error_set(
         error,

@@ -5,7 +5,7 @@
 
 #include "checker/finding/codec.h"
 #include "checker/prove/move.h"
-#include "checker/prove/polish.h"
+#include "checker/prove/proof.h"
 #include "checker/report/text.h"
 #include "checker/store/store.h"
 #include "common/base/duration.h"
@@ -23,7 +23,7 @@ struct job {
     struct finding *finding; // NULL for a witness on its own.
     const char *folder;
     char *name; // For the terminal.
-    struct lab lab;
+    struct runner runner;
 };
 
 static bool load(struct job *job, const char *folder, GError **error) {
@@ -78,31 +78,31 @@ static void follow_tree(const struct job *job, struct target *target) {
     move_clear(&move);
 }
 
-static bool open_lab(struct job *job, GError **error) {
+static bool open_runner(struct job *job, GError **error) {
     struct target *target = target_copy(job->witness->target);
     follow_tree(job, target);
     aim_target(target, job->options->command);
     target->timeout_s = 0;
     struct run_limits limits = {.timeout_s = job->options->timeout_s,
                                 .output_bytes = OUTPUT_LIMIT_BYTES};
-    job->lab.executor = executor_new(target, &limits, error);
+    job->runner.executor = executor_new(target, &limits, error);
     target_free(target);
-    if (!job->lab.executor && !job->options->command) {
+    if (!job->runner.executor && !job->options->command) {
         g_autoptr(GError) cause = g_steal_pointer(error);
         error_set(error, "%s\n  if the program has moved, name it after \"--\"", cause->message);
     }
-    return job->lab.executor != NULL;
+    return job->runner.executor != NULL;
 }
 
 static struct recheck try_again(struct job *job, const struct effort *effort) {
-    struct stored stored = {job->witness, job->finding, job->finding ? job->folder : NULL};
-    return recheck(&job->lab, &stored, effort);
+    struct stored_finding stored = {job->witness, job->finding, job->finding ? job->folder : NULL};
+    return recheck(&job->runner, &stored, effort);
 }
 
 static bool has_run(struct job *job, const struct recheck *result, GError **error) {
-    if (!lab_finish(&job->lab, error))
+    if (!runner_finish(&job->runner, error))
         return false;
-    if (job->lab.is_stopped)
+    if (job->runner.is_stopped)
         return error_set(error, "interrupted");
     return !result->obstacle || error_set(error, "%s", result->obstacle);
 }
@@ -117,7 +117,7 @@ static bool has_answer(struct job *job, const struct recheck *result, GError **e
 }
 
 static void print_program(const struct job *job) {
-    const struct target *target = executor_target(job->lab.executor);
+    const struct target *target = executor_target(job->runner.executor);
     g_autofree char *found = program_find(target, NULL);
     g_autofree char *path =
         g_canonicalize_filename(found ? found : target->argv[0], target->directory);
@@ -182,16 +182,28 @@ static enum exit_status replay_and_search(struct job *job, GError **error) {
     return status;
 }
 
+struct schedule_count {
+    uint64_t hash, times;
+};
+
+static void count_schedule(GArray *schedules, uint64_t hash) {
+    guint i = 0;
+    while (i < schedules->len && g_array_index(schedules, struct schedule_count, i).hash != hash)
+        i++;
+    if (i == schedules->len)
+        g_array_append_vals(schedules, &(struct schedule_count){.hash = hash}, 1);
+    g_array_index(schedules, struct schedule_count, i).times++;
+}
+
 // Each replay counts by itself: an unsteady one gets no second chance here.
 static enum exit_status repeat(struct job *job, GError **error) {
-    json_auto_t *schedules = json_object();
+    g_autoptr(GArray) schedules = g_array_new(false, false, sizeof(struct schedule_count));
     uint64_t shown = 0, count = job->options->repeat;
     for (uint64_t i = 0; i < count; i++) {
         struct recheck result = try_again(job, &(struct effort){.is_single = true});
         bool ok = has_run(job, &result, error) &&
                   (shown || i + 1 < count || has_no_doubt(result.doubt, error));
-        g_autofree char *hash = g_strdup_printf("%016" PRIx64, result.schedule_hash);
-        field_set_number(schedules, hash, field_number(schedules, hash) + 1);
+        count_schedule(schedules, result.schedule_hash);
         shown += result.finding != NULL;
         recheck_clear(&result);
         if (!ok)
@@ -200,10 +212,10 @@ static enum exit_status repeat(struct job *job, GError **error) {
     printf("%s: %s\n", shown ? "reproduces" : "does not reproduce", job->name);
     print_program(job);
     printf("  in %" PRIu64 " of %" PRIu64 " replays\n", shown, count);
-    const char *hash;
-    json_t *times;
-    json_object_foreach (schedules, hash, times) {
-        printf("  schedule %s: %lld of %" PRIu64 "\n", hash, json_integer_value(times), count);
+    for (guint i = 0; i < schedules->len; i++) {
+        const struct schedule_count *each = &g_array_index(schedules, struct schedule_count, i);
+        printf("  schedule %016" PRIx64 ": %" PRIu64 " of %" PRIu64 "\n", each->hash, each->times,
+               count);
     }
     return shown ? EXIT_FOUND : EXIT_NOTHING;
 }
@@ -212,7 +224,7 @@ static bool is_before(void *deadline_us) {
     return g_get_monotonic_time() < *(int64_t *)deadline_us;
 }
 
-static bool polish_and_store(struct job *job, const char *folder, struct recheck *result,
+static bool shrink_and_store(struct job *job, const char *folder, struct recheck *result,
                              GError **error) {
     struct proof proof = {.bug = result->bug,
                           .finding = g_steal_pointer(&result->finding),
@@ -222,11 +234,12 @@ static bool polish_and_store(struct job *job, const char *folder, struct recheck
 
     int64_t deadline_us =
         g_get_monotonic_time() + (int64_t)(job->options->effort.seconds * G_USEC_PER_SEC);
-    job->lab.has_time = is_before;
-    job->lab.context = &deadline_us;
-    proof_polish(&job->lab, &proof, MAX(proof.witness->plan.max_stall_ns, proof.bug.stall_ns));
-    job->lab.has_time = NULL;
-    job->lab.context = NULL;
+    job->runner.has_time = is_before;
+    job->runner.context = &deadline_us;
+    proof_weigh_and_shrink(&job->runner, &proof,
+                           MAX(proof.witness->plan.max_stall_ns, proof.bug.stall_ns));
+    job->runner.has_time = NULL;
+    job->runner.context = NULL;
     // A finding keeps the name of its folder until a campaign files it anew.
     proof.finding->id = job->finding->id;
     proof.witness->id = job->witness->id;
@@ -258,7 +271,7 @@ static enum exit_status shrink(struct job *job, const char *folder, GError **err
         (!result.finding || (result.bug.id != id && result.bug.innermost_id != id)))
         error_set(error, "the witness does not show this finding any more, so it cannot be shrunk\n"
                          "  run conzz-validate without --shrink, or conzz-fuzz again");
-    if (!*error && polish_and_store(job, folder, &result, error))
+    if (!*error && shrink_and_store(job, folder, &result, error))
         status = EXIT_FOUND;
     recheck_clear(&result);
     return status;
@@ -302,7 +315,7 @@ static enum exit_status debug(struct job *job, GError **error) {
         struct plan plan;
         struct run run;
         witness_replay_plan(witness, PLAN_DEBUGGED, &plan);
-        if (executor_debug(job->lab.executor,
+        if (executor_debug(job->runner.executor,
                            &(struct run_request){&plan, witness->input, witness->decisions},
                            result.finding->id, debugger, &run, error))
             status = EXIT_FOUND;
@@ -316,15 +329,15 @@ enum exit_status validate_finding(const struct validate_options *options, const 
     struct job job = {.options = options,
                       .folder = folder,
                       .is_brief = is_brief,
-                      .lab.describer = describer_new()};
+                      .runner.describer = describer_new()};
     enum exit_status status = EXIT_TROUBLE;
-    if (load(&job, folder, error) && open_lab(&job, error))
+    if (load(&job, folder, error) && open_runner(&job, error))
         status = options->debugger       ? debug(&job, error)
                  : options->repeat       ? repeat(&job, error)
                  : options->is_shrinking ? shrink(&job, folder, error)
                                          : replay_and_search(&job, error);
-    g_clear_pointer(&job.lab.executor, executor_free);
-    describer_free(job.lab.describer);
+    g_clear_pointer(&job.runner.executor, executor_free);
+    describer_free(job.runner.describer);
     witness_free(job.witness);
     finding_free(job.finding);
     g_free(job.name);

@@ -17,12 +17,15 @@ json_t *json_from_text(const char *bytes) {
 
 json_t *json_from_key(uint64_t key) { return json_sprintf("%016" PRIx64, key); }
 
-bool json_to_key(const json_t *json, uint64_t *key) {
-    const char *text = json_string_value(json);
-    if (json_string_length(json) != KEY_DIGITS || strspn(text, "0123456789abcdef") != KEY_DIGITS)
+bool key_parse(const char *text, uint64_t *key) {
+    if (!text || strspn(text, "0123456789abcdef") != KEY_DIGITS || text[KEY_DIGITS])
         return false;
     *key = g_ascii_strtoull(text, NULL, 16);
     return true;
+}
+
+bool json_to_key(const json_t *json, uint64_t *key) {
+    return json_string_length(json) == KEY_DIGITS && key_parse(json_string_value(json), key);
 }
 
 bool json_to_count(const json_t *json, uint64_t most, uint64_t *count) {
@@ -171,7 +174,11 @@ json_t *field_object(json_t *object, const char *name) {
 }
 
 bool json_file_write(const char *path, const json_t *json, GError **error) {
-    char *dump = json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    return json_file_write_as(path, json, JSON_INDENT(2) | JSON_ENSURE_ASCII, error);
+}
+
+bool json_file_write_as(const char *path, const json_t *json, size_t flags, GError **error) {
+    char *dump = json_dumps(json, flags);
     g_autofree char *text = g_strconcat(dump, "\n", NULL);
     free(dump);
     return file_write(path, text, strlen(text), error);

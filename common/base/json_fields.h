@@ -14,6 +14,7 @@ json_t *json_from_text(const char *bytes);
 // A 64-bit key is 16 hexadecimal digits, since many readers keep only 53 bits of a number.
 json_t *json_from_key(uint64_t key);
 bool json_to_key(const json_t *json, uint64_t *key);
+bool key_parse(const char *text, uint64_t *key);
 
 // A whole number from 0 to `most`. An absent one (NULL) is 0.
 bool json_to_count(const json_t *json, uint64_t most, uint64_t *count);
@@ -65,6 +66,9 @@ json_t *field_object(json_t *object, const char *name);
 
 // Replaces the file atomically and durably.
 bool json_file_write(const char *path, const json_t *json, GError **error);
+
+// The same with other flags for json_dumps().
+bool json_file_write_as(const char *path, const json_t *json, size_t flags, GError **error);
 
 // Refuses anything but an object of a format that this version knows.
 json_t *json_file_read(const char *path, GError **error);

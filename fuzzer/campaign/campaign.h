@@ -15,7 +15,7 @@
 struct shared_memory {
     _Atomic uint64_t runs; // Of this invocation.
     _Atomic bool must_stop;
-    _Atomic bool must_hurry;  // The user is waiting for the end, so polish no finding.
+    _Atomic bool must_hurry;  // The user is waiting for the end, so shrink no finding.
     _Atomic uint64_t pairs[]; // For each target, the most that one worker knows.
 };
 

@@ -240,11 +240,8 @@ static json_t *summary_to_json(const struct summary *summary, const struct inven
 }
 
 static bool write_summary(const json_t *json, const char *directory, GError **error) {
-    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-    g_autofree char *lines = g_strconcat(text, "\n", NULL);
-    free(text);
     g_autofree char *path = g_build_filename(directory, FOLDER_SUMMARY, NULL);
-    return file_write(path, lines, strlen(lines), error);
+    return json_file_write_as(path, json, JSON_INDENT(2) | JSON_REAL_PRECISION(12), error);
 }
 
 bool summary_save(struct summary *summary, struct checker *checker, const char *directory,

@@ -1,4 +1,4 @@
-#include "checker/prove/polish.h"
+#include "checker/prove/proof.h"
 
 #include "checker/prove/impact.h"
 #include "checker/prove/minimise.h"
@@ -25,7 +25,7 @@ void proof_record(struct proof *proof) {
 }
 
 // Replays a shrunk witness, and makes it the proof's if it shows the bug every time.
-static bool adopt(struct lab *lab, struct proof *proof, struct witness *shrunk,
+static bool adopt(struct runner *runner, struct proof *proof, struct witness *shrunk,
                   uint64_t max_stall_ns) {
     g_autoptr(finding_t) finding = NULL;
     struct bug found;
@@ -33,12 +33,12 @@ static bool adopt(struct lab *lab, struct proof *proof, struct witness *shrunk,
     unsigned replays = 0;
     do {
         struct run run;
-        lab_charge_next_run(lab);
-        if (!lab_replay(lab, shrunk, PLAN_DESCRIBE, &run) ||
-            !replay_shows(lab, &run, &proof->bug, max_stall_ns, &found))
+        runner_charge_next_run(runner);
+        if (!runner_replay(runner, shrunk, PLAN_DESCRIBE, &run) ||
+            !replay_shows(runner, &run, &proof->bug, max_stall_ns, &found))
             return false;
         if (!finding)
-            finding = describe_bug(lab->describer, lab->executor, &run, &found);
+            finding = describe_bug(runner->describer, runner->executor, &run, &found);
         is_unsteady |= run_is_unsteady(&run);
     } while (++replays < (is_unsteady ? UNSTEADY_REPLAYS : 1));
 
@@ -55,13 +55,13 @@ static bool adopt(struct lab *lab, struct proof *proof, struct witness *shrunk,
     return true;
 }
 
-bool proof_polish(struct lab *lab, struct proof *proof, uint64_t max_stall_ns) {
+bool proof_weigh_and_shrink(struct runner *runner, struct proof *proof, uint64_t max_stall_ns) {
     if (proof->bug.kind == BUG_RACE)
-        impact_measure(lab, proof->witness, proof->finding);
+        impact_measure(runner, proof->witness, proof->finding);
     bool is_minimal;
     struct witness *shrunk =
-        minimise(lab, proof->witness, &proof->bug, proof->finding, max_stall_ns, &is_minimal);
-    if (shrunk && adopt(lab, proof, shrunk, max_stall_ns)) {
+        minimise(runner, proof->witness, &proof->bug, proof->finding, max_stall_ns, &is_minimal);
+    if (shrunk && adopt(runner, proof, shrunk, max_stall_ns)) {
         proof->finding->witness.is_minimal = is_minimal;
         return true;
     }

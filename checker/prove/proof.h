@@ -1,9 +1,8 @@
-// checker/prove/polish.h: makes a proven bug easier to act on: weighs it, and shrinks its witness.
+// checker/prove/proof.h: a bug that has replayed, and how it is made easier to act on.
 #pragma once
 
-#include "checker/prove/lab.h"
+#include "checker/prove/runner.h"
 
-// A bug that has replayed.
 struct proof {
     struct bug bug;          // Without its record.
     struct finding *finding; // Its description, from a replay.
@@ -21,5 +20,5 @@ void witness_label(struct witness *witness, const struct finding *finding);
 // Labels the witness, and writes what the proof knows into its finding.
 void proof_record(struct proof *proof);
 
-// Does as much as the lab can spare runs for. Returns true if the proof has changed.
-bool proof_polish(struct lab *lab, struct proof *proof, uint64_t max_stall_ns);
+// Does as much as the runner can spare runs for. Returns true if the proof has changed.
+bool proof_weigh_and_shrink(struct runner *runner, struct proof *proof, uint64_t max_stall_ns);

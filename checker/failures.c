@@ -8,10 +8,20 @@
 
 // A test that fails at random for some other reason survives five replays of each run once in a
 // thousand attempts.
-enum { REPLAYS = 5, MAX_ATTEMPTS = 4, CROSS_CHECK_EVERY = 8 };
+enum { REPLAYS = 5 };
 
-// A line that one of the first passing runs printed is no complaint.
-enum { LEARNING_PASSES = 16, MAX_FAILURES = 64 };
+// So four attempts keep such a false finding under one in 250.
+enum { MAX_ATTEMPTS = 4 };
+
+// A cross-check costs a run and a witness, so only some failures get one.
+enum { CROSS_CHECK_EVERY = 8 };
+
+// A line that one of the first passing runs printed is no complaint. Reading the output of
+// every pass would slow the search.
+enum { LEARNING_PASSES = 16 };
+
+// Each keeps a witness and takes its replays, and output that varies may make no end of them.
+enum { MAX_FAILURES = 64 };
 
 struct example {
     struct witness *witness; // NULL if there is none yet.
@@ -39,7 +49,7 @@ static void free_failure(void *failure) {
     g_free(failure);
 }
 
-void verdicts_free_test(void *pointer) {
+void failures_free_test(void *pointer) {
     struct test *test = pointer;
     witness_free(test->passing.witness);
     g_hash_table_unref(test->usual_lines);
@@ -76,60 +86,61 @@ static uint64_t faults_taken(const struct run *run) {
     return sum;
 }
 
-static struct bug read_failure(struct lab *lab, const struct test *test, const struct run *run) {
+static struct bug read_failure(struct runner *runner, const struct test *test,
+                               const struct run *run) {
     struct complaint complaint = {0};
     if (test->passes > 0)
-        complaint = complaint_of_run(describer_complaints(lab->describer), lab->executor, run,
+        complaint = complaint_of_run(describer_complaints(runner->describer), runner->executor, run,
                                      test->usual_lines);
-    return bug_of_failure(executor_target(lab->executor), run, complaint);
+    return bug_of_failure(executor_target(runner->executor), run, complaint);
 }
 
 static bool is_stored(const struct checker *checker, uint64_t id) {
-    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_FINDINGS, id);
+    g_autoptr(finding_t) stored = store_load(checker->directory, CATEGORY_FINDINGS, id);
     return stored && !*stored->undecided;
 }
 
 // Returns false unless each run ends as it did. Stops early at a failure that is already a finding.
-static bool replay_both(struct checker *checker, struct lab *lab, const struct test *test,
+static bool replay_both(struct checker *checker, struct runner *runner, const struct test *test,
                         const struct witness *failing, struct proof *proof) {
     uint32_t flags = failing->plan.fault_count ? PLAN_LIST_FAULTS : 0;
     struct run run;
     for (; proof->replays < REPLAYS; proof->replays++) {
-        if (!lab_replay(lab, failing, flags | PLAN_DESCRIBE, &run) || !run_is_failure(&run) ||
+        if (!runner_replay(runner, failing, flags | PLAN_DESCRIBE, &run) || !run_is_failure(&run) ||
             run.stall_ns > checker->options.max_stall_ns)
             return false;
         uint64_t faults = faults_taken(&run);
         proof->is_unsteady |= run_is_unsteady(&run);
         if (!proof->finding) {
-            proof->bug = read_failure(lab, test, &run);
+            proof->bug = read_failure(runner, test, &run);
             if (is_stored(checker, proof->bug.id))
                 return true;
-            proof->finding = describe_bug(lab->describer, lab->executor, &run, &proof->bug);
+            proof->finding = describe_bug(runner->describer, runner->executor, &run, &proof->bug);
         }
-        if (!lab_replay(lab, test->passing.witness, flags, &run) || run.result != RESULT_PASSED ||
-            faults_taken(&run) != faults)
+        if (!runner_replay(runner, test->passing.witness, flags, &run) ||
+            run.result != RESULT_PASSED || faults_taken(&run) != faults)
             return false;
     }
     proof->replays_shown = proof->replays;
     return true;
 }
 
-static void confirm(struct checker *checker, struct lab *lab, struct test *test,
+static void confirm(struct checker *checker, struct runner *runner, struct test *test,
                     struct failure *failure) {
     struct witness *failing = g_steal_pointer(&failure->example.witness);
     struct proof proof = {.first_run = failure->example.run_number};
     failure->attempts++;
-    if (replay_both(checker, lab, test, failing, &proof)) {
+    if (replay_both(checker, runner, test, failing, &proof)) {
         // Before the first pass no complaint can be read, so the id may have been provisional.
         if (failure == g_hash_table_lookup(test->failures, GSIZE_TO_POINTER(proof.bug.id)))
             failure->attempts = MAX_ATTEMPTS;
         if (proof.finding) {
             proof.witness = g_steal_pointer(&failing);
-            filing_submit(checker, lab, &proof, 1);
+            filing_submit(checker, runner, &proof, 1);
         }
     } else {
-        if (proof.finding && !lab->is_stopped && !failing->plan.fault_count)
-            filing_unconfirmed(checker, lab, proof.finding, failing, proof.first_run);
+        if (proof.finding && !runner->is_stopped && !failing->plan.fault_count)
+            filing_unconfirmed(checker, runner, proof.finding, failing, proof.first_run);
         finding_free(proof.finding);
         g_clear_pointer(&test->passing.witness, witness_free);
     }
@@ -137,7 +148,7 @@ static void confirm(struct checker *checker, struct lab *lab, struct test *test,
 }
 
 // Mutated inputs seldom come twice, so this one is tried under a schedule that passed with another.
-static void cross_check(struct checker *checker, struct lab *lab, struct test *test,
+static void cross_check(struct checker *checker, struct runner *runner, struct test *test,
                         const struct witness *failing) {
     struct plan plan;
     plan_copy(&plan, &test->passing.witness->plan);
@@ -145,7 +156,7 @@ static void cross_check(struct checker *checker, struct lab *lab, struct test *t
     plan.fault_count = failing->plan.fault_count;
     plan.cpus = failing->plan.cpus;
     struct run run;
-    if (lab_may_run(lab) && lab_explore(lab, &plan, failing->input, &run) &&
+    if (runner_may_run(runner) && runner_explore(runner, &plan, failing->input, &run) &&
         run.result == RESULT_PASSED)
         keep(checker, &test->passing, &(struct run_request){&plan, failing->input, NULL}, &run);
 }
@@ -169,11 +180,11 @@ static gboolean awaits_pass(G_GNUC_UNUSED void *id, void *failure, void *conditi
     return is_opposed(&((struct failure *)failure)->example, *(uint64_t *)conditions);
 }
 
-static void note_pass(struct checker *checker, struct lab *lab, struct test *test,
+static void note_pass(struct checker *checker, struct runner *runner, struct test *test,
                       const struct run_request *request, const struct run *run) {
     uint64_t count = test->passes++;
     if (count < LEARNING_PASSES)
-        complaint_learn_usual(lab->executor, test->usual_lines);
+        complaint_learn_usual(runner->executor, test->usual_lines);
     bool is_due = count % CROSS_CHECK_EVERY == 0;
     if (test->passing.witness && !is_due && g_hash_table_size(test->failures) == 0)
         return;
@@ -182,7 +193,7 @@ static void note_pass(struct checker *checker, struct lab *lab, struct test *tes
     if (failure || !test->passing.witness || (is_due && test->passing.conditions != conditions))
         keep(checker, &test->passing, request, run);
     if (failure)
-        confirm(checker, lab, test, failure);
+        confirm(checker, runner, test, failure);
 }
 
 // NULL if the test has failed in too many ways.
@@ -200,9 +211,9 @@ static struct failure *find_failure(struct checker *checker, struct test *test, 
     return failure;
 }
 
-static void note_failure(struct checker *checker, struct lab *lab, struct test *test,
+static void note_failure(struct checker *checker, struct runner *runner, struct test *test,
                          const struct run_request *request, const struct run *run) {
-    struct failure *failure = find_failure(checker, test, read_failure(lab, test, run).id);
+    struct failure *failure = find_failure(checker, test, read_failure(runner, test, run).id);
     if (!failure || failure->attempts >= MAX_ATTEMPTS)
         return;
     bool is_due = failure->count++ % CROSS_CHECK_EVERY == 0;
@@ -215,26 +226,26 @@ static void note_failure(struct checker *checker, struct lab *lab, struct test *
         return;
     keep(checker, own, request, run);
     if (test->passing.witness && !is_opposed(&test->passing, conditions))
-        cross_check(checker, lab, test, own->witness);
+        cross_check(checker, runner, test, own->witness);
     if (is_opposed(&test->passing, conditions))
-        confirm(checker, lab, test, failure);
+        confirm(checker, runner, test, failure);
 }
 
-void verdicts_note(struct checker *checker, struct lab *lab, const struct run_request *request,
-                   const struct run *run) {
+void failures_note(struct checker *checker, struct runner *runner,
+                   const struct run_request *request, const struct run *run) {
     bool has_passed = run->result == RESULT_PASSED;
     if (!has_passed && (!run_is_failure(run) || run->stall_ns > checker->options.max_stall_ns))
         return;
-    const struct target *target = executor_target(lab->executor);
+    const struct target *target = executor_target(runner->executor);
     struct test *test = find_test(checker, bug_test_id(target));
     if (!test->is_tallied[has_passed] && (has_passed || request->plan->fault_count == 0)) {
         test->is_tallied[has_passed] = true;
-        observed_add_verdict(checker->observed, target, has_passed);
+        observed_add_result(checker->observed, target, has_passed);
     }
     if (!kinds_include(checker->options.kinds, BUG_FAILURE))
         return;
     if (has_passed)
-        note_pass(checker, lab, test, request, run);
+        note_pass(checker, runner, test, request, run);
     else
-        note_failure(checker, lab, test, request, run);
+        note_failure(checker, runner, test, request, run);
 }

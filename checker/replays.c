@@ -1,4 +1,4 @@
-// From a bug in a trace to a proof: decides which sightings deserve a replay, and makes it.
+// From a bug in a trace to a proof: decides which ones deserve a replay, and makes it.
 // One replay serves all the bugs of a run, because a slow program may show dozens at once.
 #include "checker/state.h"
 
@@ -6,11 +6,13 @@
 #include "common/format/hash.h"
 #include "common/format/plan_codec.h"
 
+// Of UNSTEADY_REPLAYS: a majority, since one alone may be the chance that showed it at first.
 enum { UNSTEADY_MUST_SHOW = 2 };
 
-// A replay that may never end gets this long at first, and more until it shows its bugs.
-#define FIRST_GLIMPSE_S 0.25
-enum { GLIMPSE_GROWTH = 3 };
+// A replay that may never end gets this long at first, and more until it shows its bugs. As the
+// limit triples, the replays that were too short cost less than half of the last.
+#define FIRST_CUT_S 0.25
+enum { CUT_GROWTH = 3 };
 
 struct suspect {
     struct bug seen;
@@ -18,36 +20,36 @@ struct suspect {
     struct proof proof;
 };
 
-struct sighting {
+struct queued_run {
     struct witness *witness;
     GArray *suspects; // Of struct suspect.
     uint64_t run_number;
-    double glimpse_s; // The time limit for its next replay; 0 to leave that to the lab.
+    double cut_after_s; // The time limit for its next replay; 0 to leave that to the runner.
     bool is_unsteady;
     bool is_endless;  // Its last replay timed out.
     bool is_optional; // It came from one of the checker's own runs.
-    bool was_waiting; // It comes from the shelf.
+    bool was_waiting; // It comes from the store.
 };
 
-static struct suspect *suspect_at(const struct sighting *sighting, guint index) {
-    return &g_array_index(sighting->suspects, struct suspect, index);
+static struct suspect *suspect_at(const struct queued_run *queued, guint index) {
+    return &g_array_index(queued->suspects, struct suspect, index);
 }
 
-static void sighting_free(struct checker *checker, struct sighting *sighting) {
-    for (guint i = 0; i < sighting->suspects->len; i++) {
-        struct suspect *suspect = suspect_at(sighting, i);
+static void queued_run_free(struct checker *checker, struct queued_run *queued) {
+    for (guint i = 0; i < queued->suspects->len; i++) {
+        struct suspect *suspect = suspect_at(queued, i);
         checker_memo(checker, suspect->seen.id)->is_queued = false;
         finding_free(suspect->seen_as);
         finding_free(suspect->proof.finding);
     }
-    g_array_unref(sighting->suspects);
-    witness_free(sighting->witness);
-    g_free(sighting);
+    g_array_unref(queued->suspects);
+    witness_free(queued->witness);
+    g_free(queued);
 }
 
-void sightings_clear(struct checker *checker) {
-    for (struct sighting *sighting; (sighting = g_queue_pop_head(&checker->sightings));)
-        sighting_free(checker, sighting);
+void replays_clear(struct checker *checker) {
+    for (struct queued_run *queued; (queued = g_queue_pop_head(&checker->queued_runs));)
+        queued_run_free(checker, queued);
 }
 
 static bool is_wanted(const struct checker *checker, enum bug_kind kind) {
@@ -68,22 +70,22 @@ static const struct bug *reported_cause(struct checker *checker, const GArray *b
     return is_wanted(checker, BUG_USE_AFTER_FREE) ? bugs_find_cause(bugs, bug) : NULL;
 }
 
-// A bug that does not replay is tried again at its 2nd, 4th, 8th... sighting.
+// A bug that does not replay is tried again the 2nd, 4th, 8th... time that it is seen.
 static bool deserves_replay(const struct checker *checker, struct memo *memo,
                             const struct bug *bug) {
-    if (memo->standing == STANDING_SLOW && bug->stall_ns > checker->options.max_stall_ns)
+    if (memo->state == STATE_SLOW && bug->stall_ns > checker->options.max_stall_ns)
         return false;
-    if (memo->standing == STANDING_ORDERING && bug->proof != PROOF_ADJACENT)
+    if (memo->state == STATE_ORDERING && bug->proof != PROOF_ADJACENT)
         return false;
     // One such id can stand for several bugs, so it is looked into now and then.
     bool is_vague = memo->final_id != bug->id;
-    if (memo->is_queued || (memo->standing == STANDING_SETTLED && !is_vague))
+    if (memo->is_queued || (memo->state == STATE_SETTLED && !is_vague))
         return false;
-    bool is_better = memo->standing == STANDING_SLOW || memo->standing == STANDING_ORDERING;
+    bool is_better = memo->state == STATE_SLOW || memo->state == STATE_ORDERING;
     if (is_better && memo->attempts <= 1)
         return true;
-    uint64_t due = 1ULL << memo->attempts * (memo->standing == STANDING_SETTLED ? 2 : 1);
-    return ++memo->sightings >= due;
+    uint64_t due = 1ULL << memo->attempts * (memo->state == STATE_SETTLED ? 2 : 1);
+    return ++memo->times_seen >= due;
 }
 
 // A program's own suppressions come with each of its runs. One that is malformed is passed over,
@@ -103,35 +105,35 @@ static void read_own_suppressions(struct checker *checker, const struct run *run
     }
 }
 
-static struct sighting *queue_sighting(struct checker *checker, const struct run_request *request,
-                                       const struct run *run, bool is_own_run) {
+static struct queued_run *queue_run(struct checker *checker, const struct run_request *request,
+                                    const struct run *run, bool is_own_run) {
     read_own_suppressions(checker, run);
-    struct sighting *sighting = g_new(struct sighting, 1);
-    *sighting = (struct sighting){
+    struct queued_run *queued = g_new(struct queued_run, 1);
+    *queued = (struct queued_run){
         .witness = witness_of_run(executor_target(checker->executor), request, run),
         .suspects = g_array_new(false, false, sizeof(struct suspect)),
         .run_number = checker_run_count(checker),
-        .glimpse_s = run_has_finished(run) ? 0 : FIRST_GLIMPSE_S,
+        .cut_after_s = run_has_finished(run) ? 0 : FIRST_CUT_S,
         .is_unsteady = run_is_unsteady(run),
         .is_optional = is_own_run};
-    g_queue_push_tail(&checker->sightings, sighting);
-    return sighting;
+    g_queue_push_tail(&checker->queued_runs, queued);
+    return queued;
 }
 
 // Another process may have proven the bug since this one last looked.
 static bool is_known_elsewhere(struct checker *checker, struct memo *memo, const struct bug *bug) {
-    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_FINDINGS, bug->id);
+    g_autoptr(finding_t) stored = store_load(checker->directory, CATEGORY_FINDINGS, bug->id);
     if (!stored)
         return false;
-    memo->standing = filing_standing(stored);
-    return memo->standing == STANDING_SETTLED ||
-           (memo->standing == STANDING_ORDERING && bug->proof != PROOF_ADJACENT);
+    memo->state = filing_state(stored);
+    return memo->state == STATE_SETTLED ||
+           (memo->state == STATE_ORDERING && bug->proof != PROOF_ADJACENT);
 }
 
-void sightings_note(struct checker *checker, const struct run_request *request,
-                    const struct run *run, bool is_own_run) {
+void replays_queue(struct checker *checker, const struct run_request *request,
+                   const struct run *run, bool is_own_run) {
     g_autoptr(GArray) bugs = bugs_of_run(run);
-    struct sighting *sighting = NULL;
+    struct queued_run *queued = NULL;
     for (guint i = 0; i < bugs->len; i++) {
         const struct bug *bug = &g_array_index(bugs, struct bug, i);
         if (!may_be_wanted(checker, bug, request->plan->flags & PLAN_CHECK) ||
@@ -141,15 +143,15 @@ void sightings_note(struct checker *checker, const struct run_request *request,
         if ((is_own_run && memo->attempts > 0) || !deserves_replay(checker, memo, bug) ||
             is_known_elsewhere(checker, memo, bug))
             continue;
-        if (!sighting)
-            sighting = queue_sighting(checker, request, run, is_own_run);
+        if (!queued)
+            queued = queue_run(checker, request, run, is_own_run);
         struct suspect suspect = {
             .seen = *bug, .seen_as = describe_bug(checker->describer, checker->executor, run, bug)};
-        g_array_append_val(sighting->suspects, suspect);
+        g_array_append_val(queued->suspects, suspect);
         memo->is_queued = true;
         bool is_in_time = bug->kind == BUG_RACE || bug->stall_ns <= checker->options.max_stall_ns;
         if (!memo->first_run && is_in_time)
-            memo->first_run = sighting->run_number;
+            memo->first_run = queued->run_number;
     }
 }
 
@@ -161,10 +163,10 @@ static bool is_of_target(const struct witness *witness, const struct target *tar
 }
 
 static void load_if_waiting(struct checker *checker, uint64_t id) {
-    g_autoptr(finding_t) stored = store_load(checker->directory, SHELF_UNCONFIRMED, id);
+    g_autoptr(finding_t) stored = store_load(checker->directory, CATEGORY_UNCONFIRMED, id);
     if (!stored || !stored->is_waiting || !is_wanted(checker, stored->kind))
         return;
-    g_autofree char *folder = store_path(checker->directory, SHELF_UNCONFIRMED, id);
+    g_autofree char *folder = store_path(checker->directory, CATEGORY_UNCONFIRMED, id);
     g_autofree char *path = g_build_filename(folder, WITNESS_FILE, NULL);
     struct witness *witness = witness_load(path, NULL);
     const struct target *target = executor_target(checker->executor);
@@ -177,18 +179,18 @@ static void load_if_waiting(struct checker *checker, uint64_t id) {
     stored->is_waiting = false;
     struct suspect suspect = {.seen = {.id = id, .kind = witness->kind},
                               .seen_as = g_steal_pointer(&stored)};
-    struct sighting *sighting = g_new(struct sighting, 1);
-    *sighting = (struct sighting){.witness = witness,
+    struct queued_run *queued = g_new(struct queued_run, 1);
+    *queued = (struct queued_run){.witness = witness,
                                   .suspects = g_array_new(false, false, sizeof suspect),
                                   .run_number = suspect.seen_as->first_run,
-                                  .glimpse_s = FIRST_GLIMPSE_S,
+                                  .cut_after_s = FIRST_CUT_S,
                                   .was_waiting = true};
-    g_array_append_val(sighting->suspects, suspect);
-    g_queue_push_tail(&checker->sightings, sighting);
+    g_array_append_val(queued->suspects, suspect);
+    g_queue_push_tail(&checker->queued_runs, queued);
 }
 
-void sightings_load_waiting(struct checker *checker) {
-    g_autoptr(GArray) ids = store_list(checker->directory, SHELF_UNCONFIRMED);
+void replays_load_waiting(struct checker *checker) {
+    g_autoptr(GArray) ids = store_list(checker->directory, CATEGORY_UNCONFIRMED);
     for (guint i = 0; i < ids->len; i++)
         load_if_waiting(checker, g_array_index(ids, uint64_t, i));
 }
@@ -209,12 +211,12 @@ static const struct bug *find_in_replay(struct checker *checker, const GArray *b
     return cause ? cause : bug;
 }
 
-static void examine_replay(struct checker *checker, struct sighting *sighting,
+static void examine_replay(struct checker *checker, struct queued_run *queued,
                            const struct run *run) {
     g_autoptr(GArray) bugs = bugs_of_run(run);
-    for (guint i = 0; i < sighting->suspects->len; i++) {
-        struct proof *proof = &suspect_at(sighting, i)->proof;
-        const struct bug *bug = find_in_replay(checker, bugs, &suspect_at(sighting, i)->seen);
+    for (guint i = 0; i < queued->suspects->len; i++) {
+        struct proof *proof = &suspect_at(queued, i)->proof;
+        const struct bug *bug = find_in_replay(checker, bugs, &suspect_at(queued, i)->seen);
         proof->replays++;
         if (bug && !proof->finding) {
             proof->bug = *bug;
@@ -225,131 +227,132 @@ static void examine_replay(struct checker *checker, struct sighting *sighting,
         }
         proof->replays_shown += bug && bug->id == proof->bug.id;
     }
-    sighting->is_unsteady |= run_is_unsteady(run);
+    queued->is_unsteady |= run_is_unsteady(run);
     observed_add_run(checker->observed, run);
 
     struct plan plan;
-    witness_replay_plan(sighting->witness, 0, &plan);
-    sightings_note(checker, &(struct run_request){&plan, sighting->witness->input, NULL}, run,
-                   true);
+    witness_replay_plan(queued->witness, 0, &plan);
+    replays_queue(checker, &(struct run_request){&plan, queued->witness->input, NULL}, run, true);
 }
 
 // A suppressed race costs no replay. Other kinds wait for one, which may change their kind.
-static void drop_suppressed(struct checker *checker, struct lab *lab, struct sighting *sighting) {
-    for (guint i = sighting->suspects->len; i-- > 0;) {
-        struct suspect *suspect = suspect_at(sighting, i);
+static void drop_suppressed(struct checker *checker, struct runner *runner,
+                            struct queued_run *queued) {
+    for (guint i = queued->suspects->len; i-- > 0;) {
+        struct suspect *suspect = suspect_at(queued, i);
         struct memo *memo = checker_memo(checker, suspect->seen.id);
         memo->attempts++;
-        if (suspect->seen.kind != BUG_RACE || !filing_suppress(checker, lab, suspect->seen_as))
+        if (suspect->seen.kind != BUG_RACE || !filing_suppress(checker, runner, suspect->seen_as))
             continue;
-        memo->standing = STANDING_SETTLED;
+        memo->state = STATE_SETTLED;
         memo->is_queued = false;
         finding_free(suspect->seen_as);
-        g_array_remove_index(sighting->suspects, i);
+        g_array_remove_index(queued->suspects, i);
     }
 }
 
-static bool shows_all(struct checker *checker, const struct sighting *sighting,
+static bool shows_all(struct checker *checker, const struct queued_run *queued,
                       const struct run *run) {
     g_autoptr(GArray) bugs = bugs_of_run(run);
-    for (guint i = 0; i < sighting->suspects->len; i++)
-        if (!find_in_replay(checker, bugs, &suspect_at(sighting, i)->seen))
+    for (guint i = 0; i < queued->suspects->len; i++)
+        if (!find_in_replay(checker, bugs, &suspect_at(queued, i)->seen))
             return false;
     return true;
 }
 
 // A run may hang after its bug, or never end at all, and a proof need not wait for that.
-static bool replay(struct checker *checker, struct lab *lab, struct sighting *sighting,
+static bool replay(struct checker *checker, struct runner *runner, struct queued_run *queued,
                    struct run *run) {
     for (;;) {
-        double limit_s = sighting->glimpse_s > 0 ? sighting->glimpse_s : lab->hang_s;
-        if (!lab_replay_for(lab, sighting->witness, PLAN_DESCRIBE, limit_s, run))
+        double limit_s = queued->cut_after_s > 0 ? queued->cut_after_s : runner->hang_s;
+        if (!runner_replay_for(runner, queued->witness, PLAN_DESCRIBE, limit_s, run))
             return false;
-        sighting->is_endless = run->outcome == RUN_TIMED_OUT;
+        queued->is_endless = run->outcome == RUN_TIMED_OUT;
         // An earlier end is that of the executor's limit, or of the test's own.
         bool could_last =
-            sighting->is_endless && limit_s > 0 && (double)run->wall_ns / 1e9 >= limit_s;
+            queued->is_endless && limit_s > 0 && (double)run->wall_ns / 1e9 >= limit_s;
         if (!could_last)
             return true;
-        if (shows_all(checker, sighting, run)) {
-            sighting->glimpse_s = sighting->glimpse_s > 0 ? limit_s : FIRST_GLIMPSE_S;
+        if (shows_all(checker, queued, run)) {
+            queued->cut_after_s = queued->cut_after_s > 0 ? limit_s : FIRST_CUT_S;
             return true;
         }
-        sighting->glimpse_s = limit_s * GLIMPSE_GROWTH;
+        queued->cut_after_s = limit_s * CUT_GROWTH;
     }
 }
 
 // What a run that was cut short went on to decide can be huge, and no bug needs it.
-static void trim_decisions(struct sighting *sighting) {
+static void trim_decisions(struct queued_run *queued) {
     uint32_t needed = 0;
-    for (guint i = 0; i < sighting->suspects->len; i++)
-        needed = MAX(needed, suspect_at(sighting, i)->seen.decisions);
-    GArray *decisions = sighting->witness->decisions;
-    if (sighting->glimpse_s > 0 && !sighting->was_waiting && needed < decisions->len)
+    for (guint i = 0; i < queued->suspects->len; i++)
+        needed = MAX(needed, suspect_at(queued, i)->seen.decisions);
+    GArray *decisions = queued->witness->decisions;
+    if (queued->cut_after_s > 0 && !queued->was_waiting && needed < decisions->len)
         g_array_set_size(decisions, needed);
 }
 
 // The search will not aim at these bugs again, so they wait for the next campaign.
-static void put_off(struct checker *checker, struct lab *lab, struct sighting *sighting) {
-    for (guint i = 0; !sighting->was_waiting && i < sighting->suspects->len; i++) {
-        const struct suspect *suspect = suspect_at(sighting, i);
+static void put_off(struct checker *checker, struct runner *runner, struct queued_run *queued) {
+    for (guint i = 0; !queued->was_waiting && i < queued->suspects->len; i++) {
+        const struct suspect *suspect = suspect_at(queued, i);
         const struct memo *memo = checker_memo(checker, suspect->seen.id);
-        if (memo->standing != STANDING_OPEN || !is_wanted(checker, suspect->seen.kind) ||
+        if (memo->state != STATE_OPEN || !is_wanted(checker, suspect->seen.kind) ||
             suppressions_match(checker->suppressions, suspect->seen_as))
             continue;
         suspect->seen_as->is_waiting = true;
-        filing_unconfirmed(checker, lab, suspect->seen_as, sighting->witness, sighting->run_number);
+        filing_unconfirmed(checker, runner, suspect->seen_as, queued->witness, queued->run_number);
     }
 }
 
-// Returns false if the lab has stopped.
-static bool confirm(struct checker *checker, struct lab *lab, struct sighting *sighting) {
-    drop_suppressed(checker, lab, sighting);
-    if (sighting->suspects->len == 0)
+// Returns false if the runner has stopped.
+static bool confirm(struct checker *checker, struct runner *runner, struct queued_run *queued) {
+    drop_suppressed(checker, runner, queued);
+    if (queued->suspects->len == 0)
         return true;
-    for (unsigned round = 0; round < (sighting->is_unsteady ? UNSTEADY_REPLAYS : 1); round++) {
+    for (unsigned round = 0; round < (queued->is_unsteady ? UNSTEADY_REPLAYS : 1); round++) {
         struct run run;
-        if (!replay(checker, lab, sighting, &run))
+        if (!replay(checker, runner, queued, &run))
             return false;
-        examine_replay(checker, sighting, &run);
+        examine_replay(checker, queued, &run);
     }
 
     g_autoptr(GArray) proofs = g_array_new(false, false, sizeof(struct proof));
-    for (guint i = 0; i < sighting->suspects->len; i++) {
-        struct suspect *suspect = suspect_at(sighting, i);
+    for (guint i = 0; i < queued->suspects->len; i++) {
+        struct suspect *suspect = suspect_at(queued, i);
         struct memo *memo = checker_memo(checker, suspect->seen.id);
         struct proof proof = suspect->proof;
         bool is_same = !proof.finding || memo->final_id == proof.bug.id || memo->attempts == 1;
-        proof.first_run = memo->first_run && is_same ? memo->first_run : sighting->run_number;
-        if (proof.replays_shown < (sighting->is_unsteady ? UNSTEADY_MUST_SHOW : 1)) {
-            if (memo->standing == STANDING_OPEN && is_wanted(checker, suspect->seen.kind))
-                filing_unconfirmed(checker, lab, suspect->seen_as, sighting->witness,
+        proof.first_run = memo->first_run && is_same ? memo->first_run : queued->run_number;
+        if (proof.replays_shown < (queued->is_unsteady ? UNSTEADY_MUST_SHOW : 1)) {
+            if (memo->state == STATE_OPEN && is_wanted(checker, suspect->seen.kind))
+                filing_unconfirmed(checker, runner, suspect->seen_as, queued->witness,
                                    proof.first_run);
             continue;
         }
         memo->final_id = proof.bug.id;
         if (proof.bug.id != suspect->seen.id) {
             bool is_slow = proof.bug.stall_ns > checker->options.max_stall_ns;
-            memo->standing = is_slow ? STANDING_SLOW : STANDING_SETTLED;
+            memo->state = is_slow ? STATE_SLOW : STATE_SETTLED;
         }
-        if (proof.bug.id != suspect->seen.id || sighting->was_waiting)
-            store_remove(checker->directory, SHELF_UNCONFIRMED, suspect->seen.id, NULL);
-        proof.witness = witness_copy(sighting->witness);
-        proof.is_unsteady = sighting->is_unsteady;
-        proof.is_endless = sighting->is_endless;
+        if (proof.bug.id != suspect->seen.id || queued->was_waiting)
+            store_remove(checker->directory, CATEGORY_UNCONFIRMED, suspect->seen.id, NULL);
+        proof.witness = witness_copy(queued->witness);
+        proof.is_unsteady = queued->is_unsteady;
+        proof.is_endless = queued->is_endless;
         suspect->proof.finding = NULL;
         g_array_append_val(proofs, proof);
     }
-    filing_submit(checker, lab, (struct proof *)(void *)proofs->data, proofs->len);
+    filing_submit(checker, runner, (struct proof *)(void *)proofs->data, proofs->len);
     return true;
 }
 
-void sightings_confirm(struct checker *checker, struct lab *lab) {
-    for (struct sighting *sighting; (sighting = g_queue_pop_head(&checker->sightings));) {
-        bool is_due = !sighting->is_optional || !lab->has_time || lab->has_time(lab->context);
-        trim_decisions(sighting);
-        if (!is_due || !confirm(checker, lab, sighting))
-            put_off(checker, lab, sighting);
-        sighting_free(checker, sighting);
+void replays_make(struct checker *checker, struct runner *runner) {
+    for (struct queued_run *queued; (queued = g_queue_pop_head(&checker->queued_runs));) {
+        bool is_due =
+            !queued->is_optional || !runner->has_time || runner->has_time(runner->context);
+        trim_decisions(queued);
+        if (!is_due || !confirm(checker, runner, queued))
+            put_off(checker, runner, queued);
+        queued_run_free(checker, queued);
     }
 }

@@ -1,0 +1,63 @@
+#include "checker/prove/witnesses.h"
+
+#include "common/format/plan_codec.h"
+#include "common/format/trace_reader.h"
+
+GArray *decisions_of_run(const struct run *run, uint32_t limit) {
+    GArray *decisions = g_array_new(false, false, sizeof(struct decision));
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         decisions->len < MIN(limit, CHANNEL_MAX_DECISIONS) && trace_next(&reader, &record);)
+        if (record.type == TRACE_DECISION)
+            g_array_append_vals(decisions, record.body, 1);
+    return decisions;
+}
+
+unsigned decisions_forced(const GArray *decisions, uint32_t limit) {
+    unsigned count = 0;
+    for (guint i = 0; i < MIN(decisions->len, limit); i++)
+        count += g_array_index(decisions, struct decision, i).flags & DECISION_FORCED;
+    return count;
+}
+
+struct witness *witness_of_run(const struct target *target, const struct run_request *request,
+                               const struct run *run) {
+    struct witness *witness = g_new0(struct witness, 1);
+    witness->target = target_copy(target);
+    witness->input = request->input ? g_bytes_ref(request->input) : NULL;
+    witness->decisions = decisions_of_run(run, UINT32_MAX);
+    plan_copy(&witness->plan, request->plan);
+    witness->plan.flags &= ~(uint32_t)(PLAN_DESCRIBE | PLAN_LIST_FAULTS | PLAN_LIST_SHARED);
+    if (witness->plan.policy == POLICY_REPLAY)
+        witness->plan.policy = POLICY_RUN_ON;
+    return witness;
+}
+
+struct witness *witness_copy(const struct witness *witness) {
+    struct witness *copy = g_memdup2(witness, sizeof *witness);
+    copy->target = target_copy(witness->target);
+    copy->input = witness->input ? g_bytes_ref(witness->input) : NULL;
+    copy->decisions = g_array_copy(witness->decisions);
+    return copy;
+}
+
+void witness_replay_plan(const struct witness *witness, uint32_t flags, struct plan *plan) {
+    plan_copy(plan, &witness->plan);
+    plan->policy = POLICY_REPLAY;
+    plan->flags |= PLAN_CHECK | flags;
+}
+
+static struct plan_spot actor_spot(const struct actor *actor) {
+    return (struct plan_spot){.site = actor->site, .context = actor->context};
+}
+
+struct plan_breakpoint race_meeting(const struct finding *finding, size_t first) {
+    return (struct plan_breakpoint){
+        .first = actor_spot(finding_actor(finding, ROLE_ACCESS, first)),
+        .second = actor_spot(finding_actor(finding, ROLE_ACCESS, 1 - first)),
+        .lead = PLAN_FOREVER,
+        .follow = PLAN_FOREVER,
+        .patience = 8, // The two may be on one object only at a later visit.
+
+        .flags = BREAKPOINT_SAME_OBJECT | BREAKPOINT_UNHURRIED};
+}

@@ -1,0 +1,22 @@
+// checker/prove/witnesses.h: witnesses from runs, and plans from witnesses and findings.
+#pragma once
+
+#include "checker/finding/finding.h"
+#include "common/format/witness.h"
+
+// The witness of a run, with no id or kind yet.
+struct witness *witness_of_run(const struct target *target, const struct run_request *request,
+                               const struct run *run);
+struct witness *witness_copy(const struct witness *witness);
+
+// The first `limit` decisions that a run took.
+GArray *decisions_of_run(const struct run *run, uint32_t limit);
+
+// How many of the first `limit` decisions are preemptions.
+unsigned decisions_forced(const GArray *decisions, uint32_t limit);
+
+// The plan that replays a witness.
+void witness_replay_plan(const struct witness *witness, uint32_t flags, struct plan *plan);
+
+// Makes the two accesses of a race wait for each other; number `first` then runs on.
+struct plan_breakpoint race_meeting(const struct finding *finding, size_t first);
