@@ -9,6 +9,7 @@
 
 #include "common/execution/channel_io.h"
 #include "common/format/plan_codec.h"
+#include "common/format/socket_message.h"
 
 enum {
     // A server costs a few runs to start. Abandoned runs count, so the fast path waits for longer.
@@ -115,19 +116,6 @@ static bool ask_in_place(struct session *session, struct wait_limit limit,
     return message->event == FORK_ENDED;
 }
 
-static bool send_request(int to, enum fork_request request, int socket) {
-    char byte = (char)request;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof socket)] = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, sizeof byte},
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    *(struct cmsghdr *)control = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof socket), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA((struct cmsghdr *)control), &socket, sizeof socket);
-    return sendmsg(to, &message, MSG_NOSIGNAL) == sizeof byte;
-}
-
 static bool start_server(struct session *session, int parent, enum fork_request request,
                          double timeout_s, struct shortcut *shortcut, struct server *server) {
     int ends[2];
@@ -137,7 +125,7 @@ static bool start_server(struct session *session, int parent, enum fork_request 
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &tick, sizeof tick);
     struct server made = {.pid = session->target, .socket = ends[0]};
     struct fork_message message = {.cause = "an early end"};
-    bool is_sent = send_request(parent, request, ends[1]);
+    bool is_sent = socket_send(parent, &(struct iovec){&(char){(char)request}, 1}, 1, &ends[1], 1);
     close(ends[1]);
     if (is_sent && expect(session, &made, FORK_BORN, timeout_s, &message)) {
         made.pid = message.status;

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -21,15 +20,7 @@ static bool hand_over(void) {
     struct afl_header header = {.type = REQUEST_ATTACH, .size = sizeof attachment};
     struct iovec parts[] = {{&header, sizeof header}, {&attachment, sizeof attachment}};
     const int pipes[] = {AFL_CONTROL_FD, AFL_STATUS_FD};
-    _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof pipes)] = {0};
-    struct msghdr message = {
-        .msg_iov = parts, .msg_iovlen = 2, .msg_control = space, .msg_controllen = sizeof space};
-    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(sizeof pipes);
-    memcpy(CMSG_DATA(rights), pipes, sizeof pipes);
-    return sendmsg(AFL_SOCKET_FD, &message, MSG_NOSIGNAL) == sizeof header + sizeof attachment;
+    return socket_send(AFL_SOCKET_FD, parts, 2, pipes, 2);
 }
 
 int main(void) {

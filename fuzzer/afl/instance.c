@@ -111,20 +111,6 @@ static GBytes *make_entry(struct afl_instance *instance, enum afl_request_type t
                              !g_bytes_equal(input, instance->parent_input));
 }
 
-// `pipes` gets the descriptors that come with the bridge's request.
-static bool receive_header(int socket, struct afl_header *header, int pipes[2]) {
-    _Alignas(struct cmsghdr) char space[CMSG_SPACE(2 * sizeof(int))];
-    struct iovec part = {header, sizeof *header};
-    struct msghdr message = {
-        .msg_iov = &part, .msg_iovlen = 1, .msg_control = space, .msg_controllen = sizeof space};
-    if (recvmsg(socket, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof *header)
-        return false;
-    const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-    if (rights && rights->cmsg_len == CMSG_LEN(2 * sizeof(int)))
-        memcpy(pipes, CMSG_DATA(rights), 2 * sizeof(int));
-    return header->size <= AFL_MAX_ENTRY_SIZE;
-}
-
 // Bounds the queue by hiding coverage from AFL++: interleavings once it is half full, and all once
 // it is full. The search and the corpus still see everything.
 static size_t first_visible_byte(const struct afl_instance *instance) {
@@ -138,7 +124,8 @@ static size_t first_visible_byte(const struct afl_instance *instance) {
 static bool serve_request(struct afl_instance *instance) {
     int socket = instance->process.socket, pipes[2] = {-1, -1};
     struct afl_header header;
-    if (!receive_header(socket, &header, pipes))
+    if (socket_receive(socket, &header, sizeof header, pipes, 2) < 0 ||
+        header.size > AFL_MAX_ENTRY_SIZE)
         return false;
     if (header.type == REQUEST_ATTACH) {
         struct afl_attachment attachment;

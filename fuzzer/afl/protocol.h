@@ -2,11 +2,9 @@
 // worker that started afl-fuzz. They share one inherited stream socket, and speak one at a time.
 #pragma once
 
-#include <errno.h>
-#include <stdbool.h>
 #include <stdint.h>
-#include <sys/socket.h>
-#include <sys/uio.h>
+
+#include "common/format/socket_message.h"
 
 enum {
     AFL_SOCKET_FD = 190,
@@ -36,30 +34,10 @@ struct afl_attachment {
 
 // Both return false once the other side has gone.
 static inline bool afl_receive(int socket, void *bytes, size_t size) {
-    for (char *next = bytes; size > 0;) {
-        ssize_t done = recv(socket, next, size, 0);
-        if (done < 0 && errno == EINTR)
-            continue;
-        if (done <= 0)
-            return false;
-        next += done;
-        size -= (size_t)done;
-    }
-    return true;
+    return socket_receive(socket, bytes, size, NULL, 0) >= 0;
 }
 
 static inline bool afl_send(int socket, const struct afl_header *header, const void *body) {
     struct iovec parts[] = {{(void *)header, sizeof *header}, {(void *)body, header->size}};
-    while (parts[0].iov_len + parts[1].iov_len > 0) {
-        ssize_t done =
-            sendmsg(socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
-        if (done < 0 && errno != EINTR)
-            return false;
-        for (struct iovec *part = parts; done > 0; part++) {
-            size_t taken = (size_t)done < part->iov_len ? (size_t)done : part->iov_len;
-            *part = (struct iovec){(char *)part->iov_base + taken, part->iov_len - taken};
-            done -= (ssize_t)taken;
-        }
-    }
-    return true;
+    return socket_send(socket, parts, 2, NULL, 0);
 }
