@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "common/base/failure.h"
 #include "fuzzer/cluster/merge.h"
 #include "fuzzer/cluster/slurm.h"
 #include "fuzzer/output/console.h"
@@ -21,14 +22,8 @@ static void fill_closed_streams(void) {
 }
 
 static bool do_job(const struct options *options, size_t *findings, GError **error) {
-    if (options->help) {
-        options_print_help(stdout);
+    if (options->is_answered)
         return true;
-    }
-    if (options->version) {
-        puts("conzz-fuzz " CONZZ_VERSION);
-        return true;
-    }
     if (options->merge)
         return merge_folders(options, findings, error);
 
@@ -46,6 +41,7 @@ static bool do_job(const struct options *options, size_t *findings, GError **err
 
 int main(int argc, char **argv) {
     (void)argc;
+    failure_catch("conzz", EXIT_TROUBLE);
     fill_closed_streams();
     // A closed pipe or a file size limit is an error from write(). These signals are caught
     // rather than ignored, because the target would inherit that.

@@ -5,6 +5,7 @@
 
 #include "checker/store/store.h"
 #include "checker/validate/validate.h"
+#include "common/base/failure.h"
 #include "common/base/text.h"
 
 enum { EXIT_BISECT_SKIP = 125 };
@@ -75,15 +76,16 @@ static enum exit_status validate(const struct validate_options *options, GError 
 
 int main(int argc, char **argv) {
     (void)argc;
+    failure_catch("conzz-validate", EXIT_TROUBLE);
     setlocale(LC_CTYPE, "");
-    g_set_prgname("conzz-validate");
     struct validate_options options;
     g_autoptr(GError) error = NULL;
     enum exit_status status = EXIT_TROUBLE;
-    if (validate_options_parse(&options, argv, &error) && options.wants_version) {
-        printf("conzz-validate %s\n", CONZZ_VERSION);
+    if (validate_options_parse(&options, argv, &error) && options.is_answered) {
         status = EXIT_NOTHING;
     } else if (!error) {
+        if (options.is_bisecting)
+            failure_catch("conzz-validate", EXIT_BISECT_SKIP);
         struct sigaction action = {.sa_handler = on_signal};
         sigaction(SIGINT, &action, NULL);
         sigaction(SIGTERM, &action, NULL);

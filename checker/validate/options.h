@@ -3,16 +3,19 @@
 
 #include "checker/prove/recheck.h"
 
+// Its texts point into the command line.
 struct validate_options {
-    char *path;      // A finding's folder, or an output folder.
-    char **command;  // What came after "--", or NULL.
-    char **debugger; // With --gdb: its command; otherwise NULL.
+    const char *path; // A finding's folder, or an output folder.
+    char **command;   // What came after "--", or NULL.
+    char **debugger;  // With --gdb: its command; otherwise NULL.
     struct effort effort;
     double timeout_s;
     uint64_t repeat; // 0 without --repeat.
-    gboolean is_exact, is_shrinking, is_bisecting, is_quiet, wants_version;
+    const char *gdb_command;
+    bool wants_gdb, is_exact, is_shrinking, is_bisecting, is_quiet;
+    bool is_answered; // --help or --version was given, and is printed. Nothing else is set.
 };
 
-// Prints the help and exits when asked to. `is_bisecting` is right even after a failure.
+// `is_bisecting` is right even after a failure.
 bool validate_options_parse(struct validate_options *options, char **argv, GError **error);
 void validate_options_clear(struct validate_options *options);

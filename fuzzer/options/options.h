@@ -1,20 +1,9 @@
 // fuzzer/options/options.h: the command line of conzz-fuzz.
 #pragma once
 
-#include <stdint.h>
-#include <stdio.h>
+#include "common/base/command_line.h"
 
-#include "common/base/error.h"
-
-typedef bool option_flag;
-typedef const char *option_text;
-typedef uint64_t option_number;
-typedef uint64_t option_count;  // Above 0 when given.
-typedef uint64_t option_size;   // Bytes; above 0.
-typedef double option_span;     // Seconds.
-typedef double option_duration; // Seconds; above 0 when given.
-
-#define GROUP(title)
+#define GROUP(first, title)
 
 enum option_id {
 #define OPTION(type, field, name, argument, fallback, text) OPTION_##field,
@@ -34,6 +23,7 @@ struct options {
     unsigned kinds;                  // One bit for each enum bug_kind that --only lets through.
     unsigned shard_index, shards;    // --shard, from 0; 0 of 1 when it is not given.
     unsigned shortcuts;              // enum shortcut_flag, from the environment.
+    bool is_answered; // --help or --version was given, and is printed. Nothing else is set.
 };
 
 #undef GROUP
@@ -43,5 +33,3 @@ bool options_parse(struct options *options, char **argv, GError **error);
 
 // Appends the words that give option `id` as the user typed it, if the user did.
 void options_repeat(const struct options *options, enum option_id id, GStrvBuilder *words);
-
-void options_print_help(FILE *stream);

@@ -14,8 +14,8 @@ PURPOSES = {
     "conzz-fuzz": "search a program's thread schedules for provable bugs",
     "conzz-validate": "replay a finding of conzz-fuzz",
 }
-# "  -q, --quiet   Text", "  --runs=N   Text" or "  --runs N   Text".
-OPTION_LINE = re.compile(r"  (-[\w?-]+(?:, -[\w-]+)?)(?:[= ](\S+))?\s+(\S.*)")
+# "  -q, --quiet   Text" or "  --runs N   Text".
+OPTION_LINE = re.compile(r"  (-[\w-]+(?:, -[\w-]+)?)(?: (\S+))?\s+(\S.*)")
 
 
 @dataclass
@@ -57,7 +57,7 @@ def read_command(program: Path) -> Command:
                           env={"LC_ALL": "C"}).stdout
     usage, *paragraphs = re.split(r"\n{2,}", text.strip())
     command = Command(program.name)
-    usage = usage.removeprefix("Usage:").replace("[OPTION?]", "[OPTIONS]")
+    usage = usage.removeprefix("Usage:")
     command.usages = [line.strip() for line in usage.strip().splitlines()]
     for paragraph in paragraphs:
         title, *lines = paragraph.splitlines()
@@ -128,7 +128,7 @@ def markdown_tables(command: Command) -> str:
     lines = ["```", *command.usages, "```", "", "| option | meaning |", "|---|---|"]
     for option in command.options:
         text = re.sub(r"(?<![\w-])(--?[a-z][\w-]*|@@)", r"`\1`", option.text)
-        lines.append(f"| `{option.form}` | {text[0].lower() if text[1].islower() else text[0]}{text[1:]} |")
+        lines.append(f"| `{option.form}` | {text} |")
     lines += [f"\n{note}" for note in command.notes if not note.startswith("Exit status")]
     return "\n".join(lines) + "\n"
 

@@ -18,6 +18,8 @@ class CommandLine(CampaignCase):
             ("--time needs its T", "--time -- true"),
             ("--time needs a time above 0.* not 'soon'", "--time soon -- true"),
             ("--time needs a time above 0", "--time=0 -- true"),
+            ("at most 365d", "--timeout 366d -- true"),
+            ("-j needs a whole number", "-j --first -j4 -- true"),
             ("--runs needs a whole number above 0", "--runs -5 -- true"),
             ("--seed needs a whole number", "--seed 18446744073709551616 -- true"),
             ("--max-memory needs a size", "--max-memory 4X -- true"),
