@@ -238,6 +238,8 @@ static bool run_forked(struct executor *executor, const struct run_request *requ
         !session_begin_run(session, request->input, error))
         return false;
     *seen = monitor_run(session, path, limits, executor->target->client != NULL);
+    if (session->keeper_error)
+        return error_set(error, "%s", session->keeper_error);
     if (seen->ending == ENDING_NO_FORK)
         return error_set(error, "cannot fork a run: %s\n  free some memory, or raise `ulimit -u`",
                          g_strerror(seen->status));

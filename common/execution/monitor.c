@@ -65,8 +65,12 @@ static void hear_server(struct watch *watch) {
 static void hear_keeper(struct watch *watch) {
     struct session *session = watch->session;
     struct keeper_message message;
-    if (!keeper_receive(session->keeper_socket, &message) || message.type == KEEPER_FAILED)
+    if (!keeper_receive(session->keeper_socket, &message)) {
         session->is_broken = true;
+    } else if (message.type == KEEPER_FAILED) {
+        session->is_broken = true;
+        session->keeper_error = g_strdup(message.text);
+    }
     if (session->is_broken || message.type == KEEPER_TARGET_ENDED) {
         session->target = 0;
         watch->first_status = session->is_broken ? SIGKILL : message.value;

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/failure.h"
 #include "common/base/files.h"
 #include "common/base/json_fields.h"
 #include "common/base/output.h"
@@ -231,15 +232,19 @@ struct session *session_open(const struct target *target, const struct program *
 }
 
 void session_close(struct session *session) {
+    int status = 0;
     if (session->owner == getpid()) { // Else it is a forked worker's copy.
         if (session->keeper > 0) {
             shutdown(session->keeper_socket, SHUT_RDWR);
-            TEMP_FAILURE_RETRY(waitpid(session->keeper, NULL, 0));
+            TEMP_FAILURE_RETRY(waitpid(session->keeper, &status, 0));
         }
         if (session->scratch)
             tree_remove(session->scratch, NULL);
         core_release();
     }
+    // Not an error to return, which callers would take for a fault of the one test.
+    if (failure_is_crash(status))
+        g_error(KEEPER_PROGRAM " crashed (%s)", g_strsignal(WTERMSIG(status)));
     int *descriptors[] = {&session->keeper_socket, &session->fork_socket, &session->input,
                           &session->input_reader,  &session->output,      &session->input_folder,
                           &session->input_file,    &session->changes};
@@ -250,6 +255,7 @@ void session_close(struct session *session) {
     g_clear_pointer(&session->channel, channel_destroy);
     g_free(session->scratch);
     g_free(session->notice);
+    g_free(session->keeper_error);
     g_free(session);
 }
 

@@ -23,7 +23,8 @@ struct session {
     int keeper_socket, fork_socket;
     uint64_t server_runs; // Since the fork server started.
     struct server warm, in_place;
-    bool is_broken; // The keeper is gone, so the session can only be closed.
+    bool is_broken;     // The keeper is gone, so the session can only be closed.
+    char *keeper_error; // Why it gave up during a run, or NULL.
     struct channel *channel;
     int input, input_reader, output;
 
@@ -40,7 +41,8 @@ struct session {
 struct session *session_open(const struct target *target, const struct program *program,
                              char *const *debugger, GError **error);
 
-// On return, nothing that the session started or made is left.
+// On return, nothing that the session started or made is left. A keeper that has crashed is a
+// failure of this process too (common/base/failure.h).
 void session_close(struct session *session);
 
 // Sends a request to the keeper and waits for its answer.

@@ -38,13 +38,22 @@ void children_spare_all(struct children *children) {
 }
 
 // One call stops a whole fork bomb. The group's id is ours for as long as its leader is unreaped.
+static bool kill_group(const struct child *child) {
+    if (child->pid <= 0 || child->has_ended)
+        return false;
+    kill(-child->pid, SIGKILL);
+    kill(child->pid, SIGKILL);
+    return true;
+}
+
+void children_kill_groups(const struct children *children) {
+    kill_group(&children->target);
+    kill_group(&children->helper);
+}
+
 static void end_group(struct child *child) {
-    if (child->pid > 0 && !child->has_ended) {
-        kill(-child->pid, SIGKILL);
-        kill(child->pid, SIGKILL);
-        // Waits for it, and leaves it to reap().
+    if (kill_group(child)) // Waits for it, and leaves it to reap().
         waitid(P_PID, (id_t)child->pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
-    }
     *child = (struct child){0};
 }
 

@@ -27,3 +27,6 @@ void children_spare_all(struct children *children);
 // Each returns once the processes are gone. Orphans come to the keeper, so none can slip away.
 void children_end_helper(struct children *children); // And all else but the target's processes.
 void children_end_all(struct children *children);
+
+// Safe in a signal handler. Does not wait, and misses a process that has left its group.
+void children_kill_groups(const struct children *children);

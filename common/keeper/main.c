@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/failure.h"
 #include "common/base/json_fields.h"
 #include "common/base/output.h"
 #include "common/base/text.h"
@@ -247,8 +248,14 @@ static void tidy_descriptors(void) {
             open("/dev/null", O_RDWR);
 }
 
+static const struct children *own_children;
+
+static void kill_own_children(void) { children_kill_groups(own_children); }
+
 int main(void) {
     static struct keeper keeper;
+    own_children = &keeper.children;
+    failure_pass_on(kill_own_children);
     tidy_descriptors();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigset_t awaited; // The executor starts us with all of them blocked.

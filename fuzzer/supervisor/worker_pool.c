@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/failure.h"
 #include "common/base/process_tree.h"
 #include "fuzzer/output/console.h"
 #include "fuzzer/worker/worker.h"
@@ -143,7 +144,14 @@ static void handle_exit(struct worker_pool *pool, unsigned index, int status) {
     if (status == 0)
         return;
 
-    const char *cause = WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "internal error";
+    if (WIFEXITED(status) || failure_is_crash(status)) {
+        fail(pool,
+             "worker %u ended with an internal error; the findings so far are saved\n "
+             " " FAILURE_ADVICE,
+             index + 1);
+        return;
+    }
+    const char *cause = g_strsignal(WTERMSIG(status));
     if (pool->is_killed) {
         console_say(
             "warning: worker %u did not end in time, and was killed; its findings are saved",
@@ -157,8 +165,7 @@ static void handle_exit(struct worker_pool *pool, unsigned index, int status) {
     } else {
         fail(pool,
              "worker %u died %d times (%s); the findings so far are saved\n"
-             "  if the machine ran out of memory, lower -j or --max-memory; otherwise please "
-             "report this as a bug in conzz",
+             "  if the machine ran out of memory, lower -j or --max-memory",
              index + 1, MAX_REPLACEMENTS + 1, cause);
     }
 }

@@ -1,6 +1,7 @@
 // fuzzer/supervisor/worker_pool.h: a campaign's worker processes, as their supervisor sees them.
 //
-// A worker dies with its supervisor. One that dies alone is replaced, a few times.
+// A worker dies with its supervisor. One that is killed alone is replaced, a few times. One that
+// crashes ends the campaign: what it was doing may have hidden a bug.
 #pragma once
 
 #include <signal.h>

@@ -9,8 +9,7 @@
 void message_send(int to_supervisor, json_t *message) {
     char *line = json_dumps(message, JSON_COMPACT);
     json_decref(message);
-    if (!line)
-        return;
+    g_assert(line); // It might have been an error.
     size_t size = strlen(line) + 1;
     line[size - 1] = '\n';
     descriptor_write(to_supervisor, line, size); // If the supervisor has died, we are about to.
