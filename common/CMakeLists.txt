@@ -10,7 +10,8 @@ set_target_properties(conzz_keeper PROPERTIES
   OUTPUT_NAME conzz-keeper RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 install(TARGETS conzz_keeper DESTINATION ${CONZZ_PRIVATE_DIR})
 
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 file(GLOB sources CONFIGURE_DEPENDS execution/*.c suite/*.c)
 add_library(conzz_common STATIC ${sources})
-target_link_libraries(conzz_common PUBLIC conzz_basics PRIVATE conzz_source)
+target_link_libraries(conzz_common PUBLIC conzz_basics PRIVATE conzz_source PkgConfig::LIBELF)
 add_dependencies(conzz_common conzz_keeper)

@@ -33,7 +33,7 @@ static bool cannot_write(const char *path, int cause, GError **error) {
 
 bool file_write(const char *path, const void *bytes, size_t size, GError **error) {
     g_autofree char *directory = g_path_get_dirname(path);
-    g_autofree char *draft = g_build_filename(directory, ".draft-XXXXXX", NULL);
+    g_autofree char *draft = g_build_filename(directory, FILE_DRAFT_PREFIX "XXXXXX", NULL);
     int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
     if (file < 0)
         return cannot_write(path, errno, error);
@@ -48,6 +48,10 @@ bool file_write(const char *path, const void *bytes, size_t size, GError **error
         return cannot_write(path, cause, error);
     }
     return directory_sync(directory, error);
+}
+
+bool file_write_bytes(const char *path, GBytes *bytes, GError **error) {
+    return file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 // Returns 0 or an errno value, EFBIG when there are more than `limit` bytes.
@@ -106,6 +110,16 @@ bool file_is_untouched(const struct stat *before, const struct stat *after) {
     return before->st_ino == after->st_ino && before->st_mode == after->st_mode &&
            before->st_size == after->st_size && is_same_time(before->st_mtim, after->st_mtim) &&
            is_same_time(before->st_ctim, after->st_ctim);
+}
+
+bool file_is_same(const char *one, const char *other) {
+    struct stat first, second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool file_is_runnable(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
 }
 
 bool directory_sync(const char *directory, GError **error) {

@@ -6,8 +6,11 @@
 
 #include "common/base/error.h"
 
+#define FILE_DRAFT_PREFIX ".draft-" // Of the name of a file that is not yet whole.
+
 // Replaces `path` atomically; on return the bytes and the name are both on disk.
 bool file_write(const char *path, const void *bytes, size_t size, GError **error);
+bool file_write_bytes(const char *path, GBytes *bytes, GError **error);
 
 // Reads a regular file or a pipe, and refuses one of more than `limit` bytes.
 GBytes *file_read(const char *path, size_t limit, GError **error);
@@ -17,6 +20,12 @@ uint64_t file_hash(const char *path);
 
 // Whether two looks at a path saw the same file, with no change between them.
 bool file_is_untouched(const struct stat *before, const struct stat *after);
+
+// Whether both paths lead to one file or folder.
+bool file_is_same(const char *one, const char *other);
+
+// Whether it is a regular file that we may execute.
+bool file_is_runnable(const char *path);
 
 // Writes all of `bytes` to a descriptor; sets errno if it cannot.
 bool descriptor_write(int file, const void *bytes, size_t size);

@@ -1,6 +1,5 @@
 #include "common/base/process_tree.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -9,7 +8,7 @@
 #include <unistd.h>
 
 // Fields of /proc/PID/stat, counted as in proc(5).
-enum { FIELD_NAME = 2, FIELD_PARENT = 4, FIELD_START_TIME = 22, FIELD_RESIDENT_PAGES = 24 };
+enum { FIELD_NAME = 2, FIELD_PARENT = 4, FIELD_START_TIME = 22 };
 
 static bool read_process(pid_t pid, struct process *process) {
     char path[32], line[1024];
@@ -21,33 +20,28 @@ static bool read_process(pid_t pid, struct process *process) {
     close(file);
     line[MAX(size, 0)] = '\0';
 
-    uint64_t fields[FIELD_RESIDENT_PAGES + 1];
+    uint64_t fields[FIELD_START_TIME + 1];
     const char *next = strrchr(line, ')'); // The name may hold anything.
-    for (int field = FIELD_NAME + 1; field <= FIELD_RESIDENT_PAGES; field++) {
+    for (int field = FIELD_NAME + 1; field <= FIELD_START_TIME; field++) {
         if (!next || !(next = strchr(next, ' ')))
             return false;
         fields[field] = strtoull(++next, NULL, 10);
     }
-    *process =
-        (struct process){.pid = pid,
-                         .parent = (pid_t)fields[FIELD_PARENT],
-                         .start_time = fields[FIELD_START_TIME],
-                         .resident_bytes = fields[FIELD_RESIDENT_PAGES] * (uint64_t)getpagesize()};
+    *process = (struct process){
+        .pid = pid, .parent = (pid_t)fields[FIELD_PARENT], .start_time = fields[FIELD_START_TIME]};
     return true;
 }
 
 static GArray *read_all_processes(void) {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct process));
-    DIR *entries = opendir("/proc");
-    if (!entries)
-        return all;
-    for (const struct dirent *entry; (entry = readdir(entries));) {
+    g_autoptr(GDir) entries = g_dir_open("/proc", 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        guint64 pid;
         struct process process;
-        if (g_ascii_isdigit(entry->d_name[0]) &&
-            read_process((pid_t)strtol(entry->d_name, NULL, 10), &process))
+        if (g_ascii_string_to_unsigned(name, 10, 1, INT_MAX, &pid, NULL) &&
+            read_process((pid_t)pid, &process))
             g_array_append_val(all, process);
     }
-    closedir(entries);
     return all;
 }
 

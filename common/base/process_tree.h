@@ -11,7 +11,6 @@
 struct process {
     pid_t pid, parent;
     uint64_t start_time; // Tells it from a later process with the same id.
-    uint64_t resident_bytes;
 };
 
 // Of struct process, parents first. Leaves out each pid_t in `spared` (may be NULL), with all

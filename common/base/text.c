@@ -4,7 +4,7 @@
 
 #include "common/base/files.h"
 
-enum { MAX_TEXT_FILE_BYTES = 64 << 20 };
+enum { MAX_TEXT_FILE_BYTES = 64 << 20 }; // A larger one is the wrong file, or a device.
 
 char *text_to_utf8(const char *bytes, gssize size) {
     return size == 0 ? g_strdup("") : g_utf8_make_valid(bytes, size);

@@ -9,12 +9,7 @@
 #define LOADER "/lib64/ld-linux-x86-64.so.2"
 #define LIBTOOL_LIBRARY_PATH "LD_LIBRARY_PATH=\""
 
-enum { MAX_WRAPPER_BYTES = 1 << 20 };
-
-static bool is_executable_file(const char *path) {
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-           g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
-}
+enum { MAX_WRAPPER_BYTES = 1 << 20 }; // libtool's scripts are a few KiB.
 
 static bool is_in_system_folder(const char *path) {
     static const char *const folders[] = {"/bin",     "/lib",     "/lib64",
@@ -74,7 +69,7 @@ static void add_program(GPtrArray *files, const char *path, const struct target 
         return;
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     g_autofree char *wrapped = g_build_filename(folder, ".libs", name, NULL);
-    if (!is_executable_file(wrapped)) {
+    if (!file_is_runnable(wrapped)) {
         add_libraries(files, path, target, NULL);
         return;
     }
@@ -85,7 +80,7 @@ static void add_program(GPtrArray *files, const char *path, const struct target 
 
 static void add_if_program(GPtrArray *files, const char *word, const struct target *target) {
     g_autofree char *path = g_canonicalize_filename(word, target->directory);
-    if (is_executable_file(path))
+    if (file_is_runnable(path))
         add_program(files, path, target);
 }
 

@@ -8,7 +8,7 @@
 #include "common/format/plan_codec.h"
 #include "common/format/trace_reader.h"
 
-enum { BLOCK_WORDS = 8 };
+enum { BLOCK_WORDS = 8 };            // A cache line.
 enum { KEPT_TRACE_BYTES = 8 << 20 }; // More than this goes back to the system between runs.
 
 struct channel *channel_create(int *file) {

@@ -11,7 +11,11 @@
 
 #include "common/format/hash.h"
 
-enum { MAX_CLAIMS_ON_A_CORE = 8, RETRY_US = 500 };
+enum {
+    // Ends the search: on a machine so crowded, the thread stays unbound.
+    MAX_CLAIMS_ON_A_CORE = 8,
+    RETRY_US = 500, // About one short run, for which a resource is held.
+};
 enum { CLAIM_TAKEN = -1, CLAIM_IMPOSSIBLE = -2 };
 
 static struct {

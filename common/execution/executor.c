@@ -13,7 +13,11 @@
 #include "common/execution/shortcuts.h"
 #include "common/format/trace_reader.h"
 
-enum { DEFAULT_OUTPUT_BYTES = 256 << 20, DEFAULT_PROCESSES = 512 };
+enum {
+    DEFAULT_OUTPUT_BYTES = 256 << 20, // Output is kept in memory. As --max-output's default.
+    // More than a test suite's script starts, and few enough to stop a fork bomb early.
+    DEFAULT_PROCESSES = 512,
+};
 enum { IN_PLACE_RUNS_PER_CHECK = 256 }; // For a rebuild, which costs a good part of such a run.
 
 struct executor {

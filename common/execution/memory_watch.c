@@ -10,7 +10,7 @@ enum {
 
 void memory_watch_begin(struct memory_watch *watch, pid_t server, uint64_t limit_bytes,
                         gint64 now_us) {
-    static uint64_t most;
+    static uint64_t most; // A quarter is left to conzz and the rest of the machine.
     if (!most)
         most = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4 * 3;
     *watch = (struct memory_watch){

@@ -14,14 +14,16 @@
 #include "common/execution/memory_watch.h"
 
 enum {
-    TICK_MS = 5,              // How often a long run is looked at.
-    SERVER_GRACE_US = 500000, // From SIGTERM to SIGKILL.
+    TICK_MS = 5,              // Output and time pass their limits by no more than this.
+    LISTEN_POLL_NS = 1000000, // How soon a server that ends before it listens is noticed.
+    // From SIGTERM to SIGKILL. A server that ignores the first costs each run this much.
+    SERVER_GRACE_US = 500000,
     REPORT_GRACE_US = 250000, // For a process that has stopped the run to finish its trace.
-    KILL_WAIT_US = 200000,
+    KILL_WAIT_US = 200000,    // Past this, the keeper ends the run and its server too.
     // A scan reads all of /proc, so it takes at most a small part of the time.
     GAP_TO_SCAN = 50,
-    MIN_SCAN_GAP_US = 10000,
-    MAX_SCAN_GAP_US = 200000,
+    MIN_SCAN_GAP_US = 10000,  // Short runs need no scan at all.
+    MAX_SCAN_GAP_US = 200000, // A fork bomb makes scans slow, and must still be seen.
 };
 
 struct watch {
@@ -101,7 +103,8 @@ static void await_news(struct watch *watch) {
         listen_for_news(watch, TICK_MS);
         return;
     }
-    syscall(SYS_futex, &state->listening, FUTEX_WAIT, 0, &(struct timespec){.tv_nsec = 1000000});
+    syscall(SYS_futex, &state->listening, FUTEX_WAIT, 0,
+            &(struct timespec){.tv_nsec = LISTEN_POLL_NS});
     listen_for_news(watch, 0);
     if (state->listening && !watch->all_ended) {
         keeper_say(watch->session->keeper_socket, KEEPER_START_CLIENT, 0, NULL);

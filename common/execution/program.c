@@ -1,16 +1,19 @@
 #include "common/execution/program.h"
 
-#include <elf.h>
 #include <errno.h>
+#include <gelf.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/files.h"
 #include "common/base/text.h"
 
 #define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
 
 enum { MAX_SCRIPT_DEPTH = 4, MAX_SCRIPT_LINE = 256 }; // The kernel's limits.
+
+enum { SHELL_SAMPLE = 80 }; // A shell takes a file with a NUL among so many bytes for a binary.
 
 // Leaves ".." alone, since it may follow a symbolic link.
 static char *make_absolute(const char *path, const char *directory) {
@@ -21,10 +24,6 @@ static char *make_absolute(const char *path, const char *directory) {
     return g_build_filename(directory, path, NULL);
 }
 
-static bool is_runnable(const char *path) {
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
-}
-
 static char *search_path(const struct target *target, GError **error) {
     const char *name = target->argv[0];
     g_auto(GStrv) environment = target_environment(target);
@@ -33,12 +32,12 @@ static char *search_path(const struct target *target, GError **error) {
     for (char **folder = folders; *folder; folder++) {
         g_autofree char *relative = g_build_filename(*folder, name, NULL);
         g_autofree char *path = make_absolute(relative, target->directory);
-        if (is_runnable(path))
+        if (file_is_runnable(path))
             return g_steal_pointer(&path);
     }
     g_autofree char *here = make_absolute(name, target->directory);
     g_autofree char *shown = text_quote_word(name);
-    if (is_runnable(here))
+    if (file_is_runnable(here))
         error_set(error, "cannot find the program %s in PATH\n  write it as ./%s", shown, shown);
     else
         error_set(error, "cannot find the program %s in PATH\n  give its path, or build it first",
@@ -77,7 +76,7 @@ char *program_find(const struct target *target, GError **error) {
 struct image {
     const char *path;
     const char *shown; // The path, fit for a message.
-    const char *bytes;
+    char *bytes;
     size_t size;
 };
 
@@ -97,12 +96,33 @@ static bool damaged(const struct image *image, GError **error) {
     return error_set(error, "%s is cut off or damaged\n  build it again", image->shown);
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+
+// Sets `*loader` if the program names one. False if a segment does not lie within the file.
+static bool read_segments(Elf *elf, size_t count, char **loader) {
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr segment;
+        if (!gelf_getphdr(elf, (int)i, &segment))
+            return false;
+        if (segment.p_filesz == 0)
+            continue;
+        const Elf_Data *data =
+            elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_BYTE);
+        if (!data)
+            return false;
+        if (segment.p_type == PT_INTERP && !*loader)
+            *loader = g_strndup(data->d_buf, data->d_size);
+    }
+    return true;
+}
+
 static bool check_elf(const struct image *image, GError **error) {
-    Elf64_Ehdr header;
-    if (image->size < sizeof header)
+    elf_version(EV_CURRENT);
+    g_autoptr(Elf) elf = elf_memory(image->bytes, image->size);
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header))
         return damaged(image, error);
-    memcpy(&header, image->bytes, sizeof header);
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64)
+    if (gelf_getclass(elf) != ELFCLASS64 || header.e_machine != EM_X86_64)
         return error_set(error,
                          "%s is built for another architecture\n"
                          "  build it for 64-bit x86 with conzz-cc",
@@ -110,20 +130,9 @@ static bool check_elf(const struct image *image, GError **error) {
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
         return error_set(error, "%s is not a linked program\n  link it with conzz-cc",
                          image->shown);
-    if (header.e_phoff > image->size ||
-        header.e_phnum > (image->size - header.e_phoff) / sizeof(Elf64_Phdr))
-        return damaged(image, error);
-
     g_autofree char *loader = NULL;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        Elf64_Phdr segment;
-        memcpy(&segment, image->bytes + header.e_phoff + i * sizeof segment, sizeof segment);
-        if (segment.p_filesz > 0 &&
-            (segment.p_offset > image->size || segment.p_filesz > image->size - segment.p_offset))
-            return damaged(image, error);
-        if (segment.p_type == PT_INTERP && segment.p_filesz > 0 && !loader)
-            loader = g_strndup(image->bytes + segment.p_offset, segment.p_filesz);
-    }
+    if (!read_segments(elf, header.e_phnum, &loader))
+        return damaged(image, error);
     if (!loader && header.e_entry == 0)
         return error_set(error,
                          "%s is a shared library, not a program\n  give a program that uses it",
@@ -133,7 +142,7 @@ static bool check_elf(const struct image *image, GError **error) {
                          "%s is statically linked, so conzz cannot load its runtime into it\n"
                          "  link it with conzz-cc and without -static",
                          image->shown);
-    if (g_path_is_absolute(loader) && !is_runnable(loader)) {
+    if (g_path_is_absolute(loader) && !file_is_runnable(loader)) {
         g_autofree char *shown = text_quote_word(loader);
         return error_set(error,
                          "%s needs the loader %s, which this machine lacks\n"
@@ -161,7 +170,7 @@ static bool inspect_file(const char *path, const char *directory, unsigned depth
 
 static bool check_script(const struct image *image, const char *directory, unsigned depth,
                          struct program *program, GError **error) {
-    if (image->size == 0 || memchr(image->bytes, '\0', MIN(image->size, 80)))
+    if (image->size == 0 || memchr(image->bytes, '\0', MIN(image->size, SHELL_SAMPLE)))
         return error_set(error,
                          "%s is neither a Linux program nor a script\n"
                          "  check the path, or build it again with conzz-cc",
@@ -173,7 +182,7 @@ static bool check_script(const struct image *image, const char *directory, unsig
                          "  convert it with dos2unix",
                          image->shown);
     g_autofree char *interpreter = make_absolute(words[0], directory);
-    if (!is_runnable(interpreter) || depth == MAX_SCRIPT_DEPTH) {
+    if (!file_is_runnable(interpreter) || depth == MAX_SCRIPT_DEPTH) {
         g_autofree char *shown = text_quote_word(words[0]);
         return error_set(error,
                          "%s needs the interpreter %s, which cannot be run\n"

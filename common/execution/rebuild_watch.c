@@ -5,7 +5,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 
-enum { MAX_WATCHED = 32 };
+enum { MAX_WATCHED = 32 }; // Each costs every forked run a stat().
 
 struct watched {
     char *path;

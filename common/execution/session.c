@@ -26,7 +26,12 @@
 
 #define FILES_VARIABLE "CONZZ_FILES"
 
-enum { POLL_MS = 20, MIN_START_SECONDS = 20, START_OUTPUT_BYTES = 1 << 20 };
+enum {
+    POLL_MS = 20, // How soon an interrupt is noticed.
+    // Loading a large program is no part of a run, so a short --timeout does not apply to it.
+    MIN_START_SECONDS = 20,
+    START_OUTPUT_BYTES = 1 << 20, // More before the runtime starts is no complaint but a flood.
+};
 
 static volatile sig_atomic_t is_interrupted;
 

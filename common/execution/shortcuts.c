@@ -15,12 +15,14 @@ enum {
     // A server costs a few runs to start. Abandoned runs count, so the fast path waits for longer.
     RUNS_BEFORE_SERVER = 8,
     RUNS_BEFORE_IN_PLACE = 64,
+    // An audit costs many fast runs, so they begin late and double their distance.
     FIRST_AUDIT = 64,
     FIRST_AUDIT_OF_BAD_ENDING = 2, // The checker replays the first.
+    // A miss wastes part of a run. A few may be chance; past them, hits must pay for each.
     FREE_MISSES = 3,
-    MISSES_PER_HANG = 16,
+    MISSES_PER_HANG = 16,   // That miss costs the whole wait, and all the servers.
     HITS_PER_WARM_MISS = 8, // Such a miss cannot take the fast path either.
-    TICK_US = 10000,
+    TICK_US = 10000,        // How soon an interrupt or a dead server is noticed.
     // The fast path has no watchdog. A run is stuck once it has used this much more than any other.
     STUCK_FACTOR = 4,
     STUCK_MARGIN_NS = 250000000,

@@ -11,7 +11,10 @@
 #include "common/base/error.h"
 #include "common/format/keeper_protocol.h"
 
-enum { TRIAL_MS = 10000, CALLS_AT_ONCE = 16 };
+enum {
+    TRIAL_MS = 10000,   // Takes microseconds, and is only not to hang on a broken kernel.
+    CALLS_AT_ONCE = 16, // More filters than a target and its helpers have.
+};
 
 static void hand_over_calls(unsigned flags, int socket) {
     int listener = file_calls_filter(flags);

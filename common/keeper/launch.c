@@ -13,7 +13,11 @@
 #include "common/format/channel.h"
 #include "common/format/fork_protocol.h"
 
-enum { STACK_TOP_GRAIN = 32768, PID_DIGITS = 7 };
+enum {
+    // Larger than a usual environment, so that nearly all come to one size.
+    STACK_TOP_GRAIN = 32768,
+    PID_DIGITS = 7, // The kernel's ids end at 4,194,304.
+};
 
 // The user's options go between the two, and the last mention of an option wins.
 static const struct sanitizer {

@@ -25,7 +25,12 @@
 #include "common/keeper/launch.h"
 #include "common/keeper/overlay.h"
 
-enum { SET_UP_SECONDS = 600, TEAR_DOWN_SECONDS = 30, FIXTURE_OUTPUT_BYTES = 64 << 20 };
+enum {
+    SET_UP_SECONDS = 600,            // A fixture may build something.
+    TEAR_DOWN_SECONDS = 30,          // The user is waiting for conzz to end.
+    FIXTURE_OUTPUT_BYTES = 64 << 20, // It is kept in memory.
+    FIXTURE_POLL_MS = 20,            // How soon a fixture past those limits is noticed.
+};
 
 struct keeper {
     struct launch_settings settings;
@@ -79,7 +84,7 @@ static bool run_fixture(struct keeper *keeper, const struct target *fixture, dou
     while (!child->has_ended && keeper->is_leaving == was_leaving &&
            g_get_monotonic_time() < deadline_us &&
            lseek(output, 0, SEEK_END) < FIXTURE_OUTPUT_BYTES)
-        await_event(keeper, 20);
+        await_event(keeper, FIXTURE_POLL_MS);
     struct child ended = *child;
     if (ended.has_ended)
         children_spare_all(&keeper->children);

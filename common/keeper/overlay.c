@@ -14,7 +14,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 
-enum { MAX_FILES = 200000 };
+enum { MAX_FILES = 200000 }; // Each takes about 1 KiB of the kernel's memory, beyond the size.
 
 // Layers are named through descriptors: mount options cannot hold every path, and the directory's
 // own path leads to the overlay once that is mounted.

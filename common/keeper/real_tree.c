@@ -44,12 +44,6 @@ static char *carry_over(const char *path, const char *from, const char *to) {
     return path_is_within(path, from) ? g_build_filename(to, path + strlen(from), NULL) : NULL;
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat first, second;
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static void add_other_mounts(struct real_tree *tree, char **holder, const GPtrArray *mounts) {
     g_autofree char *held = carry_over(tree->directory, holder[MOUNT_POINT], holder[MOUNT_ROOT]);
     for (guint i = 0; held && i < mounts->len; i++) {
@@ -62,7 +56,7 @@ static void add_other_mounts(struct real_tree *tree, char **holder, const GPtrAr
         // Either mount may be hidden by a later one.
         const char *shared = path_is_within(held, other[MOUNT_ROOT]) ? held : other[MOUNT_ROOT];
         g_autofree char *twin = carry_over(shared, holder[MOUNT_ROOT], holder[MOUNT_POINT]);
-        if (is_same_file(alias, twin))
+        if (file_is_same(alias, twin))
             g_ptr_array_add(tree->paths, g_steal_pointer(&alias));
     }
 }

@@ -9,7 +9,8 @@
 #include "common/format/keeper_protocol.h"
 #include "common/format/target.h"
 
-#define SANDBOX_MAX_BYTES (2ULL << 30) // What one run may write.
+// What one run may write. It is memory under an overlay, so it is half of --max-memory's default.
+#define SANDBOX_MAX_BYTES (2ULL << 30)
 
 struct sandbox {
     enum files_mode mode;

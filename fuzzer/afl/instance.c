@@ -9,9 +9,11 @@
 #include "fuzzer/afl/fork_server.h"
 
 enum {
+    // Each entry is a file in the output folder, and afl-fuzz never drops one. Twice the corpus,
+    // since half may go to interleavings.
     MAX_QUEUE_ENTRIES = 4096,
     MAX_QUEUE_BYTES = 64 << 20,
-    SILENCE_LIMIT_MS = 30000,
+    SILENCE_LIMIT_MS = 30000, // It answers in microseconds; this leaves room for a slow disk.
     LANDMARK_SIZE = 8, // The start of a trailer is its plan's seed, which no input holds by chance.
 };
 

@@ -8,6 +8,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+// Before AFL++ chooses again. Its own count, some hundreds, would keep a slow program on one entry.
 enum { PLANS_FOR_EACH_ENTRY = 64 };
 
 struct mutator {

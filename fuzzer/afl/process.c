@@ -16,7 +16,11 @@
 #include "fuzzer/inputs/dictionary.h"
 #include "fuzzer/output/folder.h"
 
-enum { TAIL_SIZE = 4096, EXIT_WAIT_US = 2000000, EXIT_POLL_US = 200 };
+enum {
+    TAIL_SIZE = 4096,       // Holds its last complaint, with the advice that follows.
+    EXIT_WAIT_US = 2000000, // From SIGTERM to SIGKILL; within the shortest grace of a campaign.
+    EXIT_POLL_US = 200,     // Every campaign waits for this exit, which is quick.
+};
 
 // The worker limits each run itself, and afl-fuzz must sit out a validation or another test's
 // slice.

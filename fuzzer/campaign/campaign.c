@@ -13,13 +13,11 @@
 #include "fuzzer/output/console.h"
 
 enum {
-    SHORTEST_SAVE_PAUSE_US = 2000000,
-    LONGEST_SAVE_PAUSE_US = 60000000,
-    AGE_TO_PAUSE = 10,  // So kill -9 costs a tenth of the search at most.
-    PAUSE_TO_COST = 50, // So saving takes 2% of the time at most.
+    SHORTEST_SAVE_PAUSE_US = 2000000, // Each save waits for the disk.
+    LONGEST_SAVE_PAUSE_US = 60000000, // Other workers and shards learn only from saves.
+    AGE_TO_PAUSE = 10,                // So kill -9 costs a tenth of the search at most.
+    PAUSE_TO_COST = 50,               // So saving takes 2% of the time at most.
 };
-
-static void free_target(void *target) { target_free(target); }
 
 static GPtrArray *load_targets(const struct options *options, GError **error) {
     if (options->suite)
@@ -33,7 +31,7 @@ static GPtrArray *load_targets(const struct options *options, GError **error) {
     }
     struct target *target = target_new(options->arguments);
     target->client = g_strdup(options->client);
-    GPtrArray *targets = g_ptr_array_new_with_free_func(free_target);
+    GPtrArray *targets = target_list_new();
     g_ptr_array_add(targets, target);
     return targets;
 }
@@ -44,7 +42,7 @@ static bool take_shard(struct campaign *campaign, GError **error) {
     if (!all)
         return false;
     struct share shard = {options->shard_index, options->shards};
-    campaign->targets = g_ptr_array_new_with_free_func(free_target);
+    campaign->targets = target_list_new();
     for (unsigned i = 0; i < all->len; i++)
         if (share_of_test(shard, i, all->len, &campaign->seeds))
             g_ptr_array_add(campaign->targets, target_copy(all->pdata[i]));

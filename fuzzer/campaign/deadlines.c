@@ -2,12 +2,14 @@
 
 #include <glib.h>
 
-// The longest stays within the spare time of a Slurm task.
+// The shortest lets a usual bug be replayed, and the longest stays within the spare time of a Slurm
+// task.
 enum { SHORTEST_GRACE_S = 5, LONGEST_GRACE_S = 300, TIME_TO_GRACE = 10 };
 
+// Of --time. Old findings come first, but must not keep a folder from ever finding new ones.
 #define LEAST_SEARCH_PART 0.25
 
-// Parts of the grace.
+// Parts of the grace, in the order of what is least missed. Each step has about a quarter of it.
 #define EXTRA_UNTIL 0.3
 #define PROOFS_UNTIL 0.55
 #define WORKERS_UNTIL 0.75

@@ -4,6 +4,7 @@
 #include "fuzzer/output/summary.h"
 #include "fuzzer/output/verdict.h"
 
+// Hashing a suite's programs takes a quarter of --time at most, so that the search still gets most.
 enum { TIME_TO_HASHING = 4 };
 
 json_t *history_blank_entry(const char *name) {

@@ -16,7 +16,7 @@
 // rounds while a round costs each of them the same, whatever N is.
 enum { STATES_IN_AN_EXCHANGE = 3, PEERS_IN_AN_EXCHANGE = 3, NEW_PEERS_IN_AN_EXCHANGE = 8 };
 
-enum { LISTED_CANDIDATES = 20 };
+enum { LISTED_CANDIDATES = 20 }; // For a reader of summary.json; the rest are counted.
 
 struct state {
     struct search *search;
@@ -191,9 +191,7 @@ void state_exchange(struct state *state) {
 
 bool state_save_search(struct state *state, GError **error) {
     g_autoptr(GBytes) bytes = search_export(state->search);
-    return folder_make(state->directory, error) &&
-           file_write(state->own_path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                      error);
+    return folder_make(state->directory, error) && file_write_bytes(state->own_path, bytes, error);
 }
 
 bool state_save_input(struct state *state, GBytes *input, GError **error) {

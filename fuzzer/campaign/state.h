@@ -13,7 +13,7 @@
 #define STATE_SEARCH_PREFIX "search-"
 #define STATE_INPUTS "inputs"
 
-enum { MAX_STATE_SIZE = 1 << 30 };
+enum { MAX_STATE_SIZE = 1 << 30 }; // Twice what one search may hold in memory.
 
 struct state;
 

@@ -1,7 +1,6 @@
 #include "fuzzer/cluster/merge.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/files.h"
@@ -18,9 +17,7 @@
 #include "fuzzer/output/verdict.h"
 
 static gboolean is_same_folder(const void *one, const void *other) {
-    struct stat first, second;
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return file_is_same(one, other);
 }
 
 // The distinct folders among the arguments, or NULL if one is not an output folder.
@@ -81,8 +78,7 @@ static bool copy_inputs(const char *from, const char *to, GError **error) {
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
         g_autoptr(GBytes) input = file_read(paths->pdata[i], MAX_STATE_SIZE, error);
-        if (!input || !folder_make(destination, error) ||
-            !file_write(path, g_bytes_get_data(input, NULL), g_bytes_get_size(input), error))
+        if (!input || !folder_make(destination, error) || !file_write_bytes(path, input, error))
             return false;
     }
     return true;
@@ -122,8 +118,7 @@ static bool merge_state(const GPtrArray *sources, const char *output, json_t *te
         state_describe(search, true, test);
         g_autoptr(GBytes) bytes = search_export(search);
         g_autofree char *path = g_build_filename(destination, name, NULL);
-        is_fine = folder_make(destination, error) &&
-                  file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+        is_fine = folder_make(destination, error) && file_write_bytes(path, bytes, error);
     }
     search_free(search);
     return is_fine;

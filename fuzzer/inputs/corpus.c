@@ -6,10 +6,16 @@
 #include "fuzzer/inputs/havoc.h"
 
 enum {
-    MIN_GROWTH_LIMIT = 4096, // Inputs may grow to this, or to twice the largest seed.
-    WALK_SIZE = 64,          // Every value is tried in each of an input's first bytes.
+    // Inputs may grow to this (as libFuzzer's do), or to twice the largest seed.
+    MIN_GROWTH_LIMIT = 4096,
+    // Every value is tried in each of an input's first bytes, where formats have their magic
+    // numbers and types.
+    WALK_SIZE = 64,
+    // Entries compared for one choice: enough to favour new ones, without a sort.
     TOURNAMENT = 8,
-    SCHEDULE_HANDICAP = 16, // How much less often an entry that reached no new code is chosen.
+    // How much less often an entry that reached no new code is chosen. Its novelty was probably its
+    // schedule's.
+    SCHEDULE_HANDICAP = 16,
 };
 
 enum novelty { NOTHING_NEW, NEW_INTERLEAVING, NEW_CODE };
@@ -108,8 +114,7 @@ GBytes *corpus_next(struct corpus *corpus, bool may_mutate) {
     if (corpus->untried.length)
         return g_queue_pop_head(&corpus->untried);
     struct entry *entry = choose_entry(corpus);
-    // A race needs many schedules of one input, so a good part of runs changes nothing.
-    if (!may_mutate || rng_one_in(&corpus->rng, 4))
+    if (!may_mutate || rng_one_in(&corpus->rng, CORPUS_UNCHANGED_ONE_IN))
         return g_bytes_ref(entry->input);
     GBytes *walked = rng_one_in(&corpus->rng, 2) ? walk_bytes(entry) : NULL;
     if (walked)

@@ -6,6 +6,10 @@
 
 #include "common/execution/executor.h"
 
+// A race needs many schedules of one input, so a good part of the runs take an input as it is.
+enum { CORPUS_UNCHANGED_ONE_IN = 4 };
+
+// Each test of each worker has a corpus in memory, and AFL++ starts by running all of it.
 enum { CORPUS_MAX_ENTRIES = 2048, CORPUS_MAX_BYTES = 64 << 20 };
 
 struct corpus;

@@ -2,7 +2,12 @@
 
 #include <string.h>
 
-enum { MAX_STACK_LOG2 = 3, MAX_STEP = 35, MAX_BLOCK_LOG2 = 10 };
+enum {
+    // Up to 8 edits, not AFL's 128: a mutant must still get as far as its threads.
+    MAX_STACK_LOG2 = 3,
+    MAX_STEP = 35,       // AFL's ARITH_MAX.
+    MAX_BLOCK_LOG2 = 10, // A quarter of the size that any input may grow to.
+};
 
 // Only those that insert are given an empty input.
 typedef void edit(const struct havoc *havoc, GString *input);

@@ -5,7 +5,7 @@
 
 #include "common/base/files.h"
 
-enum { MAX_TOTAL_SIZE = 1 << 30 };
+enum { MAX_TOTAL_SIZE = 1 << 30 }; // They are held in memory; more is the wrong folder.
 
 struct gathering {
     GPtrArray *seeds;

@@ -3,7 +3,7 @@
 
 #include "common/base/error.h"
 
-enum { MAX_SEED_SIZE = 64 << 20 };
+enum { MAX_SEED_SIZE = 64 << 20 }; // As much as a whole corpus holds.
 
 // The distinct files in a folder and below it, in order of name, as GBytes; dot files are passed
 // over. `path` may also be one file. A folder with no files is an error.

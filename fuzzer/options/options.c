@@ -10,9 +10,9 @@
 #define FAST_PATH_VARIABLE "CONZZ_FAST_PATH"
 
 enum {
-    DEFAULT_TIME_S = 30,
-    MAX_JOBS = 1024,
-    MAX_SHARDS = 100000,
+    DEFAULT_TIME_S = 30, // A first try that one can sit and wait for.
+    MAX_JOBS = 1024,     // The cores that a cpu_set_t can name.
+    MAX_SHARDS = 100000, // Catches a slip of the finger; most clusters allow far smaller arrays.
     MAX_DURATION_S = 365 * 24 * 3600, // So that sums of times in nanoseconds cannot overflow.
 };
 

@@ -9,7 +9,7 @@
 #include "fuzzer/output/console.h"
 #include "fuzzer/output/verdict.h"
 
-enum { MAX_LISTED = 20 };
+enum { MAX_LISTED = 20 }; // About a screen; summary.json has the rest.
 
 static void list_verdicts(json_t *tests) {
     const char *listed;

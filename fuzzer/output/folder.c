@@ -7,6 +7,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "common/base/files.h"
+
 // The workers of a campaign that was just killed hold its lock for a moment longer.
 enum { LOCK_TRIES = 50, LOCK_RETRY_US = 20000 };
 
@@ -64,7 +66,7 @@ static void remove_drafts(const char *directory, int depth) {
     g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
-        if (g_str_has_prefix(name, ".draft-"))
+        if (g_str_has_prefix(name, FILE_DRAFT_PREFIX))
             unlink(path);
         else if (depth > 0 && strcmp(name, FOLDER_SHARDS) != 0 && strcmp(name, FOLDER_AFL) != 0)
             remove_drafts(path, depth - 1);

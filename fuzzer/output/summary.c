@@ -9,8 +9,9 @@
 
 enum {
     SUMMARY_FORMAT = 1,
-    MAX_SUMMARY_SIZE = 256 << 20,
-    MAX_COVERAGE_POINTS = 256,
+    MAX_SUMMARY_SIZE = 256 << 20, // Some hundred thousand tests; a larger file is not ours.
+    MAX_COVERAGE_POINTS = 256,    // Enough for the report's chart, however long the campaign.
+    // The names in `loose_calls` come from the target, so they need a bound.
     MAX_TABLE_ROWS = 64,
 };
 

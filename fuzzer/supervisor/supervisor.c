@@ -19,7 +19,7 @@
 #include "fuzzer/worker/interrupts.h"
 
 enum {
-    TICK_MS = 100,
+    TICK_MS = 100, // The progress line looks live, and a stop is passed on at once.
     // After an interrupt: how long a finding may take to be proven, and a worker to end.
     ABANDON_AFTER_S = 10,
     KILL_AFTER_S = 20,

@@ -14,10 +14,11 @@
 #include "fuzzer/worker/worker.h"
 
 enum {
-    MAX_REPLACEMENTS = 3,
+    MAX_REPLACEMENTS = 3, // A worker that is killed again and again lacks memory for good.
+    // For a dead worker's keeper to clean up, which it finishes without us if need be.
     ORPHAN_WAIT_US = 500000,
-    ORPHAN_POLL_US = 500,
-    WAKE_EVERY_US = 1000000
+    ORPHAN_POLL_US = 500,   // That usually takes milliseconds.
+    WAKE_EVERY_US = 1000000 // It reads all of /proc for each worker.
 };
 
 struct worker_process {

@@ -6,7 +6,11 @@
 #include "common/base/text.h"
 #include "fuzzer/output/verdict.h"
 
-enum { MAX_TROUBLES = 8, MAX_EARLY_FAILURES = 100, QUOTED_OUTPUT_SIZE = 300 };
+enum {
+    MAX_TROUBLES = 8, // Useless runs before a test is given up. Each may cost a whole timeout.
+    MAX_EARLY_FAILURES = 100, // These are quick, and a flaky start may yet pass.
+    QUOTED_OUTPUT_SIZE = 300, // A few lines of a terminal.
+};
 
 #define REBUILD "rebuild it with CC=conzz-cc CXX=conzz-c++"
 

@@ -26,7 +26,8 @@ static GBytes *make_afl_entry(void *context, const struct plan *parent, GBytes *
                               bool is_mutant) {
     struct planner *planner = context;
     // Most of AFL++'s mutations miss a short input and hit its plan, so the corpus lends its own.
-    bool keeps_input = is_mutant || !planner->corpus || rng_one_in(&planner->rng, 4);
+    bool keeps_input =
+        is_mutant || !planner->corpus || rng_one_in(&planner->rng, CORPUS_UNCHANGED_ONE_IN);
     make_plan(planner, parent, keeps_input ? input : NULL);
     return plan_pack(&planner->plan, planner->input);
 }

@@ -1,14 +1,15 @@
 #include "fuzzer/worker/run_timeout.h"
 
 enum {
-    FIRST_LIMIT_S = 60,
-    FIRST_SUITE_LIMIT_S = 10,
-    SHORTEST_LIMIT_S = 5, // Leaves room for a loaded machine, and for the runtime's watchdog.
-    LONGEST_LIMIT_S = 3600,
-    HEADROOM = 10,
-    GROWTH = 3, // Of the limit, with each timeout in a row.
-    ADAPTIVE_TRIES = 3,
-    GIVEN_TRIES = 8,
+    FIRST_LIMIT_S = 60,       // Few tests take longer, and a hang is told of within a minute.
+    FIRST_SUITE_LIMIT_S = 10, // There the other tests are waiting.
+    SHORTEST_LIMIT_S = 5,     // Leaves room for a loaded machine, and for the runtime's watchdog.
+    LONGEST_LIMIT_S = 3600,   // Ends the growth; a longer run needs --timeout.
+    HEADROOM = 10, // Over the slowest run, since holds and checks make some plans much slower.
+    // Of the limit, with each timeout in a row. The failed tries then cost under half of the next.
+    GROWTH = 3,
+    ADAPTIVE_TRIES = 3, // They end at nine times the first limit.
+    GIVEN_TRIES = 8,    // That limit cannot grow, but another plan may finish.
 };
 
 struct run_timeout run_timeout_new(double given_s, bool is_in_suite) {

@@ -4,13 +4,8 @@
 #include "common/format/trace_reader.h"
 #include "fuzzer/output/summary.h"
 
+// These texts come from the target, and end up in summary.json.
 enum { MAX_CALL_SIZE = 200, MAX_CALLS_IN_A_RUN = 16 };
-
-static void tally_name(json_t *entry, const char *table, const char *name, uint64_t more) {
-    if (!json_object_get(entry, table))
-        json_object_set_new(entry, table, json_object());
-    json_add_count(json_object_get(entry, table), name, more);
-}
 
 static void tally_loose_calls(json_t *entry, const struct run *run) {
     g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -22,7 +17,7 @@ static void tally_loose_calls(json_t *entry, const struct run *run) {
         const char *text = trace_text(&record, 0);
         char *call = text_to_utf8(text, (gssize)strnlen(text, MAX_CALL_SIZE));
         if (g_hash_table_add(calls, call))
-            tally_name(entry, "loose_calls", call, 1);
+            json_add_count(field_object(entry, "loose_calls"), call, 1);
     }
 }
 
@@ -42,7 +37,7 @@ static const char *field_for(const struct run *run) {
 static void flush_rows(struct tally *tally, json_t *entry) {
     for (const struct tally_row *row = tally->rows; row < tally->rows + tally->row_count; row++) {
         if (row->table)
-            tally_name(entry, row->table, row->name, row->count);
+            json_add_count(field_object(entry, row->table), row->name, row->count);
         else
             json_add_count(entry, row->name, row->count);
     }
@@ -92,7 +87,7 @@ void tally_flush(struct tally *tally, json_t *entry) {
     flush_rows(tally, entry);
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
         if (tally->limits[limit])
-            tally_name(entry, "limits", limit_name(limit), tally->limits[limit]);
+            json_add_count(field_object(entry, "limits"), limit_name(limit), tally->limits[limit]);
     if (tally->seconds > 0) {
         json_object_set_new(entry, "seconds", json_real(tally->seconds));
         json_add_count(entry, "runs", tally->runs);

@@ -6,6 +6,7 @@
 #include "common/execution/executor.h"
 #include "common/format/limit.h"
 
+// Holds the usual endings, paths, engines and strategies; more only flush it.
 enum { TALLY_ROWS = 32 };
 
 // All zero is empty. It is plain counts, because JSON would cost a fast run a tenth of its time.

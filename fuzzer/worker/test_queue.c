@@ -1,6 +1,10 @@
 #include "fuzzer/worker/test_queue.h"
 
-enum { WHOLE_COST_DIVISOR = 8, LEAST_ROUNDS = 8 };
+enum {
+    // A test that always gains gets nine times the budget of one that never does.
+    WHOLE_COST_DIVISOR = 8,
+    LEAST_ROUNDS = 8, // So that the budget has time to flow to the tests that gain.
+};
 
 static double weighted_cost(const GArray *queue, unsigned index) {
     const struct queued_test *queued = &g_array_index(queue, struct queued_test, index);

@@ -10,12 +10,15 @@
 #include "fuzzer/worker/worker_test.h"
 
 enum {
-    REPORT_EVERY_US = 100000,
-    FIRST_SAVE_US = 1000000,
+    REPORT_EVERY_US = 100000, // The supervisor's tick.
+    FIRST_SAVE_US = 1000000,  // Early, so that other workers soon have something to read.
+    // Each change of test starts the target's processes again, which costs a few runs. The longest
+    // slice spreads that thin, and lets the fast path start.
     SHORTEST_SLICE_RUNS = 4,
     LONGEST_SLICE_RUNS = 256,
 };
 
+// The same bounds in seconds, for a small test.
 #define SHORTEST_SLICE_S 0.02
 #define LONGEST_SLICE_S 0.5
 

@@ -14,11 +14,13 @@
 #include "fuzzer/worker/tally.h"
 
 enum {
+    // With one thread every schedule is the same; the second run confirms it.
     ONE_THREAD_RUNS_TO_PASS_OVER = 2,
     ONE_THREAD_RUNS_TO_WARN = 100, // A long campaign should not keep this news to its end.
     // In a suite, afl-fuzz is worth its start and its memory only for the tests that get most time.
     AFL_AFTER_S = 2,
     MAX_AFL_INSTANCES = 8,
+    // How long the search runs alone after each run of AFL++'s: many times the round trip.
     BATCH_NS = 4000000,
     BATCH_WITH_INPUTS_NS = 150000, // Here its own mutations matter more.
 };
