@@ -7,11 +7,11 @@
 #include "common/format/socket_message.h"
 
 enum {
-    AFL_SOCKET_FD = 190,
+    AFL_SOCKET_FD = 190,  // Clear of those that afl-fuzz opens, and of its pipes.
     AFL_MUTATOR_FD = 191, // The mutator's file. AFL++ would split a path at a colon or a comma.
     AFL_CONTROL_FD = 198, // AFL++'s fork-server pipes.
     AFL_STATUS_FD = 199,
-    AFL_MAX_ENTRY_SIZE = 1 << 20,
+    AFL_MAX_ENTRY_SIZE = 1 << 20, // AFL++'s MAX_FILE.
 };
 
 enum afl_request_type {
