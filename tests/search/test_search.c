@@ -46,7 +46,7 @@ TEST(periods_try_one_twin_first_and_the_other_later) {
     assert_periods(true, 0, 1, 2, "ABBBAA AABBBA AAABBB BAAABB BBAAAB BBBAAA");
 }
 
-TEST(workers_share_the_periods_out) {
+TEST(workers_divide_the_periods) {
     assert_periods(false, 0, 2, 2, "ABBBAA AAABBB BBAAAB");
     assert_periods(false, 1, 2, 2, "AABBBA BAAABB BBBAAA");
 }
@@ -137,16 +137,45 @@ TEST(one_seed_gives_one_campaign) {
     }
 }
 
-TEST(no_strategy_of_the_mix_waits_long_for_its_turn) {
+TEST(no_strategy_of_the_mix_waits_long_for_a_run) {
     struct model model = {.threads = 3, .writes = 4};
     g_autoptr(Search) search = new_search(NULL, 0, 1);
-    unsigned last_turn = 0;
+    unsigned last_run = 0;
     for (unsigned run = 0; run < 400; run++) {
         model_run(&model, search);
         if (strcmp(search_origin_name(&model.plan), "surw") == 0)
-            last_turn = run;
-        assert_in_range(run - last_turn, 0, 16);
+            last_run = run;
+        assert_in_range(run - last_run, 0, 16);
     }
+}
+
+// The strategies of the first plans, each once and parted by commas.
+static void assert_mix(const char *names, unsigned runs, const char *expected) {
+    struct model model = {.threads = 3, .writes = 4};
+    g_autoptr(Search) search = new_search(names, 0, 1);
+    g_autoptr(GPtrArray) origins = g_ptr_array_new();
+    for (unsigned run = 0; run < runs; run++) {
+        model_run(&model, search);
+        char *origin = (char *)search_origin_name(&model.plan);
+        if (!g_ptr_array_find(origins, origin, NULL))
+            g_ptr_array_add(origins, origin);
+    }
+    g_ptr_array_add(origins, NULL);
+    g_autofree char *found = g_strjoinv(",", (char **)origins->pdata);
+    assert_string_equal(found, expected);
+}
+
+TEST(a_list_mixes_its_strategies_each_from_its_first_run) {
+    assert_mix("pct,pos,period,pos", 24, "period,pos");
+    assert_mix("pct,pos,period,pos", 100, "period,pos,pct");
+    assert_mix("pla,pct", 10, "pct,pla");
+}
+
+TEST(a_list_with_an_unknown_or_empty_name_is_refused) {
+    assert_true(search_check_strategy("pct,pos", NULL));
+    for (const char *const *names = (const char *[]){"", ",", "pct,", "pct,best", NULL}; *names;
+         names++)
+        assert_false(search_check_strategy(*names, NULL));
 }
 
 static GBytes *learn(uint64_t *pairs) {
@@ -197,13 +226,15 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_periods_cut_each_thread_at_each_key_point),
         cmocka_unit_test(periods_try_one_twin_first_and_the_other_later),
-        cmocka_unit_test(workers_share_the_periods_out),
+        cmocka_unit_test(workers_divide_the_periods),
         cmocka_unit_test(periods_reach_every_order_and_say_so_only_then),
         cmocka_unit_test(states_reaches_every_state_where_a_random_walk_does_not),
         cmocka_unit_test(reverse_names_an_intruder_only_among_twins),
         cmocka_unit_test(reverse_leaves_accesses_under_a_common_lock_alone),
         cmocka_unit_test(one_seed_gives_one_campaign),
-        cmocka_unit_test(no_strategy_of_the_mix_waits_long_for_its_turn),
+        cmocka_unit_test(no_strategy_of_the_mix_waits_long_for_a_run),
+        cmocka_unit_test(a_list_mixes_its_strategies_each_from_its_first_run),
+        cmocka_unit_test(a_list_with_an_unknown_or_empty_name_is_refused),
         cmocka_unit_test(a_saved_state_merges_whole_and_only_once),
         cmocka_unit_test(a_cut_changed_or_later_state_is_refused_and_adds_nothing),
     };
