@@ -62,6 +62,32 @@ class RunnerTest(unittest.TestCase):
         for small, large, growth in zip(memory["small"], memory["large"], (39, 39, 39, 3 * 39)):
             self.assertAlmostEqual(large - small, growth, delta=5)
 
+    def test_a_cost_above_the_peers_fails_the_comparison(self):
+        for build, megabytes in (("conzz", 40), ("peer", 10)):
+            subprocess.run([BIN / "conzz-cc", "-x", "c", "-", "-o", self.folder / f"b {build}"], text=True, check=True,
+                           input=SOURCE.replace("atoi(words[1])", str(megabytes)))
+        result = self.run_list("grown './b {build}' x", "compare.py", "--only", "grown, explore", BIN)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        _, unit, peer, own, ratio = (cell.split(" ±")[0].strip()
+                                     for cell in result.stdout.splitlines()[3].strip("|").split("|"))
+        self.assertEqual(unit, "peak MiB")
+        self.assertAlmostEqual(float(own) - float(peer), 30, delta=3)
+        self.assertAlmostEqual(float(ratio), float(own) / float(peer), delta=0.05)
+        self.assertIn("grown, explore run (peak MiB)", result.stdout.splitlines()[-1])
+
+    def test_leaving_out_the_strategy_that_finds_a_bug_shows(self):
+        programs = self.folder / "programs"
+        programs.mkdir()
+        subprocess.run([BIN / "conzz-cc", "-O1", "-pthread", BENCHMARKS / "programs/bugs/five_shards.c",
+                        "-o", programs / "shards"], check=True)
+        result = subprocess.run([sys.executable, "-B", BENCHMARKS / "mix.py", "--bin", BIN, "--mix", "sites,pla",
+                                 "--seeds", "3", "--runs", "400", programs], text=True, capture_output=True, timeout=120)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        rows = {cells[0]: cells[1:] for line in result.stdout.splitlines()
+                for cells in [[cell.strip() for cell in line.strip("|").split("|")]]}
+        self.assertGreater(float(rows["sites"][1].rstrip("%")), 50)
+        self.assertGreater(float(rows["without sites"][0]), 2)
+
     def test_refusals(self):
         for text, cause in (("", "lists no program"), ("name ./program", "list:1"), ("\nname './{build}", "list:2"),
                             ("name ./missing-{build}", "missing-native"), ("name './a {build}'", "exited with code 1"),
