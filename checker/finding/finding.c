@@ -4,7 +4,7 @@
 
 #include "common/base/text.h"
 
-enum { TEXT_BLOCK_BYTES = 2048 }; // Any size works; a small finding's texts fit in one block.
+enum { TEXT_BLOCK_BYTES = 2048 }; // Any size works; this only batches the allocations.
 
 const struct step no_step = {
     .thread = "", .text = "", .remark = "", .at = {.file = "", .function = ""}, .next = ""};
@@ -65,8 +65,8 @@ void finding_list_clear(finding_list *list) {
 const char *finding_keep(struct finding *finding, const char *bytes) {
     if (!bytes || !*bytes)
         return "";
-    g_autofree char *text = text_to_utf8(bytes, -1);
-    return g_string_chunk_insert_const(finding->texts, text);
+    g_autofree char *mended = g_utf8_validate(bytes, -1, NULL) ? NULL : text_to_utf8(bytes, -1);
+    return g_string_chunk_insert(finding->texts, mended ? mended : bytes);
 }
 
 const char *finding_format(struct finding *finding, const char *format, ...) {
