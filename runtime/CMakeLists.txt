@@ -1,4 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+if(NOT CONZZ_SHORTCUTS)
+  list(FILTER sources EXCLUDE REGEX "/runtime/(shortcuts|arch/fast_path)/")
+endif()
 add_library(conzz_runtime SHARED ${sources}
   ${PROJECT_SOURCE_DIR}/pass/stub/annotations.c ${PROJECT_SOURCE_DIR}/pass/stub/extents.c)
 target_link_libraries(conzz_runtime PRIVATE conzz_source)
@@ -12,7 +15,7 @@ target_compile_options(conzz_runtime PRIVATE -fexceptions -fno-plt -U_FORTIFY_SO
 # Binding everything at load time keeps that work out of each forked run.
 target_link_options(conzz_runtime PRIVATE
   LINKER:-soname,libconzz.so.1 LINKER:-z,now LINKER:--no-undefined LINKER:--as-needed)
-target_link_options(conzz_runtime PRIVATE LINKER:--sort-section=name) # For SPARSE in base/arena.h.
+target_link_options(conzz_runtime PRIVATE LINKER:--sort-section=name) # For SPARSE in base/compiler.h.
 set_target_properties(conzz_runtime PROPERTIES
   OUTPUT_NAME conzz-runtime NO_SONAME ON C_VISIBILITY_PRESET hidden)
 

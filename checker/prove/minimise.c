@@ -182,7 +182,7 @@ static void try_running_on(struct shrinking *shrinking, guint index) {
         return;
     moved->point = wait.point;
     moved->visit = wait.visit;
-    moved->turn = wait.turn;
+    moved->ordinal = wait.ordinal;
     if (try_decisions(shrinking, decisions) == TRIAL_KEEPS)
         adopt_if_no_worse(shrinking, before);
 }

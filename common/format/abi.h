@@ -70,7 +70,7 @@ enum abi_site_flag {
 #define ABI_NO_FRAME UINT32_MAX
 
 // What the source says of a frame, from which the runtime tells the line at fault from the helpers
-// that only act for it (runtime/report/blame.h). Older programs have none of these.
+// that only act for it (runtime/observers/bugs/blame.h). Older programs have none of these.
 enum abi_trait {
     // Of the operation at this place.
     ABI_TRAIT_RELAYS = 1 << 0, // It is all that the function does, to an object that it was given.

@@ -7,12 +7,13 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "common/format/choice.h"
 #include "common/format/fork_protocol.h"
 #include "common/format/limit.h"
 #include "common/format/plan.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f63000005ULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f63000006ULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -27,7 +28,8 @@ enum {
 
 enum {
     CHANNEL_MAX_DECISIONS = 1 << 20,
-    CHANNEL_TRACE_SIZE = 104 << 20,
+    CHANNEL_MAX_CHOICES = 1 << 16, // A replay recomputes later ones from the seed.
+    CHANNEL_TRACE_SIZE = 106 << 20,
     CHANNEL_OUTPUT_SIZE = 1 << 20,
 };
 
@@ -38,6 +40,7 @@ enum trace_quota {
     QUOTA_CANDIDATES, // Those that nothing was seen to order.
     QUOTA_ORDERED_CANDIDATES,
     QUOTA_DECISIONS,
+    QUOTA_CHOICES,
     QUOTA_BUGS,    // Those that let the run go on.
     QUOTA_ENDINGS, // The other bugs, refusals, and the ends of processes.
     QUOTA_COUNT,
@@ -59,7 +62,7 @@ struct channel {
     uint64_t magic;
     uint64_t heap_limit; // Bytes that one process may have allocated at once; 0 for no limit.
     uint64_t stop_at;    // With PLAN_DEBUGGED: call conzz_bug_reached() at the bug with this id.
-    uint32_t decision_count;
+    uint32_t decision_count, choice_count;
     uint32_t has_client;
     struct channel_state state;
     // A futex, which costs a fast run a tenth less than the socket would. The executor sets it to
@@ -70,5 +73,6 @@ struct channel {
     _Alignas(4096) _Atomic uint64_t coverage[BITMAP_SIZE / 64]; // The bitmap, a bit for each byte.
     uint8_t trace[CHANNEL_TRACE_SIZE];
     uint8_t output[CHANNEL_OUTPUT_SIZE]; // The stdout and stderr of a run on the fast path.
-    struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY.
+    struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY,
+    struct choice choices[CHANNEL_MAX_CHOICES];       // as are these.
 };

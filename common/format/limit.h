@@ -1,7 +1,7 @@
 // common/format/limit.h: the fixed tables and budgets that can make a search miss something.
 //
 // Whoever drops work because of one counts that, and the test's verdict then says so. Inside the
-// target, use runtime/report/limit.h; the executor adds those counts to the ones here.
+// target, use runtime/log/limit.h; the executor adds those counts to the ones here.
 #pragma once
 
 #include <stdbool.h>

@@ -146,7 +146,7 @@ enum decision_flag {
     DECISION_FORCED = 1,    // The thread could have gone on: a preemption.
     DECISION_SPURIOUS = 2,  // `next` left a condition wait without a signal.
     DECISION_TIMED_OUT = 4, // `next` woke because its deadline had passed.
-    DECISION_STANDS = 8,    // Also for later visits that have none: runtime/schedule/standing.h.
+    DECISION_STANDS = 8,    // Also for later visits that have none: runtime/core/standing.h.
 };
 
 // One hand-over. A witness holds a set of these. Any subset is a valid schedule too, because
@@ -157,6 +157,6 @@ struct decision {
     uint64_t next;
     uint64_t clock_ns; // The clock, if it has moved by more than its ticks since the last; or 0.
     uint32_t visit;    // How often `thread` had been at `point` before.
-    uint16_t turn;     // How often the scheduler had chosen during this visit.
+    uint16_t ordinal;  // How often the scheduler had chosen during this visit.
     uint16_t flags;    // enum decision_flag
 };

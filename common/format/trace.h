@@ -39,6 +39,7 @@ enum trace_type {
     TRACE_MESSAGE,    // No struct; text: the assertion, or a sanitizer's report.
     TRACE_NEED,       // trace_need; text: the name of the variable or file.
     TRACE_KEY_POINTS, // trace_key_points
+    TRACE_CHOICE, // struct choice (common/format/choice.h)
     TRACE_TYPE_COUNT,
 };
 

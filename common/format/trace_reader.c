@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/format/choice.h"
 #include "common/format/plan.h"
 
 static const size_t body_sizes[TRACE_TYPE_COUNT] = {
@@ -24,6 +25,7 @@ static const size_t body_sizes[TRACE_TYPE_COUNT] = {
     [TRACE_OBJECT] = sizeof(struct trace_object),
     [TRACE_NEED] = sizeof(struct trace_need),
     [TRACE_KEY_POINTS] = sizeof(struct trace_key_points),
+    [TRACE_CHOICE] = sizeof(struct choice),
 };
 
 // Whether every field that a reader may use as an index is in range.
@@ -51,6 +53,8 @@ static bool is_in_range(enum trace_type type, const void *body) {
         return ((const struct trace_object *)body)->kind <= OBJECT_STACK;
     case TRACE_NEED:
         return ((const struct trace_need *)body)->kind < NEED_COUNT;
+    case TRACE_CHOICE:
+        return ((const struct choice *)body)->kind < CHOICE_KIND_COUNT;
     default:
         return true;
     }

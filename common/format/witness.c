@@ -39,7 +39,7 @@ static json_t *decisions_to_json(const GArray *decisions) {
         g_autoptr(GString) text = g_string_new(NULL);
         g_string_printf(text, "%016" PRIx64 " %016" PRIx64 " %016" PRIx64 " %u %u %u",
                         decision->thread, decision->point, decision->next, decision->visit,
-                        decision->turn, decision->flags);
+                        decision->ordinal, decision->flags);
         if (decision->clock_ns != 0)
             g_string_append_printf(text, " %" PRIu64, decision->clock_ns);
         json_array_append_new(array, json_string(text->str));
@@ -75,19 +75,19 @@ static bool decision_from_json(const json_t *json, struct decision *decision) {
     if (!json_is_string(json))
         return false;
     g_auto(GStrv) words = g_strsplit(json_string_value(json), " ", 7);
-    guint64 visit, turn, flags;
+    guint64 visit, ordinal, flags;
     if (g_strv_length(words) < 6 ||
         !g_ascii_string_to_unsigned(words[0], 16, 0, UINT64_MAX, &decision->thread, NULL) ||
         !g_ascii_string_to_unsigned(words[1], 16, 0, UINT64_MAX, &decision->point, NULL) ||
         !g_ascii_string_to_unsigned(words[2], 16, 0, UINT64_MAX, &decision->next, NULL) ||
         !g_ascii_string_to_unsigned(words[3], 10, 0, UINT32_MAX, &visit, NULL) ||
-        !g_ascii_string_to_unsigned(words[4], 10, 0, UINT16_MAX, &turn, NULL) ||
+        !g_ascii_string_to_unsigned(words[4], 10, 0, UINT16_MAX, &ordinal, NULL) ||
         !g_ascii_string_to_unsigned(words[5], 10, 0, UINT16_MAX, &flags, NULL) ||
         (words[6] &&
          !g_ascii_string_to_unsigned(words[6], 10, 0, UINT64_MAX, &decision->clock_ns, NULL)))
         return false;
     decision->visit = (uint32_t)visit;
-    decision->turn = (uint16_t)turn;
+    decision->ordinal = (uint16_t)ordinal;
     decision->flags = (uint16_t)flags;
     return true;
 }

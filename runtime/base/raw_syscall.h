@@ -3,21 +3,13 @@
 
 #include <sys/syscall.h>
 
-#include "runtime/shortcut/in_place/in_place.h"
+#include "runtime/arch/system_call.h"
+#include "runtime/base/shortcut.h"
 
 // Returns the result, or -errno.
 static inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f) {
-    if (in_place_is_active)
-        return in_place_system_call(number, a, b, c, d, e, f);
-    register long r10 __asm__("r10") = d;
-    register long r8 __asm__("r8") = e;
-    register long r9 __asm__("r9") = f;
-    long result = 0;
-    __asm__ volatile("syscall"
-                     : "=a"(result)
-                     : "a"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return result;
+    return shortcut_is_in_place() ? shortcut.system_call(number, a, b, c, d, e, f)
+                                  : arch_system_call(number, a, b, c, d, e, f);
 }
 
 #define RAW_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                          \

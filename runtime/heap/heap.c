@@ -1,18 +1,15 @@
 #include "runtime/heap/heap.h"
 
-#include <signal.h>
 #include <string.h>
 
-#include "common/format/hash.h"
-#include "runtime/base/arena.h"
-#include "runtime/base/budget.h"
+#include "runtime/arch/address.h"
 #include "runtime/base/raw_syscall.h"
-#include "runtime/check/shadow.h"
-#include "runtime/coverage/context.h"
+#include "runtime/base/run.h"
+#include "runtime/core/events.h"
 #include "runtime/heap/quarantine.h"
-#include "runtime/process.h"
-#include "runtime/report/bug.h"
-#include "runtime/report/crash.h"
+#include "runtime/memory/arena.h"
+#include "runtime/memory/budget.h"
+#include "runtime/memory/region.h"
 
 enum {
     POISON = 0xdb, // As a pointer it is not canonical, so following it crashes.
@@ -22,7 +19,7 @@ enum {
     UNMAPPED_BYTES = 32 << 20, // libc gives such a block back to the kernel when it is freed.
     LARGE_BYTES = 1 << 16,
     MOST_IDLE_BYTES = 32 << 20, // Of large chunks that stay resident while they await reuse.
-    HUGE_PAGE_SHARE = 4, // Of the limit on memory: they make untouched parts of blocks resident.
+    HUGE_PAGE_DIVISOR = 4, // Of the limit on memory: they make untouched parts of blocks resident.
     SMALL_CLASSES = 16,
     SIZE_CLASSES = SMALL_CLASSES + 4 * 40,
 };
@@ -49,18 +46,18 @@ struct chunk_list {
     unsigned count, capacity;
 };
 
-static struct region heap;
-static struct chunk_list all_chunks; // In order of address.
-static struct chunk_list reusable[SIZE_CLASSES];
-
-// For each size class, how many of the newest reusable chunks count towards `idle_bytes`.
-static unsigned idle_counts[SIZE_CLASSES];
-static size_t idle_bytes;
-
-// A bit for each page of the heap that holds part of a freed block past its poison. No page has
-// such parts of two blocks, since the poison is a page long.
-static uint64_t *freed_pages;
-static unsigned freed_page_words;
+static struct {
+    struct region region;
+    struct chunk_list all_chunks; // In order of address.
+    struct chunk_list reusable[SIZE_CLASSES];
+    // For each size class, how many of the newest reusable chunks count towards `idle_bytes`.
+    unsigned idle_counts[SIZE_CLASSES];
+    size_t idle_bytes;
+    // A bit for each page of the heap that holds part of a freed block past its poison. No page has
+    // such parts of two blocks, since the poison is a page long.
+    uint64_t *freed_pages;
+    unsigned freed_page_words;
+} heap;
 
 // Without PIE, libc's heap has 32-bit addresses, and old programs that truncate them still work.
 static uintptr_t low_hint(void) {
@@ -71,9 +68,9 @@ static uintptr_t low_hint(void) {
                                                                         : hint;
 }
 
-void heap_init(void) { region_reserve(&heap, low_hint(), 1ULL << 38); }
+void heap_init(void) { region_reserve(&heap.region, low_hint(), 1ULL << 38); }
 
-bool heap_owns(const void *block) { return region_holds(&heap, (uintptr_t)block); }
+bool heap_owns(const void *block) { return region_holds(&heap.region, (uintptr_t)block); }
 
 static void append(struct chunk_list *list, struct chunk *chunk) {
     if (UNLIKELY(list->count == list->capacity))
@@ -108,63 +105,64 @@ static uint32_t place_block(struct chunk *chunk, size_t alignment) {
     return offset;
 }
 
-static size_t page_number(uintptr_t address) { return (address - heap.base) / PAGE_BYTES; }
+static size_t page_number(uintptr_t address) { return (address - heap.region.base) / PAGE_BYTES; }
 
 static OUT_OF_LINE void mark_freed_pages(const struct chunk *chunk, size_t size, bool is_freed) {
     size_t page = page_number(block_of(chunk) + LONGEST_POISON);
     size_t end = page_number(block_of(chunk) + size - 1) + 1;
-    freed_pages =
-        arena_grow(freed_pages, sizeof *freed_pages, &freed_page_words, (unsigned)(end / 64 + 1));
+    heap.freed_pages = arena_grow(heap.freed_pages, sizeof *heap.freed_pages,
+                                  &heap.freed_page_words, (unsigned)(end / 64 + 1));
     for (size_t count = 0; page < end; page += count) {
         count = end - page < 64 - page % 64 ? end - page : 64 - page % 64;
         uint64_t bits = UINT64_MAX >> (64 - count) << page % 64;
-        freed_pages[page / 64] = (freed_pages[page / 64] & ~bits) | (is_freed ? bits : 0);
+        heap.freed_pages[page / 64] = (heap.freed_pages[page / 64] & ~bits) | (is_freed ? bits : 0);
     }
 }
 
 static bool is_in_freed_page(uintptr_t address) {
     size_t page = page_number(address);
-    return page / 64 < freed_page_words && (freed_pages[page / 64] >> page % 64 & 1);
+    return page / 64 < heap.freed_page_words && (heap.freed_pages[page / 64] >> page % 64 & 1);
 }
 
 static struct chunk *take_fresh(size_t size) {
     budget_expect(size);
     // Huge pages fill the gaps in blocks, and a check run needs that memory for shadow.
     if (!plan_has(PLAN_CHECK))
-        region_use_huge_pages(&heap, (process_settings.memory_limit - 1) / HUGE_PAGE_SHARE, false);
-    struct chunk *chunk = region_take(&heap, sizeof *chunk + size, 16);
+        region_use_huge_pages(&heap.region, (this_run.memory_limit - 1) / HUGE_PAGE_DIVISOR, false);
+    struct chunk *chunk = region_take(&heap.region, sizeof *chunk + size, 16);
     if (!chunk)
         return NULL;
     if (size >= SPARSE_BYTES)
         region_use_small_pages(chunk, size);
-    append(&all_chunks, chunk);
+    append(&heap.all_chunks, chunk);
     return chunk;
 }
 
 static struct chunk *take_reusable(unsigned size_class) {
-    struct chunk_list *list = &reusable[size_class];
+    struct chunk_list *list = &heap.reusable[size_class];
     struct chunk *chunk = list->items[--list->count];
     size_t size = class_size(size_class);
-    shadow_reset((uintptr_t)(chunk + 1), size);
+    event_block_reused((uintptr_t)(chunk + 1), size);
     if (UNLIKELY(size > LONGEST_POISON)) {
         chunk->offset = sizeof *chunk;
         mark_freed_pages(chunk, size, false);
-        if (idle_counts[size_class]) {
-            idle_counts[size_class]--;
-            idle_bytes -= size;
+        if (heap.idle_counts[size_class]) {
+            heap.idle_counts[size_class]--;
+            heap.idle_bytes -= size;
         }
     }
     return chunk;
 }
 
-void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool must_be_zero) {
+void *heap_allocate(struct task *self, size_t size, size_t alignment, bool must_be_zero) {
     if (UNLIKELY((size | alignment) >= DOUBTFUL_BYTES)) {
-        if (size >= 1ULL << 47 || alignment > 1U << 30 || budget_is_refused_natively(size))
+        if (size >= 1ULL << ADDRESS_BITS || alignment > 1U << 30 ||
+            budget_is_refused_natively(size))
             return NULL;
     }
     unsigned size_class =
         class_for(alignment > 16 ? size + alignment + sizeof(struct chunk) : size);
-    bool is_fresh = !reusable[size_class].count;
+    bool is_fresh = !heap.reusable[size_class].count;
     struct chunk *chunk = is_fresh ? take_fresh(class_size(size_class)) : take_reusable(size_class);
     if (UNLIKELY(!chunk)) {
         if (!budget_is_refused_natively(size))
@@ -177,7 +175,7 @@ void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool mus
                             .allocator = self->number,
                             .size_class = (uint16_t)size_class,
                             .state = CHUNK_IN_USE};
-    heap.wanted += size;
+    heap.region.wanted += size;
     void *block = (void *)block_of(chunk);
     if (must_be_zero && !is_fresh)
         memory_clear(block, size);
@@ -206,27 +204,27 @@ bool heap_resize(void *block, size_t size) {
     if (!chunk || chunk->state != CHUNK_IN_USE || chunk->offset != sizeof *chunk ||
         size <= LONGEST_POISON || class_for(size) != chunk->size_class)
         return false;
-    heap.wanted += size - chunk->size;
+    heap.region.wanted += size - chunk->size;
     chunk->size = size;
     return true;
 }
 
 static struct chunk *chunk_around(uintptr_t address) {
-    if (!region_holds(&heap, address))
+    if (!region_holds(&heap.region, address))
         return NULL;
     unsigned low = 0;
-    for (unsigned high = all_chunks.count; high - low > 1;) {
+    for (unsigned high = heap.all_chunks.count; high - low > 1;) {
         unsigned middle = (low + high) / 2;
-        if ((uintptr_t)all_chunks.items[middle] <= address)
+        if ((uintptr_t)heap.all_chunks.items[middle] <= address)
             low = middle;
         else
             high = middle;
     }
-    return all_chunks.items[low];
+    return heap.all_chunks.items[low];
 }
 
-static const struct thread *thread_numbered(uint32_t number) {
-    return threads_all.items[number < threads_all.count ? number : 0];
+static const struct task *task_numbered(uint32_t number) {
+    return tasks.all.items[number < tasks.all.count ? number : 0];
 }
 
 bool heap_find(uintptr_t address, struct heap_block *block) {
@@ -236,34 +234,19 @@ bool heap_find(uintptr_t address, struct heap_block *block) {
     *block = (struct heap_block){
         .base = block_of(chunk),
         .size = chunk->size,
-        .allocator = thread_numbered(chunk->allocator),
-        .freer = chunk->state == CHUNK_IN_USE ? NULL : thread_numbered(chunk->freer),
+        .allocator = task_numbered(chunk->allocator),
+        .freer = chunk->state == CHUNK_IN_USE ? NULL : task_numbered(chunk->freer),
         .allocated_at = chunk->allocated_at,
         .freed_at = chunk->freed_at};
     return true;
 }
 
-static void add_freeing(const struct thread *self, const struct chunk *chunk) {
-    const struct thread *freer = thread_numbered(chunk->freer);
-    bug_add_actor(&(struct actor){.role = ROLE_FREED,
-                                  .thread = freer,
-                                  .position = chunk->freed_at,
-                                  .address = block_of(chunk),
-                                  .size = chunk->size,
-                                  .flags = ACTOR_WRITES});
-    bug_add_thread(self, self->locks, self->lock_count);
-    bug_add_thread(freer, NULL, 0);
-}
-
-OUT_OF_LINE void heap_report_use(const struct access *access) {
-    struct chunk *chunk = chunk_around(access->address);
+bool heap_claim_use(uintptr_t address, struct heap_block *block) {
+    struct chunk *chunk = chunk_around(address);
     if (!chunk || chunk->state != CHUNK_FREED)
-        return;
+        return false;
     chunk->state = CHUNK_REPORTED;
-    bug_begin(BUG_USE_AFTER_FREE, PROOF_OBSERVED, 0);
-    bug_add_access(access, false);
-    add_freeing(access->thread, chunk);
-    bug_commit(identity_of_use_after_free(access->position, chunk->freed_at));
+    return heap_find(address, block);
 }
 
 bool heap_is_past_poison(uintptr_t address) {
@@ -276,41 +259,20 @@ bool heap_is_past_poison(uintptr_t address) {
     return last && last->state != CHUNK_IN_USE && address - block_of(last) < last->size;
 }
 
-void heap_check_object(struct thread *self, const void *object) {
-    if (!heap_owns(object) ||
-        LIKELY(*(const uint8_t *)object != POISON && !heap_is_past_poison((uintptr_t)object)))
-        return;
-    heap_report_use(&(struct access){.thread = self,
-                                     .address = (uintptr_t)object,
-                                     .size = self->intent.size,
-                                     .position = self->intent.point->position,
-                                     .is_write = self->intent.operation != OP_READ,
-                                     .is_atomic = self->intent.is_atomic});
-}
-
-static _Noreturn void report_double_free(const struct thread *self, const struct chunk *chunk,
-                                         uint32_t position) {
-    bug_begin(BUG_DOUBLE_FREE, PROOF_OBSERVED, 0);
-    bug_add_actor(&(struct actor){.role = ROLE_FAILING,
-                                  .thread = self,
-                                  .position = position,
-                                  .address = block_of(chunk),
-                                  .size = chunk->size,
-                                  .flags = ACTOR_WRITES});
-    add_freeing(self, chunk);
-    bug_commit(identity_of_double_free(position, chunk->freed_at));
-    process_stop();
+bool heap_looks_freed(const void *object) {
+    return heap_owns(object) &&
+           (*(const uint8_t *)object == POISON || heap_is_past_poison((uintptr_t)object));
 }
 
 // A chunk keeps its class, so a program that goes through many sizes would keep them all resident.
 static OUT_OF_LINE void leave_idle(struct chunk *chunk, unsigned size_class) {
     size_t size = class_size(size_class);
-    if (idle_bytes + size > MOST_IDLE_BYTES) {
+    if (heap.idle_bytes + size > MOST_IDLE_BYTES) {
         memory_release((char *)(chunk + 1) + LONGEST_POISON, size - LONGEST_POISON);
         return;
     }
-    idle_counts[size_class]++;
-    idle_bytes += size;
+    heap.idle_counts[size_class]++;
+    heap.idle_bytes += size;
 }
 
 static void retire(struct chunk *chunk) {
@@ -320,35 +282,26 @@ static void retire(struct chunk *chunk) {
         struct chunk *oldest = quarantine_oldest(&size_class);
         __builtin_prefetch(oldest, 1); // It is the next of its class to be used.
         quarantine_remove(class_size(size_class));
-        append(&reusable[size_class], oldest);
+        append(&heap.reusable[size_class], oldest);
         if (UNLIKELY(class_size(size_class) >= LARGE_BYTES))
             leave_idle(oldest, size_class);
     }
 }
 
-void heap_free(struct thread *self, void *block) {
-    uint32_t position = __conzz_thread.position & POSITION_MASK;
+enum heap_outcome heap_free(struct task *self, void *block) {
     struct chunk *chunk = chunk_of(block);
-    if (!chunk)
-        crash_report_abort("free() of a pointer that is not a heap block, or whose header an "
-                           "overflow has damaged");
-    if (chunk->state != CHUNK_IN_USE)
-        report_double_free(self, chunk, position);
-    if (plan_has(PLAN_CHECK))
-        shadow_free(&(struct access){.thread = self,
-                                     .address = (uintptr_t)block,
-                                     .size = chunk->size,
-                                     .position = position,
-                                     .is_write = true,
-                                     .is_free = true});
+    if (!chunk || chunk->state != CHUNK_IN_USE)
+        return chunk ? HEAP_FREED_ALREADY : HEAP_NO_BLOCK;
+    event_frees(self, (uintptr_t)block, chunk->size);
     chunk->state = CHUNK_FREED;
-    chunk->freed_at = position;
+    chunk->freed_at = __conzz_thread.position & POSITION_MASK;
     chunk->freer = self->number;
-    heap.wanted -= chunk->size;
+    heap.region.wanted -= chunk->size;
     memset(block, POISON, chunk->size < LONGEST_POISON ? chunk->size : LONGEST_POISON);
     if (UNLIKELY(chunk->size > LONGEST_POISON))
         mark_freed_pages(chunk, chunk->size, true);
     if (UNLIKELY(chunk->size >= UNMAPPED_BYTES))
         memory_release((char *)block + LONGEST_POISON, chunk->size - LONGEST_POISON);
     retire(chunk);
+    return HEAP_FREED;
 }

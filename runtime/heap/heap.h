@@ -4,12 +4,12 @@
 // came from, and freed blocks are poisoned and kept out of use for a while. Callers hold the turn.
 #pragma once
 
-#include "runtime/check/access.h"
+#include "runtime/core/task.h"
 
 struct heap_block {
     uintptr_t base;
     size_t size;
-    const struct thread *allocator, *freer; // `freer` is NULL while the block is in use.
+    const struct task *allocator, *freer; // `freer` is NULL while the block is in use.
     uint32_t allocated_at, freed_at;
 };
 
@@ -20,10 +20,11 @@ bool heap_owns(const void *block);
 
 // NULL only if libc would fail too; ends the run if the lack is ours. `alignment` is a power of
 // two.
-void *heap_allocate(struct thread *self, size_t size, size_t alignment, bool must_be_zero);
+void *heap_allocate(struct task *self, size_t size, size_t alignment, bool must_be_zero);
 
-// Ends the run on a double free, or on a pointer that is not a block's.
-void heap_free(struct thread *self, void *block);
+enum heap_outcome { HEAP_FREED, HEAP_FREED_ALREADY, HEAP_NO_BLOCK };
+
+enum heap_outcome heap_free(struct task *self, void *block);
 
 // Changes the size of a large block if it can stay where it is.
 bool heap_resize(void *block, size_t size);
@@ -37,8 +38,8 @@ bool heap_find(uintptr_t address, struct heap_block *block);
 // True for all of a freed block after its first page, and for nothing outside freed blocks.
 bool heap_is_past_poison(uintptr_t address);
 
-// Reports an access to a freed block, once for each block.
-void heap_report_use(const struct access *access);
+// A quick test with no shadow memory. It is also true of a live object that starts like poison.
+bool heap_looks_freed(const void *object);
 
-// Reports the thread's intent if `object` has been freed. Works in every run.
-void heap_check_object(struct thread *self, const void *object);
+// As heap_find(), but only for a freed block, and only once for each.
+bool heap_claim_use(uintptr_t address, struct heap_block *block);

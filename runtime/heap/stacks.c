@@ -2,23 +2,28 @@
 
 #include <sys/mman.h>
 
-#include "runtime/base/arena.h"
-#include "runtime/base/budget.h"
+#include "runtime/arch/address.h"
 #include "runtime/base/raw_syscall.h"
+#include "runtime/memory/arena.h"
+#include "runtime/memory/budget.h"
+#include "runtime/memory/region.h"
 
-static struct region stacks;
-
-static struct spare {
+struct spare {
     uintptr_t base;
     size_t size;
-} * spares;
-static unsigned spare_count, spare_capacity;
+};
 
-void stacks_init(void) { region_reserve(&stacks, 0, 1ULL << 37); }
+static struct {
+    struct region region;
+    struct spare *spares;
+    unsigned spare_count, spare_capacity;
+} stacks;
+
+void stacks_init(void) { region_reserve(&stacks.region, 0, 1ULL << 37); }
 
 static uintptr_t take_fresh(size_t size) {
     budget_expect(size);
-    void *guard = region_take(&stacks, PAGE_BYTES + size, PAGE_BYTES);
+    void *guard = region_take(&stacks.region, PAGE_BYTES + size, PAGE_BYTES);
     if (!guard) {
         // Without a limit the region is full, and libc can find a stack elsewhere.
         if (budget_address_limit() != UINT64_MAX && !budget_is_refused_natively(size))
@@ -30,10 +35,10 @@ static uintptr_t take_fresh(size_t size) {
 }
 
 static uintptr_t take_spare(size_t size) {
-    for (unsigned i = spare_count; i--;) {
-        if (spares[i].size == size) {
-            uintptr_t base = spares[i].base;
-            spares[i] = spares[--spare_count];
+    for (unsigned i = stacks.spare_count; i--;) {
+        if (stacks.spares[i].size == size) {
+            uintptr_t base = stacks.spares[i].base;
+            stacks.spares[i] = stacks.spares[--stacks.spare_count];
             return base;
         }
     }
@@ -44,12 +49,13 @@ uintptr_t stack_take(size_t size) {
     uintptr_t base = take_spare(size);
     if (!base)
         base = take_fresh(size);
-    stacks.wanted += base ? size - STACK_EXTRA_BYTES : 0;
+    stacks.region.wanted += base ? size - STACK_EXTRA_BYTES : 0;
     return base;
 }
 
 void stack_return(uintptr_t base, size_t size) {
-    stacks.wanted -= size - STACK_EXTRA_BYTES;
-    spares = arena_grow(spares, sizeof *spares, &spare_capacity, spare_count + 1);
-    spares[spare_count++] = (struct spare){base, size};
+    stacks.region.wanted -= size - STACK_EXTRA_BYTES;
+    stacks.spares = arena_grow(stacks.spares, sizeof *stacks.spares, &stacks.spare_capacity,
+                               stacks.spare_count + 1);
+    stacks.spares[stacks.spare_count++] = (struct spare){base, size};
 }

@@ -4,7 +4,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # plays the scheduler's part, and can misbehave as no real runtime would. Its path has a space.
 set(tree "${CMAKE_CURRENT_BINARY_DIR}/bare tree")
 
-add_library(common_bare_runtime SHARED bare_runtime.c ${PROJECT_SOURCE_DIR}/runtime/fork_server.c)
+add_library(common_bare_runtime SHARED bare_runtime.c
+  ${PROJECT_SOURCE_DIR}/runtime/entry/fork_server.c ${PROJECT_SOURCE_DIR}/runtime/base/shortcut.c)
 target_link_libraries(common_bare_runtime PRIVATE conzz_source)
 target_link_options(common_bare_runtime PRIVATE -Wl,-z,initfirst)
 set_target_properties(common_bare_runtime PROPERTIES

@@ -1,9 +1,5 @@
 // A runtime with nothing but the fork server.
-#include "runtime/fork_server.h"
-
-bool in_place_is_active;
-
-long in_place_system_call(void) { __builtin_trap(); }
+#include "runtime/entry/fork_server.h"
 
 struct channel *bare_runtime_channel;
 

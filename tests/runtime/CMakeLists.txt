@@ -16,18 +16,20 @@ add_test(NAME runtime.schedules COMMAND runtime_test_schedules)
 set_tests_properties(runtime.schedules PROPERTIES FIXTURES_REQUIRED runtime_programs)
 
 foreach(part clock_times lockset scan shadow_map)
-  add_executable(runtime_test_${part} test_${part}.c ${PROJECT_SOURCE_DIR}/runtime/check/${part}.c)
+  add_executable(runtime_test_${part} test_${part}.c broken.c
+    ${PROJECT_SOURCE_DIR}/runtime/observers/races/${part}.c)
   target_link_libraries(runtime_test_${part} PRIVATE conzz_source PkgConfig::CMOCKA)
   set_target_properties(runtime_test_${part} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME runtime.${part} COMMAND runtime_test_${part})
 endforeach()
-target_sources(runtime_test_clock_times PRIVATE ${PROJECT_SOURCE_DIR}/runtime/check/vector_clock.c)
+target_sources(runtime_test_clock_times PRIVATE ${PROJECT_SOURCE_DIR}/runtime/observers/races/vector_clock.c)
+target_sources(runtime_test_scan PRIVATE ${PROJECT_SOURCE_DIR}/runtime/arch/vectors.c)
 target_sources(runtime_test_lockset PRIVATE
-  ${PROJECT_SOURCE_DIR}/runtime/base/table.c ${PROJECT_SOURCE_DIR}/runtime/check/held_locks.c)
+  ${PROJECT_SOURCE_DIR}/runtime/memory/table.c ${PROJECT_SOURCE_DIR}/runtime/observers/races/held_locks.c)
 
 add_executable(runtime_test_trace_shares test_trace_shares.c
-  ${PROJECT_SOURCE_DIR}/runtime/report/trace_writer.c)
+  ${PROJECT_SOURCE_DIR}/runtime/log/trace_writer.c)
 target_link_libraries(runtime_test_trace_shares PRIVATE conzz_source PkgConfig::CMOCKA)
 set_target_properties(runtime_test_trace_shares PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,4 +1,5 @@
-// runtime/check/clock_times.h against plain arrays, over thread numbers both close and far apart.
+// runtime/observers/races/clock_times.h against plain arrays, over thread numbers both close and
+// far apart.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,9 +9,9 @@
 #include <cmocka.h>
 
 #include "common/format/rng.h"
-#include "runtime/base/arena.h"
-#include "runtime/check/vector_clock.h"
-#include "runtime/process.h"
+#include "runtime/base/run.h"
+#include "runtime/memory/arena.h"
+#include "runtime/observers/races/vector_clock.h"
 
 enum { THREADS = 24, CLOCKS = THREADS + 8, LABELLED_CLOCKS = 8, ROUNDS = 100000 };
 
@@ -19,7 +20,7 @@ struct twin {
     struct clock_branch expected[THREADS];
 };
 
-struct channel *process_channel;
+struct this_run this_run;
 
 static struct rng rng = {1};
 static uint32_t numbers[THREADS], own_times[THREADS];
@@ -31,9 +32,9 @@ void *arena_keep(size_t size) {
     return calloc(1, size);
 }
 
-static void tick(unsigned thread) {
-    plain[thread].expected[thread].time = ++own_times[thread];
-    clock_times_advance(&plain[thread].times, numbers[thread], own_times[thread]);
+static void tick(unsigned task) {
+    plain[task].expected[task].time = ++own_times[task];
+    clock_times_advance(&plain[task].times, numbers[task], own_times[task]);
 }
 
 static void join(struct twin *into, const struct twin *from, uint64_t label) {
@@ -94,13 +95,13 @@ static void clocks_agree_with_arrays_and_reuse_their_nodes(__attribute__((unused
 }
 
 static void the_last_time_is_kept_and_counted(__attribute__((unused)) void **state) {
-    process_channel = calloc(1, sizeof *process_channel);
+    this_run.channel = calloc(1, sizeof *this_run.channel);
     struct vector_clock clock = {0};
     clock_times_advance(&clock.happened, 1, UINT32_MAX - 1);
     for (unsigned ticks_past = 0; ticks_past < 2; ticks_past++) {
         vector_clock_tick(&clock, 1);
         assert_int_equal(vector_clock_own_time(&clock, 1), UINT32_MAX);
-        assert_int_equal(process_channel->state.limits[LIMIT_HISTORY], ticks_past);
+        assert_int_equal(this_run.channel->state.limits[LIMIT_HISTORY], ticks_past);
     }
 }
 

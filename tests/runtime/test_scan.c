@@ -1,4 +1,4 @@
-// The vector and the scalar forms of runtime/check/scan.h must give the same answers.
+// The vector and the scalar forms of runtime/observers/races/scan.h must give the same answers.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "common/format/rng.h"
-#include "runtime/check/scan.h"
+#include "runtime/observers/races/scan.h"
 
 enum { ROUNDS = 20000, LONGEST = 41 };
 

@@ -1,4 +1,5 @@
-// runtime/check/shadow_map.h against a plain array, over addresses both close and far apart.
+// runtime/observers/races/shadow_map.h against a plain array, over addresses both close and far
+// apart.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,7 +9,7 @@
 #include <cmocka.h>
 
 #include "common/format/rng.h"
-#include "runtime/check/shadow_map.h"
+#include "runtime/observers/races/shadow_map.h"
 
 enum { WORDS = 600, ROUNDS = 6000 };
 

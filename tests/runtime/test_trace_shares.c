@@ -7,14 +7,14 @@
 
 #include <cmocka.h>
 
-#include "runtime/process.h"
-#include "runtime/report/trace_writer.h"
+#include "runtime/base/run.h"
+#include "runtime/log/trace_writer.h"
 
-struct channel *process_channel;
+struct this_run this_run;
 
 // Writes until a record is dropped, which must be counted as `limit`. Returns how many fitted.
 static size_t fill(enum trace_type type, const void *body, size_t size, enum limit limit) {
-    const struct channel_state *state = &process_channel->state;
+    const struct channel_state *state = &this_run.channel->state;
     uint64_t reached = state->limits[limit];
     for (size_t count = 0;; count++) {
         uint64_t used = state->trace_used;
@@ -38,9 +38,9 @@ static size_t fill_with_bugs(enum bug_kind kind) {
 
 static void each_sort_has_its_room_and_its_limit(__attribute__((unused)) void **state) {
     enum { PLENTY = 10000 };
-    process_channel = aligned_alloc(_Alignof(struct channel), sizeof *process_channel);
-    assert_non_null(process_channel);
-    process_channel->state = (struct channel_state){0};
+    this_run.channel = aligned_alloc(_Alignof(struct channel), sizeof *this_run.channel);
+    assert_non_null(this_run.channel);
+    this_run.channel->state = (struct channel_state){0};
     assert_true(fill(TRACE_EVENT, &(struct trace_event){0}, sizeof(struct trace_event),
                      LIMIT_GUIDANCE) > PLENTY);
     assert_true(fill(TRACE_THREAD, &(struct trace_thread){0}, sizeof(struct trace_thread),
@@ -52,8 +52,8 @@ static void each_sort_has_its_room_and_its_limit(__attribute__((unused)) void **
         CHANNEL_MAX_DECISIONS);
     assert_true(fill_with_bugs(BUG_RACE) > PLENTY);
     assert_true(fill_with_bugs(BUG_DEADLOCK) > PLENTY);
-    assert_true(process_channel->state.trace_used <= CHANNEL_TRACE_SIZE);
-    free(process_channel);
+    assert_true(this_run.channel->state.trace_used <= CHANNEL_TRACE_SIZE);
+    free(this_run.channel);
 }
 
 int main(void) {

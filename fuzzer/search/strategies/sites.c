@@ -1,4 +1,4 @@
-// Random priorities for sites (runtime/schedule/policy/sites.c). Every other plan has the opposite
+// Random priorities for sites (runtime/choosers/policy/sites.c). Every other plan has the opposite
 // priorities of the one before, so the two between them show both orders of most pairs.
 #include "fuzzer/search/strategies/strategy.h"
 

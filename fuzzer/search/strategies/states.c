@@ -1,7 +1,7 @@
 // Searches the program's states instead of its schedules. A state is where every thread stands: the
 // operation that it will perform next, and on which object, with identical threads counted as one.
 // For each state it keeps the shortest way there that a run has shown, goes back to a state that
-// it has seldom left, and walks on at random (runtime/schedule/policy/branches.c).
+// it has seldom left, and walks on at random (runtime/choosers/policy/branches.c).
 //
 // A bug that takes many switches in a short stretch of code is then reached a switch at a time.
 #include "common/format/hash.h"

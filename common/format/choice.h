@@ -1,0 +1,20 @@
+// common/format/choice.h: one choice of a run, other than a hand-over (struct decision).
+#pragma once
+
+#include <stdint.h>
+
+enum choice_kind {
+#define CHOICE(id, name, rarity) CHOICE_##id,
+#include "common/format/choices.def"
+#undef CHOICE
+    CHOICE_KIND_COUNT,
+};
+
+// A replay takes `value` if it is among the options at that place, and otherwise what the plan's
+// seed gives. So choices stay valid while a witness's decisions are removed.
+struct choice {
+    uint64_t place; // Hashes the thread, its point and the visit; or names a choice of the run.
+    uint64_t value;
+    uint32_t kind; // enum choice_kind
+    uint32_t unused;
+};

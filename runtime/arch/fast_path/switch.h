@@ -1,0 +1,12 @@
+// runtime/arch/fast_path/switch.h: switches between threads in user space.
+#pragma once
+
+#include <stdbool.h>
+
+bool switch_is_possible(void);
+
+// Saves the caller's registers and thread pointer on its stack, and goes on in the context `next`.
+void context_switch(void **saved, void *next);
+
+// A context that begins by jumping to `code`, with the stack pointer at `stack`.
+void *context_make(void *stack, const void *code, void *thread_pointer);

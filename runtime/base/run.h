@@ -1,0 +1,21 @@
+// runtime/base/run.h: what every layer may know of the run that this process is part of.
+#pragma once
+
+#include <stdbool.h>
+
+#include "common/format/channel.h"
+
+// entry/process.c fills it in. The plan's seed is not here, since only choosers may see that.
+extern struct this_run {
+    struct channel *channel; // NULL when the program was not started by conzz.
+    // Copies from the plan, which a wild write into the channel cannot reach.
+    uint64_t max_stall_ns, memory_limit;
+    uint32_t flags, cpus;
+    bool is_active;                // An instrumented module has loaded, and threads are scheduled.
+    bool has_sanitizer;            // AddressSanitizer owns the heap and wraps our interposers.
+    bool checks_all, logs_choices; // As CONZZ_DEBUG asks.
+} this_run;
+
+extern char run_program_path[];
+
+static inline bool plan_has(enum plan_flag flag) { return this_run.flags & flag; }

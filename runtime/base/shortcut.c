@@ -1,0 +1,3 @@
+#include "runtime/base/shortcut.h"
+
+struct shortcut shortcut;

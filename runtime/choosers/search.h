@@ -1,0 +1,15 @@
+// runtime/choosers/search.h: the chooser of a run that follows a plan.
+//
+// Breakpoints speak first, then fairness, then the plan's policy.
+#pragma once
+
+#include "runtime/core/task.h"
+
+// Becomes the chooser, with the present `steering`.
+void search_begin(void);
+
+// Goes back to the start of its random numbers, and favours nobody.
+void search_reset(void);
+
+// `first` runs whenever it can for `lead` choices, and then `second` for `follow`.
+void search_favour(struct task *first, uint16_t lead, struct task *second, uint16_t follow);

@@ -1,0 +1,64 @@
+#include "runtime/core/choice_log.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/base/text.h"
+#include "runtime/core/scheduler.h"
+#include "runtime/program/context.h"
+
+enum { LINE_BYTES = 512 };
+
+static void add_number(struct text *text, const char *before, uint64_t number) {
+    text_add(text, before);
+    text_add_number(text, number);
+}
+
+static struct text begin_line(char bytes[LINE_BYTES]) {
+    struct text text = text_in(bytes, LINE_BYTES - 1);
+    add_number(&text, "conzz: step ", scheduler.steps);
+    return text;
+}
+
+static void end_line(const char *bytes, struct text *text) {
+    *text->next++ = '\n';
+    RAW_SYSCALL(SYS_write, STDERR_FILENO, bytes, text->next - bytes);
+}
+
+void choice_log_handover(const struct task *self, const struct task *next,
+                         const struct decision *decision) {
+    char bytes[LINE_BYTES];
+    struct text text = begin_line(bytes);
+    uint32_t position = self->intent.point->position;
+    add_number(&text, ": T", self->number);
+    add_number(&text, " to T", next->number);
+    if (*position_file(position)) {
+        text_add(&text, " at ");
+        text_add(&text, basename(position_file(position)));
+        add_number(&text, ":", position_user_frame(position).frame->line);
+    }
+    add_number(&text, ", visit ", decision->visit);
+    if (decision->clock_ns)
+        add_number(&text, ", clock ", decision->clock_ns);
+    text_add(&text, decision->flags & DECISION_FORCED ? ", forced" : "");
+    text_add(&text, decision->flags & DECISION_SPURIOUS ? ", spurious" : "");
+    text_add(&text, decision->flags & DECISION_TIMED_OUT ? ", timed out" : "");
+    end_line(bytes, &text);
+}
+
+void choice_log_value(const struct choice *choice, unsigned option_count) {
+    static const char *const names[] = {
+#define CHOICE(id, name, rarity) [CHOICE_##id] = (name),
+#include "common/format/choices.def"
+#undef CHOICE
+    };
+    char bytes[LINE_BYTES];
+    struct text text = begin_line(bytes);
+    const struct task *task = task_by_key(choice->value);
+    text_add(&text, ": ");
+    text_add(&text, names[choice->kind]);
+    add_number(&text, task ? " T" : " ", task ? task->number : choice->value);
+    add_number(&text, ", one of ", option_count);
+    end_line(bytes, &text);
+}

@@ -1,0 +1,40 @@
+#include "runtime/core/handover.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/base/shortcut.h"
+#include "runtime/core/clock.h"
+
+void handover_give(struct task *next) {
+    if (shortcut_is_in_place()) {
+        shortcut.give_turn(next->carrier.tid);
+        return;
+    }
+    atomic_store_explicit(&next->carrier.baton, 1, memory_order_release);
+    RAW_SYSCALL(SYS_futex, &next->carrier.baton, FUTEX_WAKE_PRIVATE, 1);
+}
+
+bool handover_await(struct task *self, uint64_t timeout_ns) {
+    if (shortcut_is_in_place()) {
+        shortcut.await_turn();
+        return true;
+    }
+    struct timespec timeout = clock_span(timeout_ns);
+    while (!atomic_load_explicit(&self->carrier.baton, memory_order_acquire))
+        if (RAW_SYSCALL(SYS_futex, &self->carrier.baton, FUTEX_WAIT_PRIVATE, 0, &timeout) ==
+            -ETIMEDOUT)
+            return false;
+    atomic_store_explicit(&self->carrier.baton, 0, memory_order_relaxed);
+    return true;
+}
+
+// From Linux 6.17 a process has a table of futexes that is sized by its cores. Older ones refuse.
+void handover_expect_threads(unsigned count) {
+    enum { PRCTL_FUTEX_HASH = 78, SET_SLOTS = 1 };
+    static bool has_asked;
+    if (!has_asked && !shortcut_is_in_place())
+        RAW_SYSCALL(SYS_prctl, PRCTL_FUTEX_HASH, SET_SLOTS, count);
+    has_asked = true;
+}

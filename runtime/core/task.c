@@ -1,0 +1,150 @@
+#include "runtime/core/task.h"
+
+#include "common/format/hash.h"
+#include "runtime/base/raw_syscall.h"
+#include "runtime/core/events.h"
+#include "runtime/core/handover.h"
+#include "runtime/log/check.h"
+#include "runtime/log/stop.h"
+#include "runtime/log/trace_writer.h"
+#include "runtime/memory/arena.h"
+#include "runtime/program/context.h"
+#include "runtime/program/marks.h"
+
+// Each is a kernel thread with a stack, and a run of this many already takes a second.
+enum { MOST_LIVE_THREADS = 8192 };
+
+_Static_assert(sizeof(struct task) <= 1024, "the arena would round it up to twice that");
+
+THREAD_LOCAL struct task *task_self;
+
+struct tasks tasks;
+
+static struct {
+    struct table by_key;
+    struct table by_handle; // The newest to have each. It may lack the first thread.
+} known;
+
+void task_list_append(struct task_list *list, struct task *task) {
+    list->items = arena_grow(list->items, sizeof(void *), &list->capacity, list->count + 1);
+    list->items[list->count++] = task;
+}
+
+static void announce(struct task *task) {
+    tasks.unjoined++;
+    task->live_index = tasks.live.count;
+    task_list_append(&tasks.live, task);
+    table_slot(&known.by_key, task->key)->pointer = task;
+    if (task->carrier.handle)
+        table_slot(&known.by_handle, task->carrier.handle)->pointer = task;
+    struct trace_thread record = {
+        .key = task->key, .parent = task->parent ? task->parent->key : 0, .kind = task->kind};
+    trace_write(TRACE_THREAD, &record, sizeof record);
+}
+
+void task_register(struct task *task, struct task *parent, uint64_t kind) {
+    if (tasks.live.count >= MOST_LIVE_THREADS)
+        run_refuse("the program has more than 8192 threads at once\n"
+                   "  fuzz it with fewer: concurrency bugs rarely need more than a few");
+    if (tasks.live.count == 2 * CROWD_TASKS)
+        handover_expect_threads(MOST_LIVE_THREADS);
+    if (tasks.all.count)
+        event_set_up_ends();
+    task->parent = parent;
+    task->kind = kind;
+    task->number = tasks.all.count;
+    if (parent)
+        task->key = hash_roll(parent->key, parent->children++);
+    else
+        task->key = task->number ? hash_roll(tasks.all.items[0]->key, ~task->number) : kind;
+    task_list_append(&tasks.all, task);
+    announce(task);
+    event_created(parent, task);
+}
+
+void task_retire(struct task *task) {
+    CHECK(tasks.live.items[task->live_index] == task);
+    struct task *last = tasks.live.items[--tasks.live.count];
+    last->live_index = task->live_index;
+    tasks.live.items[last->live_index] = last;
+}
+
+void tasks_forked(struct task *self, uint64_t key) {
+    for (unsigned i = 0; i < tasks.all.count; i++) {
+        struct task *task = tasks.all.items[i];
+        if (task == self)
+            continue;
+        task->state = TASK_ENDED;
+        task->carrier.is_reaped = true;
+        task->wait = NULL;
+    }
+    tasks.live.count = tasks.unjoined = 0;
+    table_clear(&known.by_key);
+    self->key = key;
+    self->carrier.tid = (int)RAW_SYSCALL(SYS_gettid);
+    announce(self);
+}
+
+static void arm(struct point *point, const struct context *context) {
+    unsigned marks = marks_of_site(point->site);
+    point->has_breakpoint =
+        point->position == context->base ? context->has_breakpoint : marks & SITE_BREAKPOINT;
+    point->is_promoted = marks & SITE_PROMOTED;
+}
+
+void task_rearm(struct task *task) {
+    for (uint32_t i = 0; task->points.slots && i <= task->points.mask; i++) {
+        struct point *point = task->points.slots[i].pointer;
+        if (point)
+            arm(point, context_of(point->position));
+    }
+}
+
+void task_forget_entries(const struct task *task) {
+    for (uint32_t i = 0; task->points.slots && i <= task->points.mask; i++) {
+        struct point *point = task->points.slots[i].pointer;
+        if (point && point->position && point->position == context_of(point->position)->base)
+            point->visits = 0;
+    }
+}
+
+static struct point *new_point(struct task *task, uint32_t position) {
+    const struct context *context = context_of(position);
+    struct point *point = arena_allocate(sizeof *point);
+    point->position = position;
+    point->site = position_site_key(position);
+    point->context = context->key;
+    point->key = hash_roll(point->context, point->site);
+    arm(point, context);
+    table_slot(&task->points, (uint64_t)position + 1)->pointer = point;
+    return point;
+}
+
+OUT_OF_LINE struct point *task_find_point(struct task *task, uint32_t position) {
+    const struct table_slot *slot = table_find(&task->points, (uint64_t)position + 1);
+    return *task_near_point(task, position) = slot ? slot->pointer : new_point(task, position);
+}
+
+struct task *task_by_handle(pthread_t handle) {
+    const struct table_slot *slot = table_find(&known.by_handle, handle);
+    if (slot && !((struct task *)slot->pointer)->carrier.is_reaped)
+        return slot->pointer;
+    for (unsigned i = tasks.all.count; i--;) {
+        struct task *task = tasks.all.items[i];
+        if (!task->carrier.is_reaped && pthread_equal(task->carrier.handle, handle))
+            return task;
+    }
+    return NULL;
+}
+
+struct task *task_by_tid(int tid) {
+    for (unsigned i = 0; i < tasks.live.count; i++)
+        if (tasks.live.items[i]->carrier.tid == tid)
+            return tasks.live.items[i];
+    return NULL;
+}
+
+struct task *task_by_key(uint64_t key) {
+    const struct table_slot *slot = key ? table_find(&known.by_key, key) : NULL;
+    return slot ? slot->pointer : NULL;
+}

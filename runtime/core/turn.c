@@ -1,0 +1,32 @@
+#include "runtime/core/turn.h"
+
+#include "runtime/base/run.h"
+#include "runtime/core/events.h"
+#include "runtime/core/scheduler.h"
+#include "runtime/core/watchdog.h"
+#include "runtime/program/real.h"
+
+OUT_OF_LINE struct task *runtime_enter_slowly(void) {
+    struct task *self = task_self;
+    if (!self)
+        return this_run.is_active ? carrier_adopt() : NULL;
+    if (!watchdog_keep_turn(self))
+        scheduler_rejoin(self);
+    return self;
+}
+
+void task_exit_cancelled(struct task *self) {
+    self->cancel_disabled = true; // Clean-up handlers may pass cancellation points.
+    self->wait = NULL;
+    runtime_leave_quietly(self);
+    REAL(pthread_exit)(PTHREAD_CANCELED);
+    __builtin_unreachable();
+}
+
+void task_act_on_pending(struct task *self) {
+    if (self->pending & PENDING_SIGNAL)
+        event_signal_is_pending(self);
+    self->pending &= ~(uint32_t)PENDING_CANCEL;
+    if (self->cancel_asynchronous && task_is_cancelled(self))
+        task_exit_cancelled(self);
+}

@@ -1,0 +1,132 @@
+#include "runtime/core/wait.h"
+
+#include <errno.h>
+
+#include "runtime/base/run.h"
+#include "runtime/core/choose.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/events.h"
+#include "runtime/core/polling.h"
+#include "runtime/core/queue.h"
+#include "runtime/core/scheduler.h"
+#include "runtime/core/turn.h"
+
+static struct point *intend(struct task *self, const char *call, enum operation operation,
+                            const void *object) {
+    return scheduler_intend(self, __conzz_thread.position, call, operation, (uintptr_t)object);
+}
+
+// A switch just before one of these nearly always equals a switch at the next point.
+static enum offer offer_before(enum operation operation) {
+    if (operation != OP_UNLOCK && operation != OP_CREATE)
+        return OFFER_TURN;
+    return plan_has(PLAN_PREEMPT_RELEASE) ? OFFER_TURN : OFFER_NONE;
+}
+
+void wait_point(struct task *self, const char *call, enum operation operation, const void *object) {
+    intend(self, call, operation, object);
+    scheduler_offer(self, offer_before(operation));
+    event_touches(self, object);
+    scheduler_perform(self);
+}
+
+void wait_point_by_name(struct task *self, const char *call, enum operation operation,
+                        const void *address) {
+    intend(self, call, operation, address);
+    scheduler_offer(self, offer_before(operation));
+    scheduler_perform(self);
+}
+
+void wait_yield(struct task *self, const char *call) {
+    struct point *point = intend(self, call, OP_NONE, NULL);
+    scheduler_offer(self, polling_observe_yield(self, point) ? OFFER_YIELD : OFFER_TURN);
+}
+
+void wait_note_failure(struct task *self, const void *object) {
+    struct point *point = intend(self, self->intent.call, OP_NONE, NULL);
+    if (polling_observe(self, point, (uintptr_t)object))
+        scheduler_offer(self, OFFER_YIELD);
+}
+
+// Returns the error that ends the wait, or 0 if it goes on.
+static int act_on_pending(struct task *self, struct wait *wait) {
+    if (UNLIKELY(wait_may_be_passed_over(wait)) && (self->pending || self->cancel_requested))
+        queue_wake_some(wait->object); // It may leave without using its wake.
+    if (UNLIKELY(self->pending & PENDING_SIGNAL)) {
+        // The handler may wait, or jump out.
+        struct intent intent = self->intent;
+        self->wait = NULL;
+        enum signal_effect effect = event_signal_is_pending(self);
+        self->wait = wait;
+        self->intent = intent;
+        self->visit = intent.point->visits++;
+        self->ordinal = 0;
+        if (effect != SIGNAL_NONE_RAN && (wait->flags & WAIT_NEVER_RESTARTS))
+            return EINTR;
+        if (effect == SIGNAL_INTERRUPTS && (wait->flags & WAIT_INTERRUPTIBLE))
+            return EINTR;
+    }
+    if (LIKELY(!self->cancel_requested))
+        return 0;
+    self->pending &= ~(uint32_t)PENDING_CANCEL;
+    if (!task_is_cancelled(self) ||
+        !((wait->flags & WAIT_CANCELLABLE) || self->cancel_asynchronous))
+        return 0;
+    if (wait->flags & WAIT_REPORTS_CANCEL)
+        return ECANCELED;
+    task_exit_cancelled(self);
+}
+
+static OUT_OF_LINE int await_success(struct task *self, struct wait *wait) {
+    for (;;) {
+        int error = act_on_pending(self, wait);
+        if (error)
+            return error;
+        if (wait->timed_out && (wait->flags & WAIT_OUTSIDE))
+            return ETIMEDOUT;
+        if (LIKELY(!(wait->flags & WAIT_OUTSIDE)) || !choose_is_due(self)) {
+            if (wait->attempt && wait->attempt(wait->state))
+                return 0;
+            if (wait->woke_spuriously)
+                return EAGAIN;
+            if (wait->deadline_ns <= virtual_clock.now_ns)
+                return ETIMEDOUT;
+        }
+        if (!self->pending) {
+            int saved_errno = errno;
+            scheduler_block(self);
+            errno = saved_errno;
+            if (!(wait->flags & WAIT_OUTLIVES_OBJECT))
+                event_touches(self, wait->object);
+        }
+    }
+}
+
+bool wait_begin(struct task *self, struct wait *wait, bool will_block) {
+    wait->woke_spuriously = wait->timed_out = false;
+    self->wait = wait;
+    if (wait->flags & WAIT_NO_POINT) {
+        self->intent.size = 0;
+        self->intent.call = wait->call;
+        self->intent.operation = wait->operation;
+        self->intent.object = (uintptr_t)wait->object;
+    } else {
+        intend(self, wait->call, wait->operation, wait->object);
+        // A thread that is about to block gives up the turn anyway.
+        scheduler_offer(self, will_block ? OFFER_NONE : OFFER_TURN);
+        event_touches(self, wait->object);
+    }
+    return !self->pending && !self->cancel_requested && !(wait->flags & WAIT_OUTSIDE);
+}
+
+int wait_end(struct task *self, struct wait *wait, bool is_done) {
+    int error = LIKELY(is_done) ? 0 : await_success(self, wait);
+    self->wait = NULL;
+    scheduler_perform(self);
+    return error;
+}
+
+int wait_for(struct task *self, struct wait *wait) {
+    wait_begin(self, wait, !(wait->flags & WAIT_NO_POINT) && wait->blocker && wait->blocker(wait));
+    return wait_end(self, wait, false);
+}

@@ -1,0 +1,142 @@
+// Who hears each of the scheduler's events.
+#include "runtime/core/events.h"
+
+#include "runtime/base/run.h"
+#include "runtime/choosers/choosers.h"
+#include "runtime/choosers/policy/policy.h"
+#include "runtime/choosers/replay.h"
+#include "runtime/choosers/search.h"
+#include "runtime/core/choose.h"
+#include "runtime/core/polling.h"
+#include "runtime/core/progress.h"
+#include "runtime/core/queue.h"
+#include "runtime/core/timer.h"
+#include "runtime/entry/process.h"
+#include "runtime/models/libc/mapping.h"
+#include "runtime/models/libc/peers.h"
+#include "runtime/models/signal/signal.h"
+#include "runtime/models/sync/sleepers.h"
+#include "runtime/observers/bugs/access.h"
+#include "runtime/observers/bugs/bug.h"
+#include "runtime/observers/bugs/deadlock.h"
+#include "runtime/observers/bugs/heap_errors.h"
+#include "runtime/observers/coverage/operations.h"
+#include "runtime/observers/coverage/pairs.h"
+#include "runtime/observers/races/race.h"
+#include "runtime/observers/races/recent.h"
+#include "runtime/observers/races/segment.h"
+#include "runtime/observers/races/shadow.h"
+#include "runtime/observers/races/sync.h"
+#include "runtime/observers/races/watch.h"
+#include "runtime/program/context.h"
+
+// A forked child keeps all that is not listed here: its parent's memory, code, clock, breakpoints,
+// descriptors and access history.
+void event_forked(struct task *self, uint32_t ordinal) {
+    uint64_t key = process_forked(self, ordinal);
+    // core/
+    tasks_forked(self, key);
+    polling_reset();
+    queue_forked(self);
+    progress_end_watch();
+    timers_forked();
+    choices.handovers = 0;
+    // choosers/
+    search_reset();
+    replay_forked();
+    // observers/
+    pairs_forked();
+    watch_reset();
+    // models/
+    peers_forked();
+    signals_forked(self);
+    sleepers_forked();
+}
+
+// Whatever is not listed here is the set-up's, and the same under every plan.
+void event_new_plan(struct task *self) {
+    process_take_plan();
+    // program/
+    module_rearm();
+    contexts_rearm();
+    // core/
+    task_rearm(self);
+    self->carrier.hooks->slice++; // Its cached contexts are the set-up's.
+    // observers/
+    sync_spawn(NULL, self);
+}
+
+void event_set_up_ends(void) {
+    static bool has_ended;
+    if (has_ended)
+        return;
+    has_ended = true;
+    struct task *first = tasks.all.items[0];
+    task_forget_entries(first);
+    choosers_end_set_up(first);
+    polling_reset();
+    polling_choose_patience();
+    race_vary_sample(steering.seed);
+}
+
+void event_created(struct task *parent, struct task *child) {
+    sync_spawn(parent, child);
+    signals_inherit(child, parent);
+}
+
+void event_started(struct task *self) { signals_bind(self); }
+void event_ending(struct task *self) { sync_end(self); }
+
+void event_slice_begins(struct task *self) {
+    recent_forget();
+    segment_begin_quantum(self);
+}
+
+void event_quantum_begins(struct task *self) { segment_begin_quantum(self); }
+
+void event_handed_over(const struct task *self, const struct task *next, unsigned decision_flags) {
+    if (plan_has(PLAN_DESCRIBE) && next != self)
+        bug_describe_step(self, self->intent.call, self->intent.point->position, next,
+                          decision_flags);
+}
+
+void event_parked(struct task *self) {
+    sync_around_switch(self);
+    pairs_stand(self, self->intent.point->position);
+    watch_add(self);
+}
+
+void event_resumed(struct task *self) {
+    pairs_resume(self);
+    watch_remove(self);
+    sync_around_switch(self);
+}
+
+void event_blocked(struct task *self) { deadlock_check_cycle(self); }
+void event_ran_unseen(struct task *task) { sync_unseen(task); }
+void event_touches(struct task *self, const void *object) { heap_errors_check(self, object); }
+void event_performed(const struct task *self) { operations_note(self); }
+
+void event_frees(struct task *self, uintptr_t block, size_t size) {
+    if (plan_has(PLAN_CHECK))
+        shadow_free(&(struct access){.task = self,
+                                     .address = block,
+                                     .size = size,
+                                     .position = __conzz_thread.position & POSITION_MASK,
+                                     .is_write = true,
+                                     .is_free = true});
+}
+
+void event_block_reused(uintptr_t block, size_t size) { shadow_reset(block, size); }
+
+void event_time_passes(void) { deadlock_check_suspect(); }
+void event_standstill(void) { deadlock_report_standstill(); }
+void event_livelock(void) { deadlock_report_livelock(); }
+void event_exiting(void) { deadlock_check_at_exit(); }
+void event_process_ends(void) { process_finish(); }
+void event_exec_failed(void) { process_go_on(); }
+
+void event_alerted(void) { signals_collect(); }
+enum signal_effect event_signal_is_pending(struct task *self) { return signals_deliver(self); }
+bool event_may_get_signal(void) { return signals_expected(); }
+bool event_may_get_write(void) { return mapping_any_is_shared() && peers_exist(); }

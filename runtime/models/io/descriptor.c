@@ -1,0 +1,245 @@
+#include "runtime/models/io/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <linux/major.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/base/run.h"
+#include "runtime/memory/arena.h"
+#include "runtime/models/io/file_lock.h"
+#include "runtime/models/libc/peers.h"
+#include "runtime/observers/races/sync.h"
+#include "runtime/observers/races/vector_clock.h"
+
+enum { RANDOM_MINOR = 8, URANDOM_MINOR = 9 };
+
+static struct {
+    struct descriptor *items;
+    unsigned capacity;
+    uint32_t generation; // Of private conduits; sharing starts a new one.
+    bool has_listener;
+} descriptors = {.generation = 1};
+
+static struct descriptor *slot_of(int fd) {
+    if ((unsigned)fd >= descriptors.capacity)
+        descriptors.items = arena_grow(descriptors.items, sizeof *descriptors.items,
+                                       &descriptors.capacity, (unsigned)fd + 1);
+    return &descriptors.items[fd];
+}
+
+static void forget(int fd) {
+    struct conduit *conduit = descriptors.items[fd].conduit;
+    descriptors.items[fd] = (struct descriptor){0};
+    if (!conduit)
+        return;
+    for (int end = 0; end < 2; end++)
+        if (conduit->ends[end] == fd)
+            conduit->ends[end] = -1;
+    if (--conduit->references == 0 && conduit->closed)
+        conduit->closed(conduit);
+}
+
+struct conduit *descriptor_opened(int fd, enum descriptor_kind kind, struct conduit *conduit) {
+    struct descriptor *slot = slot_of(fd);
+    if (!conduit && kind >= DESCRIPTOR_SOCKET) {
+        conduit = arena_allocate(sizeof *conduit);
+        conduit->ends[0] = conduit->ends[1] = -1;
+    }
+    if (conduit)
+        conduit->references++;
+    forget(fd);
+    *slot = (struct descriptor){kind, conduit};
+    return conduit;
+}
+
+static enum descriptor_kind kind_of(int fd, const struct stat *status) {
+    // Where the run's output goes must not change its schedule.
+    if ((fd == STDOUT_FILENO || fd == STDERR_FILENO) && !S_ISSOCK(status->st_mode))
+        return DESCRIPTOR_FILE;
+    switch (status->st_mode & S_IFMT) {
+    case S_IFREG:
+        // Newer kernels show eventfds and their like as empty files on no device.
+        return major(status->st_dev) == 0 && status->st_size == 0 &&
+                       RAW_SYSCALL(SYS_pread64, fd, NULL, 0, 0) == -ESPIPE
+                   ? DESCRIPTOR_OTHER
+                   : DESCRIPTOR_FILE;
+    case S_IFDIR:
+    case S_IFBLK:
+        return DESCRIPTOR_FILE;
+    case S_IFSOCK:
+        return DESCRIPTOR_SOCKET;
+    case S_IFIFO:
+        return DESCRIPTOR_PIPE;
+    case S_IFCHR:
+        if (major(status->st_rdev) != MEM_MAJOR)
+            return DESCRIPTOR_OTHER;
+        return minor(status->st_rdev) == RANDOM_MINOR || minor(status->st_rdev) == URANDOM_MINOR
+                   ? DESCRIPTOR_RANDOM
+                   : DESCRIPTOR_FILE;
+    default:
+        return DESCRIPTOR_OTHER;
+    }
+}
+
+struct descriptor descriptor_get(int fd) {
+    if ((unsigned)fd < descriptors.capacity && descriptors.items[fd].kind != DESCRIPTOR_UNKNOWN)
+        return descriptors.items[fd];
+    struct stat status = {0};
+    if (RAW_SYSCALL(SYS_fstat, fd, &status) != 0)
+        return (struct descriptor){0};
+    descriptor_opened(fd, kind_of(fd, &status), NULL);
+    return descriptors.items[fd];
+}
+
+void descriptor_duplicated(int from, int to) {
+    struct descriptor original = descriptor_get(from);
+    descriptor_opened(to, original.kind, original.conduit);
+}
+
+void descriptor_before_close(struct task *self, const char *call, int fd) {
+    const struct conduit *conduit =
+        (unsigned)fd < descriptors.capacity ? descriptors.items[fd].conduit : NULL;
+    if (!conduit)
+        return;
+    wait_point(self, call, OP_SIGNAL, conduit);
+    conduit_release(self, conduit);
+}
+
+void descriptors_closed(unsigned first, unsigned last) {
+    bool concerns_others = false;
+    for (unsigned fd = first; fd <= last && fd < descriptors.capacity; fd++) {
+        concerns_others |= descriptors.items[fd].conduit != NULL;
+        forget((int)fd);
+    }
+    file_locks_wake();
+    if (concerns_others)
+        wait_poll();
+}
+
+int conduit_descriptor(const struct conduit *conduit) {
+    for (unsigned fd = 0; fd < descriptors.capacity; fd++)
+        if (descriptors.items[fd].conduit == conduit)
+            return (int)fd;
+    return -1;
+}
+
+void conduit_make_private(struct conduit *conduit) {
+    conduit->private_since = descriptors.generation;
+}
+
+void descriptors_reconsider(void) {
+    for (unsigned i = 0; i < tasks.live.count; i++) {
+        struct task *task = tasks.live.items[i];
+        if (task->state == TASK_BLOCKED && task->wait && task->wait->descriptor_count)
+            wait_wake_task(task);
+    }
+}
+
+void descriptors_share(void) {
+    descriptors.generation++;
+    descriptors_reconsider();
+}
+
+bool descriptor_is_ready(int fd, short events) {
+    return RAW_SYSCALL(SYS_ppoll, (&(struct pollfd){.fd = fd, .events = events}), 1,
+                       &(struct timespec){0}) > 0;
+}
+
+bool descriptor_is_nonblocking(int fd) { return RAW_SYSCALL(SYS_fcntl, fd, F_GETFL) & O_NONBLOCK; }
+
+void conduit_release(struct task *self, const struct conduit *conduit) {
+    if (conduit)
+        sync_release(self, conduit, EDGE_HAPPENS);
+    sync_release(self, &descriptors.items, EDGE_HAPPENS);
+}
+
+void conduit_acquire(struct task *self, const struct conduit *conduit) {
+    bool is_known = conduit && conduit->private_since;
+    sync_acquire(self, is_known ? (const void *)conduit : &descriptors.items, EDGE_HAPPENS);
+}
+
+// The kernel allows no cycle of epoll sets, and nests them only five deep.
+static bool conduit_is_outside(const struct conduit *conduit, unsigned depth) {
+    if (!conduit)
+        return false;
+    if (conduit->private_since != descriptors.generation || depth > 5)
+        return true;
+    const struct table *members = &conduit->members;
+    for (uint32_t i = 0; members->slots && i <= members->mask; i++) {
+        const struct table_slot *member = &members->slots[i];
+        if (member->key && member->pointer &&
+            conduit_is_outside(descriptor_get((int)member->key - 1).conduit, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+// A relative can make even a private pipe ready, through a signal handler.
+static bool is_outside(const struct wait *wait) {
+    for (nfds_t i = 0; i < wait->descriptor_count; i++) {
+        int fd = wait->descriptors[i].fd;
+        if (fd < 0)
+            continue;
+        struct descriptor descriptor = descriptor_get(fd);
+        if (descriptor.kind == DESCRIPTOR_FILE || conduit_is_outside(descriptor.conduit, 0))
+            return true;
+    }
+    return peers_are_related();
+}
+
+void descriptors_note_listener(void) { descriptors.has_listener = true; }
+
+static void invite_client(void) {
+    descriptors.has_listener = false;
+    if (!this_run.channel || !this_run.channel->has_client)
+        return;
+    atomic_store(&this_run.channel->state.listening, 1);
+    RAW_SYSCALL(SYS_futex, &this_run.channel->state.listening, FUTEX_WAKE, INT_MAX);
+}
+
+struct watch {
+    const struct wait *wait;
+    bool was_outside, must_restart;
+};
+
+static bool attempt_or_restart(void *state) {
+    struct watch *watch = state;
+    if (watch->wait->attempt(watch->wait->state))
+        return true;
+    watch->must_restart = is_outside(watch->wait) != watch->was_outside;
+    return watch->must_restart;
+}
+
+int descriptors_wait(struct task *self, struct wait *wait) {
+    if (descriptors.has_listener)
+        invite_client();
+    for (unsigned flags = WAIT_CANCELLABLE | WAIT_INTERRUPTIBLE;; flags |= WAIT_NO_POINT) {
+        struct watch watch = {.wait = wait, .was_outside = is_outside(wait)};
+        struct wait round = *wait;
+        round.attempt = attempt_or_restart;
+        round.state = &watch;
+        round.flags |= flags | (watch.was_outside ? WAIT_OUTSIDE : 0);
+        int error = wait_for(self, &round);
+        if (error || !watch.must_restart)
+            return error;
+    }
+}
+
+void descriptors_note_failure(struct task *self, const struct wait *wait) {
+    wait_note_failure(self, wait->object);
+    if (is_outside(wait))
+        peers_note_poll(self, wait->call);
+}
+
+long descriptor_result(long raw) {
+    if (raw >= 0)
+        return raw;
+    errno = (int)-raw;
+    return -1;
+}

@@ -1,0 +1,62 @@
+#include "runtime/models/libc/peers.h"
+
+#include <sys/wait.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/base/run.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/wait.h"
+
+enum { POLLS_PER_PAUSE = 16 };
+
+bool peers_is_forked_child;
+static bool had_children;
+static THREAD_LOCAL unsigned failed_polls;
+
+void peers_note_child(void) { had_children = true; }
+
+static bool has_children(void) {
+    siginfo_t info;
+    return had_children &&
+           RAW_SYSCALL(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+bool peers_are_related(void) { return peers_is_forked_child || has_children(); }
+
+// The parent of a run's first process is the fork server, which leads their process group. A
+// debugger starts the program in a group of its own.
+static bool was_started_by_script(void) {
+    return RAW_SYSCALL(SYS_getpgid, 0) !=
+           RAW_SYSCALL(plan_has(PLAN_DEBUGGED) ? SYS_getpid : SYS_getppid);
+}
+
+bool peers_exist(void) {
+    return peers_are_related() || (this_run.channel && this_run.channel->has_client) ||
+           was_started_by_script();
+}
+
+void peers_note_poll(struct task *self, const char *call) {
+    if (++failed_polls % POLLS_PER_PAUSE != 0)
+        return;
+    struct wait wait = {.call = call,
+                        .operation = OP_SLEEP,
+                        .is_ready = peers_never_ready,
+                        .deadline_ns = virtual_clock.now_ns + NS_PER_MILLISECOND,
+                        .flags = WAIT_OUTSIDE};
+    wait_for(self, &wait);
+}
+
+void peers_note_progress(void) { failed_polls = 0; }
+
+bool peers_pace_sleep(void) {
+    bool polled = failed_polls > 0;
+    failed_polls = 0;
+    return polled || peers_are_related();
+}
+
+bool peers_never_ready(__attribute__((unused)) void *unused) { return false; }
+
+void peers_forked(void) {
+    peers_is_forked_child = true;
+    had_children = false;
+}

@@ -1,0 +1,36 @@
+// runtime/models/libc/peers.h: whether other processes take part in what this one waits for.
+//
+// Virtual time must not skip past a peer that runs in real time, and a wait that a peer can end is
+// no deadlock.
+#pragma once
+
+#include "runtime/core/task.h"
+
+// This process is the child of a fork, and has not executed another program.
+extern bool peers_is_forked_child;
+
+// Call it before starting a child process.
+void peers_note_child(void);
+
+// Whether this process was forked or has unreaped children, and so may keep step with them by
+// sleeping.
+bool peers_are_related(void);
+
+// Whether a relative, a script or the executor could signal this process or share its objects.
+bool peers_exist(void);
+
+// The thread has looked at something outside and found it not ready. One that keeps looking is made
+// to wait in real time, so that it neither races through virtual time nor seems to be livelocked.
+void peers_note_poll(struct task *self, const char *call);
+
+// The calling thread has got somewhere, or has waited properly.
+void peers_note_progress(void);
+
+// Whether the calling thread's next sleep must take real time, because it waits for a peer.
+bool peers_pace_sleep(void);
+
+// A wait_attempt for a wait that nothing but time or a signal ends.
+bool peers_never_ready(void *unused);
+
+// In the child of a fork.
+void peers_forked(void);

@@ -1,0 +1,82 @@
+// syscall(): a number that we model goes to its model, and any other to the kernel.
+#include <sched.h>
+#include <stdarg.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "runtime/base/raw_syscall.h"
+#include "runtime/models/io/descriptor.h"
+#include "runtime/models/libc/interpose.h"
+#include "runtime/models/sync/futex.h"
+
+// Those whose libc function takes the kernel's arguments and reports through errno.
+// clang-format off
+#define FORWARDED(X)                                                                               \
+    X(long, read) X(long, write) X(long, readv) X(long, writev) X(long, recvfrom) X(long, sendto)  \
+    X(long, recvmsg) X(long, sendmsg) X(int, recvmmsg) X(int, sendmmsg) X(int, accept)             \
+    X(int, accept4) X(int, connect) X(int, close) X(int, close_range) X(int, dup) X(int, dup3)     \
+    X(int, pipe2) X(int, ppoll) X(int, epoll_create1) X(int, epoll_ctl) X(int, epoll_pwait)        \
+    X(int, epoll_pwait2) X(int, nanosleep) X(int, clock_gettime) X(int, gettimeofday)              \
+    X(int, sched_yield) X(int, sched_setaffinity) X(int, kill) X(int, tgkill) X(int, wait4)        \
+    X(long, getrandom) X(long, mmap) X(int, munmap) ARCH_OLD_CALLS(X)
+
+// clang-format on
+
+// Every argument travels in a register, so one type of call serves all.
+#define FORWARD(type, name)                                                                        \
+    case SYS_##name:                                                                               \
+        return ((type(*)(long, long, long, long, long, long))erase((void *)name))(                 \
+            a[0], a[1], a[2], a[3], a[4], a[5]);
+
+static void *erase(void *function) {
+    __asm__("" : "+r"(function));
+    return function;
+}
+
+static long dispatch(long number, const long a[6]) {
+    switch (number) {
+        FORWARDED(FORWARD)
+    case SYS_eventfd2:
+        return eventfd((unsigned)a[0], (int)a[1]);
+    case SYS_rt_sigprocmask:
+        return sigprocmask((int)a[0], (sigset_t *)a[1], (sigset_t *)a[2]);
+    case SYS_clock_nanosleep:
+        return descriptor_result(-clock_nanosleep(
+            (clockid_t)a[0], (int)a[1], (struct timespec *)a[2], (struct timespec *)a[3]));
+    case SYS_sched_getaffinity:
+        if (sched_getaffinity((pid_t)a[0], (size_t)a[1], (cpu_set_t *)a[2]) != 0)
+            return -1;
+        return a[1] < (long)sizeof(cpu_set_t) ? a[1] : (long)sizeof(cpu_set_t);
+    case SYS_io_uring_setup: // Its work would pass us by. Programs fall back to epoll.
+        return fail_with_errno(ENOSYS);
+    case SYS_futex: {
+        struct task *self = runtime_enter();
+        long result = futex_call(self, a);
+        runtime_leave(self);
+        return descriptor_result(result);
+    }
+    default:
+        return descriptor_result(raw_syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]));
+    }
+}
+
+EXPORT long syscall(long number, ...) {
+    long a[6];
+    va_list rest;
+    va_start(rest, number);
+    for (int i = 0; i < 6; i++)
+        a[i] = va_arg(rest, long);
+    va_end(rest);
+    struct task *self = runtime_enter();
+    if (!self)
+        return descriptor_result(raw_syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]));
+    runtime_leave_quietly(self);
+    return dispatch(number, a);
+}

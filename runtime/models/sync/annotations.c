@@ -1,0 +1,83 @@
+// ThreadSanitizer's annotations.
+#include "runtime/core/turn.h"
+#include "runtime/observers/races/excuses.h"
+#include "runtime/observers/races/sync.h"
+#include "runtime/observers/races/vector_clock.h"
+
+// Flags of the __tsan_mutex calls.
+enum {
+    READ_LOCK = 1 << 3,
+    TRY_LOCK_FAILED = 1 << 5,
+    RECURSIVE_LOCK = 1 << 6,
+    RECURSIVE_UNLOCK = 1 << 7
+};
+
+static unsigned times_held(const struct task *self, const void *lock) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < self->lock_count; i++)
+        count += self->locks[i].lock == lock;
+    return count;
+}
+
+static void locked(struct task *self, const void *lock, unsigned flags, int depth) {
+    excuses_ignore(self, -1);
+    if (flags & TRY_LOCK_FAILED)
+        return;
+    for (int left = flags & RECURSIVE_LOCK ? depth : 1; left > 0; left--)
+        sync_lock(self, lock, flags & READ_LOCK);
+}
+
+// Exports `function`, which runs `action` inside the runtime and is otherwise a no-op.
+#define ANNOTATION(function, parameters, action)                                                   \
+    EXPORT void function parameters {                                                              \
+        struct task *self = runtime_enter();                                                       \
+        if (!self)                                                                                 \
+            return;                                                                                \
+        action;                                                                                    \
+        runtime_leave_quietly(self);                                                               \
+    }
+
+#define UNUSED __attribute__((unused))
+#define PLACE UNUSED const char *file, UNUSED int line
+#define MUTEX UNUSED void *lock, UNUSED unsigned flags
+
+ANNOTATION(__tsan_acquire, (void *object), sync_acquire(self, object, EDGE_HAPPENS))
+ANNOTATION(__tsan_release, (void *object), sync_release(self, object, EDGE_HAPPENS))
+ANNOTATION(__tsan_ignore_thread_begin, (void), excuses_ignore(self, 1))
+ANNOTATION(__tsan_ignore_thread_end, (void), excuses_ignore(self, -1))
+
+// What a lock does inside itself is not checked.
+ANNOTATION(__tsan_mutex_create, (MUTEX), sync_forget(lock))
+ANNOTATION(__tsan_mutex_pre_lock, (MUTEX), excuses_ignore(self, 1))
+ANNOTATION(__tsan_mutex_post_lock, (MUTEX, int depth), locked(self, lock, flags, depth))
+ANNOTATION(__tsan_mutex_post_unlock, (MUTEX), excuses_ignore(self, -1))
+ANNOTATION(__tsan_mutex_pre_signal, (MUTEX), excuses_ignore(self, 1))
+ANNOTATION(__tsan_mutex_post_signal, (MUTEX), excuses_ignore(self, -1))
+ANNOTATION(__tsan_mutex_pre_divert, (MUTEX), excuses_ignore(self, -1))
+ANNOTATION(__tsan_mutex_post_divert, (MUTEX), excuses_ignore(self, 1))
+
+// Returns how many levels of a recursive lock it gave up.
+EXPORT int __tsan_mutex_pre_unlock(void *lock, unsigned flags) {
+    struct task *self = runtime_enter();
+    if (!self)
+        return 0;
+    unsigned depth = flags & RECURSIVE_UNLOCK ? times_held(self, lock) : 1;
+    for (unsigned i = 0; i < depth; i++)
+        sync_unlock(self, lock);
+    excuses_ignore(self, 1);
+    runtime_leave_quietly(self);
+    return (int)depth;
+}
+
+ANNOTATION(AnnotateHappensBefore, (PLACE, void *object), sync_release(self, object, EDGE_HAPPENS))
+ANNOTATION(AnnotateHappensAfter, (PLACE, void *object), sync_acquire(self, object, EDGE_HAPPENS))
+ANNOTATION(AnnotateRWLockCreate, (PLACE, void *lock), sync_forget(lock))
+ANNOTATION(AnnotateRWLockAcquired, (PLACE, void *lock, long writes), sync_lock(self, lock, !writes))
+ANNOTATION(AnnotateRWLockReleased, (PLACE, void *lock), sync_unlock(self, lock))
+ANNOTATION(AnnotateBenignRace, (PLACE, void *address), excuses_add_benign(address, 1))
+ANNOTATION(AnnotateBenignRaceSized, (PLACE, void *address, size_t size),
+           excuses_add_benign(address, size))
+ANNOTATION(AnnotateIgnoreReadsBegin, (PLACE), excuses_ignore(self, 1))
+ANNOTATION(AnnotateIgnoreReadsEnd, (PLACE), excuses_ignore(self, -1))
+ANNOTATION(AnnotateIgnoreWritesBegin, (PLACE), excuses_ignore(self, 1))
+ANNOTATION(AnnotateIgnoreWritesEnd, (PLACE), excuses_ignore(self, -1))

@@ -1,0 +1,151 @@
+// Condition variables. The waiters are the threads parked on one, so libc's state is never used.
+#include <limits.h>
+
+#include "runtime/core/choose.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/queue.h"
+#include "runtime/core/wait.h"
+#include "runtime/log/limit.h"
+#include "runtime/models/libc/interpose.h"
+#include "runtime/models/libc/mapping.h"
+#include "runtime/models/libc/peers.h"
+#include "runtime/models/sync/mutex.h"
+#include "runtime/observers/bugs/heap_errors.h"
+#include "runtime/observers/races/sync.h"
+#include "runtime/observers/races/vector_clock.h"
+
+// Bits of glibc's __wrefs, where pthread_cond_init keeps the attributes.
+enum { COND_PROCESS_SHARED = 1, COND_MONOTONIC = 2 };
+
+// The flag alone may be the poison of a freed block, on which libc would wait for ever.
+static bool is_process_shared(const pthread_cond_t *cond) {
+    return (cond->__data.__wrefs & COND_PROCESS_SHARED) && mapping_is_shared(cond);
+}
+
+static bool is_signalled(void *flag) { return *(bool *)flag; }
+
+static bool is_waiting(const struct task *task) {
+    return task->wait->attempt == is_signalled && !*(bool *)task->wait->state;
+}
+
+// Walks the waiters that have not been signalled, from `task` = NULL.
+static struct task *next_waiter(const pthread_cond_t *cond, struct task *task) {
+    do
+        task = queue_next_parked(cond, task);
+    while (task && !is_waiting(task));
+    return task;
+}
+
+static void wake(struct task *task) {
+    *(bool *)task->wait->state = true;
+    wait_wake_task(task);
+    queue_unpark(task); // Or each later signal would look at it again.
+}
+
+// POSIX lets a signal wake any waiter. In a run that has spent long on crowds, the oldest stands
+// for all but the newest few.
+static void wake_one(const struct task *self, const pthread_cond_t *cond) {
+    static uint64_t looks;
+    unsigned most = looks < CROWD_FREE_LOOKS ? UINT_MAX : CROWD_TASKS;
+    struct options *waiters = options_begin();
+    struct task *task = NULL;
+    while (waiters->count <= most && (task = next_waiter(cond, task)))
+        options_add(waiters, task->key);
+    if (!waiters->count)
+        return;
+    looks += waiters->count > CROWD_TASKS ? waiters->count : 0;
+    if (task) {
+        limit_reached_in_run(LIMIT_CROWDS);
+        if (is_waiting(queue_oldest_parked(cond)))
+            waiters->values[most] = queue_oldest_parked(cond)->key;
+    }
+    wake(task_by_key(waiters->values[choose(CHOICE_WAITER, choose_place(self), waiters)]));
+}
+
+static int await(struct task *self, pthread_cond_t *cond, pthread_mutex_t *mutex, const char *call,
+                 uint64_t deadline_ns) {
+    wait_point(self, call, OP_WAIT, cond);
+    int result = mutex_release(self, mutex);
+    if (result)
+        return result;
+
+    bool signalled = false;
+    struct wait wait = {.call = call,
+                        .operation = OP_WAIT,
+                        .object = cond,
+                        .attempt = is_signalled,
+                        .state = &signalled,
+                        .deadline_ns = deadline_ns,
+                        .flags = WAIT_NO_POINT | WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL |
+                                 WAIT_NEVER_RESTARTS | WAIT_MAY_BE_SPURIOUS | WAIT_OUTLIVES_OBJECT};
+    // We never see another process's signal, so such a wait keeps returning spuriously instead.
+    if (is_process_shared(cond) && peers_exist()) {
+        wait.flags |= WAIT_OUTSIDE;
+        if (deadline_ns > virtual_clock.now_ns + NS_PER_MILLISECOND)
+            wait.deadline_ns = virtual_clock.now_ns + NS_PER_MILLISECOND;
+    }
+    int error = wait_for(self, &wait);
+    if (signalled && error == ECANCELED)
+        wake_one(self, cond); // A cancelled thread must not use up a signal.
+    else if (signalled)
+        sync_acquire(self, cond, EDGE_HAPPENS);
+    else
+        heap_errors_check(self, cond);
+
+    result = mutex_retake(self, mutex, call);
+    if (error == ECANCELED)
+        task_exit_cancelled(self);
+    return !result && error == ETIMEDOUT && wait.deadline_ns == deadline_ns ? ETIMEDOUT : result;
+}
+
+static int await_until(struct task *self, pthread_cond_t *cond, pthread_mutex_t *mutex,
+                       const char *call, clockid_t clock, const struct timespec *at) {
+    if (!clock_is_valid(at) || (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC))
+        return EINVAL;
+    return await(self, cond, mutex, call, clock_deadline_at(clock, at));
+}
+
+INTERPOSE(int, pthread_cond_wait, (pthread_cond_t * cond, pthread_mutex_t *mutex), (cond, mutex)) {
+    return await(self, cond, mutex, "pthread_cond_wait", WAIT_NEVER);
+}
+
+INTERPOSE(int, pthread_cond_timedwait,
+          (pthread_cond_t * cond, pthread_mutex_t *mutex, const struct timespec *at),
+          (cond, mutex, at)) {
+    clockid_t clock = cond->__data.__wrefs & COND_MONOTONIC ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+    return await_until(self, cond, mutex, "pthread_cond_timedwait", clock, at);
+}
+
+INTERPOSE(int, pthread_cond_clockwait,
+          (pthread_cond_t * cond, pthread_mutex_t *mutex, clockid_t clock,
+           const struct timespec *at),
+          (cond, mutex, clock, at)) {
+    return await_until(self, cond, mutex, "pthread_cond_clockwait", clock, at);
+}
+
+static int notify(struct task *self, pthread_cond_t *cond, const char *call, bool wakes_all) {
+    wait_point(self, call, OP_SIGNAL, cond);
+    if (next_waiter(cond, NULL)) {
+        sync_release(self, cond, EDGE_HAPPENS);
+        for (struct task *task; wakes_all && (task = next_waiter(cond, NULL));)
+            wake(task);
+        if (!wakes_all)
+            wake_one(self, cond);
+    }
+    // An uninstrumented process may be waiting too.
+    return is_process_shared(cond) ? REAL(pthread_cond_broadcast)(cond) : 0;
+}
+
+INTERPOSE(int, pthread_cond_signal, (pthread_cond_t * cond), (cond)) {
+    return notify(self, cond, "pthread_cond_signal", false);
+}
+
+INTERPOSE(int, pthread_cond_broadcast, (pthread_cond_t * cond), (cond)) {
+    return notify(self, cond, "pthread_cond_broadcast", true);
+}
+
+// libc would wait for waiters that it knows of, and it knows of none.
+INTERPOSE(int, pthread_cond_destroy, (pthread_cond_t * cond), (cond)) {
+    wait_point(self, "pthread_cond_destroy", OP_FREE, cond);
+    return 0;
+}

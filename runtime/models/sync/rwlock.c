@@ -1,0 +1,109 @@
+// Read-write locks. The state is libc's own, as with mutexes.
+#include "runtime/core/clock.h"
+#include "runtime/core/queue.h"
+#include "runtime/core/wait.h"
+#include "runtime/models/libc/interpose.h"
+#include "runtime/models/libc/mapping.h"
+#include "runtime/models/libc/peers.h"
+#include "runtime/observers/races/held_locks.h"
+#include "runtime/observers/races/sync.h"
+
+struct locking {
+    struct task *self;
+    pthread_rwlock_t *lock;
+    bool is_shared;
+    int result;
+};
+
+// Where writers are preferred, a new reader queues behind one that waits.
+static struct task *waiting_writer(const pthread_rwlock_t *lock) {
+    if (lock->__data.__flags != PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP)
+        return NULL;
+    for (struct task *task = NULL; (task = queue_next_parked(lock, task));)
+        if (task->state == TASK_BLOCKED && task->wait->operation == OP_LOCK)
+            return task;
+    return NULL;
+}
+
+static struct task *blocker_of(const struct wait *wait) {
+    const struct locking *locking = wait->state;
+    int writer = locking->lock->__data.__cur_writer;
+    if (writer == locking->self->carrier.tid)
+        return NULL; // That is EDEADLK.
+    return locking->is_shared && !writer ? waiting_writer(locking->lock)
+                                         : held_locks_holder(locking->lock);
+}
+
+static int try_lock(struct task *self, pthread_rwlock_t *lock, bool is_shared) {
+    if (is_shared && waiting_writer(lock))
+        return EBUSY;
+    int result =
+        is_shared ? REAL(pthread_rwlock_tryrdlock)(lock) : REAL(pthread_rwlock_trywrlock)(lock);
+    if (result == 0)
+        sync_lock(self, lock, is_shared);
+    return result;
+}
+
+static bool attempt(void *state) {
+    struct locking *locking = state;
+    bool is_own = locking->lock->__data.__cur_writer == locking->self->carrier.tid;
+    locking->result = is_own ? EDEADLK : try_lock(locking->self, locking->lock, locking->is_shared);
+    return locking->result != EBUSY;
+}
+
+static int take(struct task *self, pthread_rwlock_t *lock, bool is_shared, clockid_t clock,
+                const struct timespec *at) {
+    if (at && (!clock_is_valid(at) || (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC)))
+        return EINVAL;
+    bool is_shared_outside = lock->__data.__shared && mapping_is_shared(lock) && peers_exist();
+    struct locking locking = {.self = self, .lock = lock, .is_shared = is_shared};
+    struct wait wait = {.call = is_shared ? "pthread_rwlock_rdlock" : "pthread_rwlock_wrlock",
+                        .operation = is_shared ? OP_LOCK_SHARED : OP_LOCK,
+                        .object = lock,
+                        .attempt = attempt,
+                        .state = &locking,
+                        .deadline_ns = clock_deadline_at(clock, at),
+                        .flags = is_shared_outside ? WAIT_OUTSIDE : 0,
+                        .blocker = blocker_of};
+    int error = wait_for(self, &wait);
+    if (error)
+        wait_wake(lock); // Readers may have queued behind this writer.
+    return error ? error : locking.result;
+}
+
+static int try_once(struct task *self, pthread_rwlock_t *lock, bool is_shared) {
+    wait_point(self, is_shared ? "pthread_rwlock_tryrdlock" : "pthread_rwlock_trywrlock",
+               is_shared ? OP_LOCK_SHARED : OP_LOCK, lock);
+    int result = try_lock(self, lock, is_shared);
+    if (result == EBUSY)
+        wait_note_failure(self, lock);
+    return result;
+}
+
+#define RWLOCK_CALLS(mode, is_shared)                                                              \
+    INTERPOSE(int, pthread_rwlock_##mode, (pthread_rwlock_t * lock), (lock)) {                     \
+        return take(self, lock, is_shared, CLOCK_REALTIME, NULL);                                  \
+    }                                                                                              \
+    INTERPOSE(int, pthread_rwlock_try##mode, (pthread_rwlock_t * lock), (lock)) {                  \
+        return try_once(self, lock, is_shared);                                                    \
+    }                                                                                              \
+    INTERPOSE(int, pthread_rwlock_timed##mode,                                                     \
+              (pthread_rwlock_t * lock, const struct timespec *at), (lock, at)) {                  \
+        return take(self, lock, is_shared, CLOCK_REALTIME, at);                                    \
+    }                                                                                              \
+    INTERPOSE(int, pthread_rwlock_clock##mode,                                                     \
+              (pthread_rwlock_t * lock, clockid_t clock, const struct timespec *at),               \
+              (lock, clock, at)) {                                                                 \
+        return take(self, lock, is_shared, clock, at);                                             \
+    }
+
+RWLOCK_CALLS(rdlock, true)
+RWLOCK_CALLS(wrlock, false)
+
+INTERPOSE(int, pthread_rwlock_unlock, (pthread_rwlock_t * lock), (lock)) {
+    wait_point(self, "pthread_rwlock_unlock", OP_UNLOCK, lock);
+    int result = REAL(pthread_rwlock_unlock)(lock);
+    sync_unlock(self, lock);
+    wait_wake(lock);
+    return result;
+}

@@ -1,0 +1,89 @@
+// POSIX semaphores, named or not. The count stays in libc's own object.
+#include <semaphore.h>
+
+#include "runtime/core/clock.h"
+#include "runtime/core/queue.h"
+#include "runtime/core/wait.h"
+#include "runtime/models/libc/interpose.h"
+#include "runtime/models/libc/peers.h"
+#include "runtime/observers/races/sync.h"
+#include "runtime/observers/races/vector_clock.h"
+
+struct glibc_semaphore {
+    uint32_t value, waiters;
+    int is_shared;
+};
+
+static bool is_outside(const sem_t *sem) {
+    return ((const struct glibc_semaphore *)sem)->is_shared && peers_exist();
+}
+
+static bool is_positive(void *sem) { return ((volatile struct glibc_semaphore *)sem)->value > 0; }
+static bool try_take(void *sem) { return is_positive(sem) && REAL(sem_trywait)(sem) == 0; }
+
+static int take(struct task *self, const char *call, sem_t *sem, clockid_t clock,
+                const struct timespec *at) {
+    if ((at && !clock_is_valid(at)) || (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC))
+        return fail_with_errno(EINVAL);
+    struct wait wait = {.call = call,
+                        .operation = OP_WAIT,
+                        .object = sem,
+                        .attempt = try_take,
+                        .is_ready = is_positive,
+                        .state = sem,
+                        .deadline_ns = clock_deadline_at(clock, at),
+                        .flags = WAIT_CANCELLABLE | WAIT_ONE_AT_A_TIME};
+    wait.flags |= at ? WAIT_NEVER_RESTARTS : WAIT_INTERRUPTIBLE;
+    if (is_outside(sem))
+        wait.flags |= WAIT_OUTSIDE;
+    int error = wait_for(self, &wait);
+    if (error)
+        return fail_with_errno(error);
+    if (wait_may_be_passed_over(&wait))
+        (is_positive(sem) ? queue_wake_some : queue_exclude)(sem);
+    sync_acquire(self, sem, EDGE_HAPPENS);
+    return 0;
+}
+
+INTERPOSE(int, sem_init, (sem_t * sem, int is_shared, unsigned value), (sem, is_shared, value)) {
+    sync_forget(sem);
+    return REAL(sem_init)(sem, is_shared, value);
+}
+
+INTERPOSE(int, sem_wait, (sem_t * sem), (sem)) {
+    return take(self, "sem_wait", sem, CLOCK_REALTIME, NULL);
+}
+
+INTERPOSE(int, sem_timedwait, (sem_t * sem, const struct timespec *at), (sem, at)) {
+    return take(self, "sem_timedwait", sem, CLOCK_REALTIME, at);
+}
+
+INTERPOSE(int, sem_clockwait, (sem_t * sem, clockid_t clock, const struct timespec *at),
+          (sem, clock, at)) {
+    return take(self, "sem_clockwait", sem, clock, at);
+}
+
+INTERPOSE(int, sem_trywait, (sem_t * sem), (sem)) {
+    wait_point(self, "sem_trywait", OP_WAIT, sem);
+    if (try_take(sem)) {
+        sync_acquire(self, sem, EDGE_HAPPENS);
+        return 0;
+    }
+    wait_note_failure(self, sem);
+    if (is_outside(sem))
+        peers_note_poll(self, "sem_trywait");
+    return fail_with_errno(EAGAIN);
+}
+
+INTERPOSE(int, sem_post, (sem_t * sem), (sem)) {
+    wait_point(self, "sem_post", OP_SIGNAL, sem);
+    sync_release(self, sem, EDGE_HAPPENS);
+    queue_wake_some(sem);
+    return REAL(sem_post)(sem);
+}
+
+INTERPOSE(int, sem_getvalue, (sem_t * sem, int *value), (sem, value)) {
+    wait_point(self, "sem_getvalue", OP_WAIT, sem);
+    sync_acquire(self, sem, EDGE_HAPPENS);
+    return REAL(sem_getvalue)(sem, value);
+}

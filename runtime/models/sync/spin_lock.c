@@ -1,0 +1,52 @@
+// Spin locks, which park like any other lock.
+#include "runtime/core/clock.h"
+#include "runtime/core/queue.h"
+#include "runtime/core/wait.h"
+#include "runtime/models/libc/interpose.h"
+#include "runtime/models/libc/mapping.h"
+#include "runtime/models/libc/peers.h"
+#include "runtime/observers/races/held_locks.h"
+#include "runtime/observers/races/sync.h"
+
+static bool try_lock(void *lock) { return REAL(pthread_spin_trylock)(lock) == 0; }
+static struct task *holder(const struct wait *wait) { return held_locks_holder(wait->object); }
+
+INTERPOSE(int, pthread_spin_init, (pthread_spinlock_t * lock, int is_shared), (lock, is_shared)) {
+    sync_forget((void *)lock);
+    return REAL(pthread_spin_init)(lock, is_shared);
+}
+
+INTERPOSE(int, pthread_spin_lock, (pthread_spinlock_t * lock), (lock)) {
+    struct wait wait = {.call = "pthread_spin_lock",
+                        .operation = OP_LOCK,
+                        .object = (void *)lock,
+                        .attempt = try_lock,
+                        .state = (void *)lock,
+                        .deadline_ns = WAIT_NEVER,
+                        .flags = WAIT_ONE_AT_A_TIME,
+                        .blocker = holder};
+    if (mapping_is_shared(lock) && peers_exist())
+        wait.flags |= WAIT_OUTSIDE;
+    wait_for(self, &wait);
+    if (wait_may_be_passed_over(&wait))
+        queue_exclude(wait.object);
+    sync_lock(self, (void *)lock, false);
+    return 0;
+}
+
+INTERPOSE(int, pthread_spin_trylock, (pthread_spinlock_t * lock), (lock)) {
+    wait_point(self, "pthread_spin_trylock", OP_LOCK, (void *)lock);
+    if (!try_lock((void *)lock)) {
+        wait_note_failure(self, (void *)lock);
+        return EBUSY;
+    }
+    sync_lock(self, (void *)lock, false);
+    return 0;
+}
+
+INTERPOSE(int, pthread_spin_unlock, (pthread_spinlock_t * lock), (lock)) {
+    wait_point(self, "pthread_spin_unlock", OP_UNLOCK, (void *)lock);
+    sync_unlock(self, (void *)lock);
+    queue_wake_some((void *)lock);
+    return REAL(pthread_spin_unlock)(lock);
+}

@@ -1,0 +1,273 @@
+#include "runtime/observers/bugs/bug.h"
+
+#include <string.h>
+#include <sys/uio.h>
+
+#include "common/format/hash.h"
+#include "runtime/base/raw_syscall.h"
+#include "runtime/core/choose.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/events.h"
+#include "runtime/heap/heap.h"
+#include "runtime/log/limit.h"
+#include "runtime/log/stop.h"
+#include "runtime/log/trace_writer.h"
+
+enum { MOST_FRAMES = 64, MOST_STEP_FRAMES = 16, MOST_STEPS = 4096, MOST_LOCKS_SHOWN = 16 };
+
+static _Alignas(8) uint8_t buffer[1 << 20] SPARSE;
+
+static struct {
+    struct trace_draft draft;
+    struct table described; // Threads and objects of the bug being written.
+} writing = {.draft = {.bytes = buffer, .capacity = sizeof buffer}};
+
+// A debugger stops here, with every thread in place.
+EXPORT __attribute__((noinline)) void conzz_bug_reached(void) { __asm__ volatile(""); }
+
+static void begin_record(const void *body, size_t size) {
+    memcpy(buffer, body, size);
+    writing.draft.size = size;
+}
+
+void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal) {
+    struct trace_bug bug = {.stall_ns = virtual_clock.stall_ns,
+                            .kind = kind,
+                            .proof = proof,
+                            .signal = (uint32_t)signal,
+                            .unlisted_switches = choices.unlisted_switches};
+    begin_record(&bug, sizeof bug);
+    table_clear(&writing.described);
+}
+
+static bool is_same_frame(const struct stack_walk *one, const struct stack_walk *other) {
+    return one->position == other->position && one->frame == other->frame;
+}
+
+// Returns false if there are more than `most`.
+static bool add_frames(uint32_t position, const struct stack_walk *at_fault,
+                       const struct stack_walk *chooser, unsigned most) {
+    uintptr_t bias = 0;
+    bool is_inside = true;
+    for (struct stack_walk walk = {.position = position}; stack_next(&walk);) {
+        if (!most--)
+            return false;
+        is_inside &= !is_same_frame(&walk, at_fault);
+        struct trace_frame frame = {.line_key = walk.frame->line_key,
+                                    .line = walk.frame->line,
+                                    .column = walk.frame->column,
+                                    .is_standard = walk.frame->is_standard,
+                                    .is_plumbing = is_inside && !walk.frame->is_standard,
+                                    .is_chooser = is_same_frame(&walk, chooser)};
+        const char *texts[] = {walk.module->strings + walk.frame->function,
+                               walk.module->strings + walk.frame->file,
+                               module_path_at(walk.module, &bias), NULL};
+        trace_draft_add(&writing.draft, TRACE_FRAME, &frame, sizeof frame, texts);
+    }
+    return true;
+}
+
+static void add_bare_frame(uintptr_t program_counter, bool is_plumbing) {
+    uintptr_t bias = 0;
+    const char *texts[] = {"", "", module_path_at((const void *)program_counter, &bias), NULL};
+    struct trace_frame frame = {.offset = program_counter - bias, .is_plumbing = is_plumbing};
+    trace_draft_add(&writing.draft, TRACE_FRAME, &frame, sizeof frame, texts);
+}
+
+static const char *operation_at(uint32_t position) {
+    static const char *const names[] = {
+        [ABI_SITE_ENTRY] = "function entry",
+        [ABI_SITE_CALL] = "call",
+        [ABI_SITE_LOOP] = "loop",
+        [ABI_SITE_READ] = "read",
+        [ABI_SITE_WRITE] = "write",
+        [ABI_SITE_ATOMIC_LOAD] = "atomic load",
+        [ABI_SITE_ATOMIC_STORE] = "atomic store",
+        [ABI_SITE_ATOMIC_UPDATE] = "atomic read-modify-write",
+        [ABI_SITE_ATOMIC_COMPARE] = "atomic compare-and-swap",
+        [ABI_SITE_FENCE] = "fence",
+        [ABI_SITE_ASSEMBLY] = "inline assembly",
+    };
+    const struct abi_site *site = position_site(position);
+    const char *callee = position_callee(position);
+    if (site->flags & ABI_SITE_VPTR)
+        return site->kind == ABI_SITE_WRITE ? "virtual-table pointer write" : "virtual call";
+    if (*callee)
+        return callee;
+    return site->kind <= ABI_SITE_ASSEMBLY ? names[site->kind] : "";
+}
+
+// The address may be wild, so the kernel reads it for us.
+static bool read_value(uintptr_t address, size_t size, uint64_t *value) {
+    struct iovec to = {value, size};
+    struct iovec from = {(void *)address, size};
+    return size && size <= sizeof *value &&
+           RAW_SYSCALL(SYS_process_vm_readv, RAW_SYSCALL(SYS_gettid), &to, 1, &from, 1, 0) > 0;
+}
+
+static enum deed deed_of(const struct actor *actor) {
+    if (actor->deed != DEED_OTHER)
+        return actor->deed;
+    switch (actor->role) {
+    case ROLE_ACCESS:
+        return DEED_ACCESS;
+    case ROLE_ALLOCATED:
+        return DEED_ALLOCATE;
+    case ROLE_FREED:
+        return DEED_FREE;
+    case ROLE_HOLDS_LOCK:
+        return DEED_LOCK;
+    case ROLE_FAILING:
+        return ((const struct trace_bug *)buffer)->kind == BUG_DOUBLE_FREE
+                   ? DEED_FREE
+                   : deed_of_task(actor->task);
+    case ROLE_WAITING:
+    case ROLE_SWITCHED:
+        return deed_of_task(actor->task);
+    default:
+        return DEED_OTHER;
+    }
+}
+
+static void write_actor(const struct actor *actor, unsigned most_frames) {
+    struct trace_actor record = {.address = actor->address,
+                                 .size = actor->size,
+                                 .site = position_site_key(actor->position),
+                                 .context = context_of(actor->position)->key,
+                                 .role = actor->role,
+                                 .flags = actor->flags};
+    if ((actor->flags & ACTOR_HAS_VALUE) && !read_value(actor->address, actor->size, &record.value))
+        record.flags &= ~(unsigned)ACTOR_HAS_VALUE;
+    if (actor->task) {
+        record.thread = actor->task->key;
+        record.thread_number = actor->task->number;
+    }
+    if (actor->other) {
+        record.other = actor->other->key;
+        record.other_number = actor->other->number;
+    }
+    const char *texts[] = {actor->operation ? actor->operation : operation_at(actor->position),
+                           actor->task ? actor->task->name : "", NULL};
+    trace_draft_add(&writing.draft, TRACE_ACTOR, &record, sizeof record, texts);
+    struct stack_walk innermost = position_user_frame(actor->position);
+    struct stack_walk at_fault = blame(actor->position, deed_of(actor));
+    if (actor->program_counter)
+        add_bare_frame(actor->program_counter, !is_same_frame(&innermost, &at_fault));
+    struct stack_walk chooser = blame_chooser(at_fault, deed_of(actor));
+    bool is_whole = add_frames(actor->position, &at_fault, &chooser, most_frames);
+    if (!is_whole && actor->role != ROLE_SWITCHED) // A story tells only where each step was.
+        limit_reached(LIMIT_REPORT);
+}
+
+static bool write_object(struct trace_object object, const char *name) {
+    if (!table_add(&writing.described, object.base))
+        return false;
+    trace_draft_add(&writing.draft, TRACE_OBJECT, &object, sizeof object,
+                    (const char *const[]){name, NULL});
+    return true;
+}
+
+static void add_object(uintptr_t address) {
+    struct heap_block block;
+    const char *name = NULL;
+    const struct abi_global *global = NULL;
+    if (heap_find(address, &block)) {
+        if (write_object((struct trace_object){block.base, block.size, OBJECT_HEAP, 0}, ""))
+            write_actor(&(struct actor){.role = ROLE_ALLOCATED,
+                                        .task = block.allocator,
+                                        .position = block.allocated_at,
+                                        .address = block.base,
+                                        .size = block.size},
+                        MOST_FRAMES);
+    } else if ((global = module_global(address, &name))) {
+        uintptr_t base = (uintptr_t)global->address;
+        write_object((struct trace_object){base, global->size, OBJECT_GLOBAL, 0}, name);
+    }
+    for (unsigned i = 0; i < tasks.live.count; i++) {
+        const struct task *task = tasks.live.items[i];
+        if (address - task->carrier.stack_base < task->carrier.stack_size)
+            write_object((struct trace_object){task->carrier.stack_base, task->carrier.stack_size,
+                                               OBJECT_STACK, task->number},
+                         "");
+    }
+}
+
+void bug_add_actor(const struct actor *actor) {
+    write_actor(actor, MOST_FRAMES);
+    if (actor->address)
+        add_object(actor->address);
+}
+
+void bug_add_access(const struct access *access, bool is_pending) {
+    is_pending &= !(position_site(access->position)->flags & ABI_SITE_AFTERWARDS);
+    bug_add_actor(&(struct actor){.role = ROLE_ACCESS,
+                                  .task = access->task,
+                                  .position = access->position,
+                                  .address = access->address,
+                                  .size = access->size,
+                                  .flags = (access->is_write ? ACTOR_WRITES : 0U) |
+                                           (access->is_atomic ? ACTOR_ATOMIC : 0U) |
+                                           (is_pending ? ACTOR_HAS_VALUE : 0U)});
+}
+
+void bug_add_task(const struct task *task, const struct held_lock *locks, unsigned count) {
+    if (!task || !table_add(&writing.described, (uintptr_t)task))
+        return;
+    if (count > MOST_LOCKS_SHOWN)
+        limit_reached(LIMIT_REPORT);
+    for (unsigned i = 0; i < count && i < MOST_LOCKS_SHOWN; i++)
+        bug_add_actor(&(struct actor){.role = ROLE_HOLDS_LOCK,
+                                      .task = task,
+                                      .position = locks[i].position,
+                                      .address = (uintptr_t)locks[i].lock,
+                                      .flags = locks[i].is_shared ? 0U : ACTOR_WRITES});
+    if (task->parent)
+        bug_add_actor(&(struct actor){.role = ROLE_CREATED,
+                                      .task = task->parent,
+                                      .other = task,
+                                      .position = task->created_at,
+                                      .operation = "pthread_create"});
+}
+
+void bug_add_message(const char *text) {
+    trace_draft_add(&writing.draft, TRACE_MESSAGE, NULL, 0, (const char *const[]){text, NULL});
+}
+
+void bug_commit(struct identity identity) {
+    struct trace_bug *bug = (struct trace_bug *)buffer;
+    bug->id = hash_bug(bug->kind, identity.key);
+    bug->innermost_id = hash_bug(bug->kind, identity.innermost);
+    trace_write(TRACE_BUG, buffer, writing.draft.size);
+    if (plan_has(PLAN_DEBUGGED) && this_run.channel->stop_at == bug->id)
+        conzz_bug_reached();
+}
+
+void bug_end_run(void) {
+    event_process_ends();
+    run_stop();
+}
+
+void bug_describe_step(const struct task *self, const char *call, uint32_t position,
+                       const struct task *next, unsigned decision_flags) {
+    static unsigned steps_described;
+    if (steps_described++ >= MOST_STEPS)
+        return;
+    const struct intent *intent = &self->intent;
+    struct trace_step step = {.next = next ? next->key : 0,
+                              .clock_ns = virtual_clock.now_ns,
+                              .next_number = next ? next->number : 0,
+                              .flags = decision_flags};
+    struct actor actor = {
+        .role = ROLE_SWITCHED, .task = self, .position = position, .operation = call};
+    if (next && self->state == TASK_ENDED) {
+        actor.operation = "thread exit";
+    } else if (next && intent->operation != OP_JOIN) {
+        actor.address = intent->object;
+        actor.size = intent->size;
+        actor.flags = (intent->operation == OP_WRITE ? ACTOR_WRITES : 0U) |
+                      (intent->is_atomic ? ACTOR_ATOMIC : 0U);
+    }
+    begin_record(&step, sizeof step);
+    write_actor(&actor, MOST_STEP_FRAMES);
+    trace_write(TRACE_STEP, buffer, writing.draft.size);
+}

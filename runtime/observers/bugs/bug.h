@@ -1,0 +1,40 @@
+// runtime/observers/bugs/bug.h: writes a TRACE_BUG record, with its stacks and objects.
+//
+// Call bug_begin(), add the main actors in order, add their threads, and call bug_commit().
+#pragma once
+
+#include "runtime/observers/bugs/access.h"
+#include "runtime/observers/bugs/blame.h"
+#include "runtime/observers/bugs/identity.h"
+
+struct actor {
+    enum actor_role role;
+    const struct task *task, *other;
+    uint32_t position;
+    uintptr_t address; // What it lies in is described too.
+    size_t size;
+    unsigned flags;            // enum actor_flag; ACTOR_HAS_VALUE asks for what is there now.
+    const char *operation;     // NULL for what the position's site does.
+    enum deed deed;            // DEED_OTHER for what the role suggests.
+    uintptr_t program_counter; // If not 0, an innermost frame that the position lacks.
+};
+
+void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal);
+void bug_add_actor(const struct actor *actor);
+
+// `is_pending`: the access has not happened yet, so memory holds what it reads or replaces.
+void bug_add_access(const struct access *access, bool is_pending);
+
+// Its locks and where it was created; once for each thread.
+void bug_add_task(const struct task *task, const struct held_lock *locks, unsigned count);
+
+void bug_add_message(const char *text);
+
+void bug_commit(struct identity identity);
+
+// After a bug from which the program cannot go on.
+_Noreturn void bug_end_run(void);
+
+// A TRACE_STEP record: `self` hands over to `next`, or with NULL, has a call fail.
+void bug_describe_step(const struct task *self, const char *call, uint32_t position,
+                       const struct task *next, unsigned decision_flags);

@@ -1,0 +1,22 @@
+// runtime/observers/bugs/deadlock.h: finds the states that a program can never leave, and ends the
+// run.
+#pragma once
+
+#include "runtime/core/task.h"
+
+// `self` has just blocked. Reports a cycle of waits through it, even while other threads run. One
+// that another thread may break is only suspected: a cancellation ends a join, and some programs
+// use a mutex as a semaphore, which a thread takes twice and another unlocks.
+void deadlock_check_cycle(struct task *self);
+
+// Called now and then. Reports a suspected cycle that has lasted long.
+void deadlock_check_suspect(void);
+
+// Reports a suspected cycle of several threads that no thread has broken.
+void deadlock_check_at_exit(void);
+
+// Every thread is blocked for good.
+_Noreturn void deadlock_report_standstill(void);
+
+// Every thread is blocked for good, or spins in a loop that changes nothing.
+_Noreturn void deadlock_report_livelock(void);

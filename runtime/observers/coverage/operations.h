@@ -1,0 +1,7 @@
+// runtime/observers/coverage/operations.h: TRACE_EVENT records, from which the search aims.
+#pragma once
+
+#include "runtime/core/task.h"
+
+// The task performs its intent.
+void operations_note(const struct task *self);

@@ -1,0 +1,147 @@
+#include "runtime/observers/races/race.h"
+
+#include "common/format/hash.h"
+#include "runtime/base/mix.h"
+#include "runtime/log/coverage.h"
+#include "runtime/log/trace_writer.h"
+#include "runtime/observers/bugs/bug.h"
+#include "runtime/observers/bugs/identity.h"
+#include "runtime/observers/races/excuses.h"
+#include "runtime/program/context.h"
+
+// A run lists a candidate in its first few pairs of contexts, and in a sample of the rest that
+// differs from run to run. The checker tries one at a time; all tell the search where sharing is.
+enum { CONTEXTS_PER_CANDIDATE = 3 };
+
+// What is known of two positions, beyond an enum candidate_order.
+enum { PROTECTED = ORDER_SYNC + 1, ADJACENT };
+
+static struct {
+    struct table seen_pairs, listed_candidates, reported;
+    uint64_t sample_salt;
+} races;
+
+void race_vary_sample(uint64_t salt) { races.sample_salt = salt; }
+
+static bool is_first_time(const struct access *one, const struct access *other, unsigned relation) {
+    static uint64_t last_key;
+    uint64_t key = mix((uint64_t)one->position << 32 | other->position, relation);
+    if (key == last_key)
+        return false;
+    last_key = key;
+    return table_add(&races.seen_pairs, key);
+}
+
+static bool is_excused(const struct access *one, const struct access *other) {
+    return excuses_cover(one->task, one->address) || excuses_cover(other->task, other->address);
+}
+
+static struct identity identity_of(const struct access *one, const struct access *other) {
+    return identity_of_race(one->position, other->position);
+}
+
+struct trace_access race_describe(const struct access *access, const struct segment *segment) {
+    struct trace_access described = {.site = position_site_key(access->position),
+                                     .context = context_of(access->position)->key,
+                                     .thread = access->task->key,
+                                     .line_key = identity_of_access(access->position),
+                                     .step = segment->step,
+                                     .operation = access->is_write ? OP_WRITE : OP_READ};
+    described.line = position_user_frame(access->position).frame->line;
+    if (access->is_free)
+        described.operation = OP_FREE;
+    if (segment->lockset) {
+        described.lock_site = position_site_key(segment->lockset->locks[0].position);
+        described.lock_context = context_of(segment->lockset->locks[0].position)->key;
+    }
+    return described;
+}
+
+static void list_candidate(const struct access *earlier, const struct segment *earlier_segment,
+                           const struct access *later, const struct segment *later_segment,
+                           enum candidate_order order) {
+    uint64_t sites = mix(position_site_key(earlier->position), position_site_key(later->position));
+    uint64_t id = hash_bug(BUG_RACE, identity_of(earlier, later).key);
+    uint64_t key = mix(mix(sites, id), order);
+    uint64_t times_seen = ++table_slot(&races.listed_candidates, key)->number;
+    if (mix(mix(races.sample_salt, key), times_seen) % times_seen >= CONTEXTS_PER_CANDIDATE)
+        return;
+    struct trace_candidate candidate = {.first = race_describe(earlier, earlier_segment),
+                                        .second = race_describe(later, later_segment),
+                                        .id = id,
+                                        .address = earlier->address,
+                                        .order = order};
+    trace_write_text(TRACE_CANDIDATE, &candidate, sizeof candidate,
+                     position_file(earlier->position), position_file(later->position));
+}
+
+static bool is_unreported(uint64_t identity, enum bug_proof proof) {
+    return table_add(&races.reported, mix(identity, proof));
+}
+
+static void report_ordering(const struct access *earlier, const struct lockset *earlier_locks,
+                            const struct access *later, struct clock_entry known) {
+    struct identity identity = identity_of(earlier, later);
+    if (!is_unreported(identity.key, PROOF_ORDERING))
+        return;
+    const struct task *self = later->task;
+    const struct task *culprit = tasks.all.items[known.culprit_thread];
+    bug_begin(BUG_RACE, PROOF_ORDERING, 0);
+    bug_add_access(earlier, false);
+    bug_add_access(later, !later->is_free);
+    bug_add_actor(&(struct actor){.role = ROLE_WEAK_ATOMIC,
+                                  .task = culprit,
+                                  .position = known.culprit,
+                                  .flags = ACTOR_ATOMIC});
+    bug_add_task(earlier->task, earlier_locks ? earlier_locks->locks : NULL,
+                 earlier_locks ? earlier_locks->count : 0);
+    bug_add_task(self, self->locks, self->lock_count);
+    bug_commit(identity);
+}
+
+// KRACE's alias pair: a write, and another thread's read of it.
+static void cover_alias(const struct access *earlier, const struct access *later) {
+    if (!earlier->is_write || later->is_write)
+        return;
+    uint64_t pair = mix(position_site_key(earlier->position), position_site_key(later->position));
+    coverage_mark(BITMAP_ALIASES_START + pair % BITMAP_ALIASES_SIZE);
+}
+
+void race_consider(const struct access *earlier, const struct segment *earlier_segment,
+                   const struct access *later, const struct segment *later_segment) {
+    struct clock_entry known =
+        vector_clock_get(&task_history(later->task)->clock, earlier_segment->task);
+    unsigned relation = ORDER_NONE;
+    if ((earlier->is_atomic && later->is_atomic) ||
+        locksets_exclude(earlier_segment->lockset, later_segment->lockset))
+        relation = PROTECTED;
+    // An atomic operation whose effect has been seen is over, whatever its memory order.
+    else if ((earlier->is_atomic ? known.weak : known.happened) >= earlier_segment->clock)
+        relation = ORDER_SYNC;
+    else if (known.weak >= earlier_segment->clock)
+        relation = ORDER_WEAK;
+
+    if (!is_first_time(earlier, later, relation))
+        return;
+    cover_alias(earlier, later);
+    if (relation == PROTECTED || is_excused(earlier, later))
+        return;
+    list_candidate(earlier, earlier_segment, later, later_segment, relation);
+    if (relation == ORDER_WEAK && plan_has(PLAN_TRACK_CALLS))
+        report_ordering(earlier, earlier_segment->lockset, later, known);
+}
+
+bool race_report_adjacent(const struct access *parked, const struct access *running) {
+    if (is_excused(parked, running) || !is_first_time(parked, running, ADJACENT))
+        return false;
+    struct identity identity = identity_of(parked, running);
+    if (!is_unreported(identity.key, PROOF_ADJACENT))
+        return true;
+    bug_begin(BUG_RACE, PROOF_ADJACENT, 0);
+    bug_add_access(parked, true);
+    bug_add_access(running, true);
+    bug_add_task(parked->task, parked->task->locks, parked->task->lock_count);
+    bug_add_task(running->task, running->task->locks, running->task->lock_count);
+    bug_commit(identity);
+    return true;
+}

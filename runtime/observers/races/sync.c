@@ -1,0 +1,166 @@
+#include "runtime/observers/races/sync.h"
+
+#include "runtime/base/run.h"
+#include "runtime/memory/arena.h"
+#include "runtime/observers/races/held_locks.h"
+#include "runtime/observers/races/history.h"
+#include "runtime/observers/races/released.h"
+#include "runtime/observers/races/segment.h"
+
+enum { MANY_WRITERS = UINT32_MAX };
+
+static struct {
+    struct vector_clock clock;
+    struct table calls; // Positions that have called code that we cannot see.
+} unseen;
+
+static void tick(struct task *self) {
+    vector_clock_tick(&task_history(self)->clock, self->number);
+    segment_close(self);
+}
+
+void sync_release(struct task *self, const void *object, enum clock_edge edge) {
+    if (!plan_has(PLAN_CHECK))
+        return;
+    struct released *released = released_at(object);
+    released->outlives_block = true;
+    vector_clock_join(&released->clock, &task_history(self)->clock, edge);
+    tick(self);
+}
+
+void sync_acquire(struct task *self, const void *object, enum clock_edge edge) {
+    if (plan_has(PLAN_CHECK))
+        vector_clock_join(&task_history(self)->clock, &released_at(object)->clock, edge);
+}
+
+void sync_forget(const void *object) {
+    struct released *released = released_find(object);
+    if (released && released->address == object)
+        released_clear(released);
+}
+
+static OUT_OF_LINE void acquire_lock(struct task *self, const void *lock, bool is_shared) {
+    const struct released *released = released_at(lock);
+    vector_clock_join(&task_history(self)->clock, &released->clock, EDGE_HAPPENS);
+    if (!is_shared && released->by_readers)
+        vector_clock_join(&task_history(self)->clock, released->by_readers, EDGE_HAPPENS);
+    segment_leave(self);
+}
+
+static OUT_OF_LINE void release_lock(struct task *self, const void *lock, bool was_shared) {
+    struct released *released = released_at(lock);
+    if (was_shared && !released->by_readers)
+        released->by_readers = arena_allocate(sizeof *released->by_readers);
+    vector_clock_join(was_shared ? released->by_readers : &released->clock,
+                      &task_history(self)->clock, EDGE_HAPPENS);
+    vector_clock_tick(&task_history(self)->clock, self->number);
+    segment_leave(self);
+}
+
+void sync_lock(struct task *self, const void *lock, bool is_shared) {
+    held_locks_add(self, (struct held_lock){.lock = lock,
+                                            .position = __conzz_thread.position & POSITION_MASK,
+                                            .is_shared = is_shared});
+    if (plan_has(PLAN_CHECK))
+        acquire_lock(self, lock, is_shared);
+}
+
+void sync_unlock(struct task *self, const void *lock) {
+    bool was_shared = held_locks_remove(self, lock);
+    if (plan_has(PLAN_CHECK))
+        release_lock(self, lock, was_shared);
+}
+
+void sync_unseen(struct task *self) {
+    if (!plan_has(PLAN_TRACK_CALLS) || !plan_has(PLAN_CHECK))
+        return;
+    vector_clock_join(&task_history(self)->clock, &unseen.clock, EDGE_HAPPENS);
+    vector_clock_join(&unseen.clock, &task_history(self)->clock, EDGE_HAPPENS);
+    tick(self);
+}
+
+void sync_boundary(struct task *self, const void *callee, uint32_t position) {
+    if (module_is_runtime(callee) || (callee && module_is_instrumented(callee)))
+        return;
+    table_add(&unseen.calls, (position & POSITION_MASK) + 1ULL);
+    sync_unseen(self);
+}
+
+void sync_entry(struct task *self, uint32_t caller) {
+    caller &= POSITION_MASK;
+    if (caller ? table_find(&unseen.calls, caller + 1ULL) != NULL : self->runs_unseen_code)
+        sync_unseen(self);
+}
+
+void sync_around_switch(struct task *self) {
+    if (UNLIKELY(plan_has(PLAN_TRACK_CALLS)))
+        sync_entry(self, __conzz_thread.position);
+}
+
+// A store ends the release sequences of other threads; an update continues them all.
+static void begin_sequence(struct task *self, struct released *released, bool is_update) {
+    bool is_same_writer =
+        released->writer == self->number || vector_clock_is_empty(&released->clock);
+    if (!is_update && !is_same_writer && released->writer != MANY_WRITERS && released->address)
+        vector_clock_clear(&released->clock);
+    released->writer = is_update && !is_same_writer ? MANY_WRITERS : self->number;
+}
+
+void sync_atomic(struct task *self, const void *address, uint32_t position, unsigned order,
+                 bool loads, bool stores) {
+    struct task_history *history = task_history(self);
+    struct released *released = released_at(address);
+    if (loads && (order & ABI_ACQUIRE)) {
+        vector_clock_join(&history->clock, &released->clock, EDGE_HAPPENS);
+    } else if (loads) {
+        vector_clock_join(&history->before_acquire_fence, &released->clock, EDGE_HAPPENS);
+        vector_clock_join_blaming(&history->clock, &released->clock, position, self->number);
+    }
+    if (!stores)
+        return;
+    begin_sequence(self, released, loads);
+    if (order & ABI_RELEASE) {
+        vector_clock_join(&released->clock, &history->clock, EDGE_HAPPENS);
+    } else {
+        vector_clock_join(&released->clock, &history->at_release_fence, EDGE_HAPPENS);
+        vector_clock_join_blaming(&released->clock, &history->clock, position, self->number);
+    }
+    tick(self);
+}
+
+void sync_fence(struct task *self, unsigned order) {
+    struct task_history *history = task_history(self);
+    if (order & ABI_ACQUIRE)
+        vector_clock_join(&history->clock, &history->before_acquire_fence, EDGE_HAPPENS);
+    if (order & ABI_RELEASE) {
+        vector_clock_join(&history->at_release_fence, &history->clock, EDGE_HAPPENS);
+        tick(self);
+    }
+}
+
+void sync_spawn(struct task *parent, struct task *child) {
+    if (!plan_has(PLAN_CHECK))
+        return;
+    if (parent) {
+        vector_clock_join(&task_history(child)->clock, &task_history(parent)->clock, EDGE_FORCED);
+        tick(parent);
+    }
+    // Whoever made a thread behind our back told it something.
+    for (unsigned i = 0; !parent && i < child->number; i++)
+        vector_clock_join(&task_history(child)->clock, &task_history(tasks.all.items[i])->clock,
+                          EDGE_HAPPENS);
+    vector_clock_tick(&task_history(child)->clock, child->number);
+}
+
+void sync_end(struct task *self) {
+    sync_around_switch(self);
+    for (unsigned i = 0; plan_has(PLAN_CHECK) && i < self->lock_count; i++)
+        sync_release(self, self->locks[i].lock, EDGE_HAPPENS); // For a robust mutex's next owner.
+    vector_clock_clear(&task_history(self)->at_release_fence);
+    vector_clock_clear(&task_history(self)->before_acquire_fence);
+}
+
+void sync_join(struct task *self, struct task *ended) {
+    vector_clock_join(&task_history(self)->clock, &task_history(ended)->clock, EDGE_FORCED);
+    vector_clock_clear(&task_history(ended)->clock);
+}
