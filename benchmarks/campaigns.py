@@ -34,7 +34,7 @@ LONGEST_FAST_CAMPAIGN = "20s"
 @dataclass
 class Campaign:
     rate: float  # Runs a CPU second, less those that were repeated.
-    fast_share: float  # Of the search's runs.
+    fast_fraction: float  # Of the search's runs.
 
 
 def adopt_orphans() -> None:
@@ -100,20 +100,20 @@ def build_cases(bin_dir: Path, folder: Path) -> Commands:
 
 
 def measure_program(args: argparse.Namespace, command: list[str], folder: Path) -> tuple[list[list[float]], float]:
-    """The rates of AFL++ and of each of conzz's columns, by round, and the share of fast runs."""
+    """The rates of AFL++ and of each of conzz's columns, by round, and the fraction of fast runs."""
     runs = args.runs or (100 if args.list else 2000)
     ways = [(["--runs", str(runs)], "auto")] if args.list else [
         (["--runs", str(runs)], "off"),
         (["--runs", str(runs * FAST_RUNS_FACTOR), "--time", LONGEST_FAST_CAMPAIGN], "auto")]
     columns: list[list[float]] = [[] for _ in range(1 + len(ways))]
-    share = 0.0
+    fast_fraction = 0.0
     for seed in range(1, args.rounds + 1):
         columns[0].append(afl_rate(command, folder, runs, seed))
         for column, (options, mode) in zip(columns[1:], ways):
             campaign = conzz_campaign(args.bin, command, folder, ["--seed", str(seed), *options], mode)
             column.append(campaign.rate)
-            share = campaign.fast_share
-    return columns, share
+            fast_fraction = campaign.fast_fraction
+    return columns, fast_fraction
 
 
 def run(args: argparse.Namespace, scratch: Path) -> None:
@@ -125,11 +125,11 @@ def run(args: argparse.Namespace, scratch: Path) -> None:
     rows = [["runs a CPU second", "AFL++", *names, *(f"{name} ÷ AFL++" for name in names), "on the fast path"]]
     medians = []
     for name, command in commands.items():
-        columns, share = measure_program(args, command, folder)
-        shares = [ratios(column, columns[0]) for column in columns[1:]]
-        medians.append([statistics.median(each) for each in shares])
+        columns, fast_fraction = measure_program(args, command, folder)
+        by_round = [ratios(column, columns[0]) for column in columns[1:]]
+        medians.append([statistics.median(each) for each in by_round])
         rows.append([name, *(with_spread(column, 1 if args.list else 0) for column in columns),
-                     *(with_spread(each, 2) for each in shares), f"{share:.0%}"])
+                     *(with_spread(each, 2) for each in by_round), f"{fast_fraction:.0%}"])
     means = [f"{statistics.geometric_mean(column):.2f}" for column in zip(*medians)]
     print_table([*rows, ["geometric mean", *[""] * (1 + len(names)), *means, ""]])
 

@@ -82,7 +82,7 @@ def measure(bin_dir: Path, mode: str, seed: int, command: list[str], folder: Pat
 
 
 def measure_program(bin_dir: Path, command: list[str], folder: Path, rounds: int, columns: Iterable[str]) -> Samples:
-    """Columns take turns, so that a change in the machine's load falls on all of them."""
+    """Columns alternate, so that a change in the machine's load falls on all of them."""
     samples: Samples = {column: [] for column in columns}
     for seed in range(1, rounds + 1):
         for column in samples:
@@ -117,7 +117,7 @@ def use_one_core() -> None:
 
 
 def with_spread(values: list[float], digits: int) -> str:
-    """The median, and half the distance between the quartiles as a share of it."""
+    """The median, and half the distance between the quartiles as a fraction of it."""
     median = statistics.median(values)
     if len(values) < 2 or median == 0:
         return f"{median:.{digits}f}"
@@ -143,10 +143,10 @@ def print_costs(title: str, field: str, results: dict[str, Samples]) -> None:
     medians = []
     for name, samples in results.items():
         values = {column: [getattr(sample, field) for sample in samples[column]] for column in COLUMNS}
-        shares = [ratios(values[top], values[bottom]) for top, bottom in RATIOS]
-        medians.append([statistics.median(share) for share in shares])
+        by_round = [ratios(values[top], values[bottom]) for top, bottom in RATIOS]
+        medians.append([statistics.median(each) for each in by_round])
         rows.append([name, *(with_spread(values[column], 1) for column in COLUMNS),
-                     *(with_spread(share, 2) for share in shares)])
+                     *(with_spread(each, 2) for each in by_round)])
     means = [f"{statistics.geometric_mean(column):.2f}" for column in zip(*medians)]
     print_table([*rows, ["geometric mean", *[""] * len(COLUMNS), *means]])
 

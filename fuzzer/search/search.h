@@ -49,6 +49,6 @@ void search_conclude(const struct search *search);
 void search_list_candidates(const struct search *search, size_t limit, json_t *array);
 
 // What the search has learnt, with its format version. Merging adds that to a search of the same
-// target, to resume or to share between workers; it fails on bytes that are not such a state.
+// target, to resume or to pass between workers; it fails on bytes that are not such a state.
 GBytes *search_export(const struct search *search);
 bool search_merge(struct search *search, GBytes *state, GError **error);

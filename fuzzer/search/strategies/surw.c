@@ -9,19 +9,19 @@ enum {
     WHOLE_PROGRAM_ODDS = 3, // A bug between two objects needs the orders of all operations.
 };
 
-struct tally {
+struct key_point {
     uint64_t thread, object;
     unsigned weight;
 };
 
 struct surw {
-    GArray *profile; // Of struct tally, one for each key point of a run.
+    GArray *profile; // Of struct key_point, from one run.
     GArray *shared;  // Objects, once for each time that one passed between threads.
 };
 
 static void *create(void) {
     struct surw *surw = g_new0(struct surw, 1);
-    surw->profile = g_array_new(false, false, sizeof(struct tally));
+    surw->profile = g_array_new(false, false, sizeof(struct key_point));
     surw->shared = g_array_new(false, false, sizeof(uint64_t));
     return surw;
 }
@@ -44,9 +44,9 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
     g_array_set_size(surw->shared, 0);
     for (unsigned i = 0; i < observation->events.count; i++) {
         const struct trace_event *event = observation->events.items[i];
-        struct tally tally = {event->thread, event->object, event_weight(event)};
+        struct key_point point = {event->thread, event->object, event_weight(event)};
         if (event_is_key_point(event))
-            g_array_append_val(surw->profile, tally);
+            g_array_append_val(surw->profile, point);
     }
     for (unsigned i = 0; i < observation->succession_count; i++) {
         const struct trace_event *event = observation->successions[i].after;
@@ -63,17 +63,17 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
         plan->focus =
             g_array_index(surw->shared, uint64_t, rng_below(&knowledge->rng, surw->shared->len));
     for (unsigned i = 0; i < surw->profile->len; i++) {
-        struct tally tally = g_array_index(surw->profile, struct tally, i);
-        if (plan->focus && tally.object != plan->focus)
+        struct key_point point = g_array_index(surw->profile, struct key_point, i);
+        if (plan->focus && point.object != plan->focus)
             continue;
         uint32_t index = 0;
-        while (index < plan->share_count && plan->shares[index].thread != tally.thread)
+        while (index < plan->share_count && plan->shares[index].thread != point.thread)
             index++;
         if (index == PLAN_MAX_SHARES)
             continue;
         if (index == plan->share_count)
-            plan->shares[plan->share_count++] = (struct plan_share){.thread = tally.thread};
-        plan->shares[index].count += tally.weight;
+            plan->shares[plan->share_count++] = (struct plan_share){.thread = point.thread};
+        plan->shares[index].count += point.weight;
     }
 }
 

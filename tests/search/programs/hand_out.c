@@ -1,4 +1,4 @@
-// Two workers wait for main's word, and then each takes four turns. Prints the order of the turns.
+// Two workers wait for main's word, and then each takes four tickets. Prints who took each.
 // Main has a key point of its own before it makes the second worker, and one before its word.
 #include <pthread.h>
 #include <semaphore.h>
@@ -6,13 +6,13 @@
 #include <stdio.h>
 
 static sem_t word;
-static atomic_int turns, chores;
+static atomic_int tickets, chores;
 static char order[9];
 
 static void *work(void *letter) {
     sem_wait(&word);
     for (int i = 0; i < 4; i++)
-        order[turns++] = *(char *)letter;
+        order[tickets++] = *(char *)letter;
     return NULL;
 }
 
