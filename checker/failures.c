@@ -158,7 +158,8 @@ static void cross_check(struct checker *checker, struct runner *runner, struct t
     struct run run;
     if (runner_may_run(runner) && runner_explore(runner, &plan, failing->input, &run) &&
         run.result == RESULT_PASSED)
-        keep(checker, &test->passing, &(struct run_request){&plan, failing->input, NULL}, &run);
+        keep(checker, &test->passing, &(struct run_request){.plan = &plan, .input = failing->input},
+             &run);
 }
 
 static struct test *find_test(struct checker *checker, uint64_t id) {

@@ -231,8 +231,8 @@ static void examine_replay(struct checker *checker, struct queued_run *queued,
     observed_add_run(checker->observed, run);
 
     struct plan plan;
-    witness_replay_plan(queued->witness, 0, &plan);
-    replays_queue(checker, &(struct run_request){&plan, queued->witness->input, NULL}, run, true);
+    struct run_request request = witness_request(queued->witness, 0, &plan);
+    replays_queue(checker, &request, run, true);
 }
 
 // A suppressed race costs no replay. Other kinds wait for one, which may change their kind.

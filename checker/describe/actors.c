@@ -83,7 +83,7 @@ static void add_frame(const struct namer *namer, const struct trace_record *reco
                           .module = finding_keep(finding, trace_text(record, 2)),
                           .is_standard = body->is_standard,
                           .is_plumbing = body->is_plumbing,
-                          .names_object = body->is_chooser};
+                          .names_object = body->names_object};
     LIST_ADD(actor->stack, frame);
 }
 

@@ -259,6 +259,7 @@ static bool try_breakpoint(struct shrinking *shrinking, const struct plan_breakp
     if (decisions_forced(decisions, UINT32_MAX) >= forced_left(shrinking))
         return false;
     plan_copy(&trial->plan, &plan);
+    witness_take_choices(trial, &run);
     g_hash_table_remove_all(shrinking->lost);
     g_clear_pointer(&shrinking->recorded, g_array_unref);
     shrinking->recorded = g_steal_pointer(&decisions);

@@ -37,8 +37,10 @@ static bool adopt(struct runner *runner, struct proof *proof, struct witness *sh
         if (!runner_replay(runner, shrunk, PLAN_DESCRIBE, &run) ||
             !replay_shows(runner, &run, &proof->bug, max_stall_ns, &found))
             return false;
-        if (!finding)
+        if (!finding) {
             finding = describe_bug(runner->describer, runner->executor, &run, &found);
+            witness_take_choices(shrunk, &run);
+        }
         is_unsteady |= run_is_unsteady(&run);
     } while (++replays < (is_unsteady ? UNSTEADY_REPLAYS : 1));
 

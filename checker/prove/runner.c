@@ -103,9 +103,8 @@ bool runner_explore(struct runner *runner, const struct plan *plan, GBytes *inpu
 bool runner_replay_for(struct runner *runner, const struct witness *witness, uint32_t flags,
                        double limit_s, struct run *run) {
     struct plan plan;
-    witness_replay_plan(witness, flags, &plan);
-    return runner_run(runner, &(struct run_request){&plan, witness->input, witness->decisions},
-                      limit_s, run);
+    struct run_request request = witness_request(witness, flags, &plan);
+    return runner_run(runner, &request, limit_s, run);
 }
 
 bool runner_replay(struct runner *runner, const struct witness *witness, uint32_t flags,

@@ -3,14 +3,26 @@
 #include "common/format/plan_codec.h"
 #include "common/format/trace_reader.h"
 
-GArray *decisions_of_run(const struct run *run, uint32_t limit) {
-    GArray *decisions = g_array_new(false, false, sizeof(struct decision));
+static GArray *records_of_run(const struct run *run, enum trace_type type, guint size,
+                              uint32_t limit) {
+    GArray *records = g_array_new(false, false, size);
     struct trace_record record;
     for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
-         decisions->len < MIN(limit, CHANNEL_MAX_DECISIONS) && trace_next(&reader, &record);)
-        if (record.type == TRACE_DECISION)
-            g_array_append_vals(decisions, record.body, 1);
-    return decisions;
+         records->len < limit && trace_next(&reader, &record);)
+        if (record.type == type)
+            g_array_append_vals(records, record.body, 1);
+    return records;
+}
+
+GArray *decisions_of_run(const struct run *run, uint32_t limit) {
+    return records_of_run(run, TRACE_DECISION, sizeof(struct decision),
+                          MIN(limit, CHANNEL_MAX_DECISIONS));
+}
+
+void witness_take_choices(struct witness *witness, const struct run *run) {
+    g_clear_pointer(&witness->choices, g_array_unref);
+    witness->choices =
+        records_of_run(run, TRACE_CHOICE, sizeof(struct choice), CHANNEL_MAX_CHOICES);
 }
 
 unsigned decisions_forced(const GArray *decisions, uint32_t limit) {
@@ -26,6 +38,7 @@ struct witness *witness_of_run(const struct target *target, const struct run_req
     witness->target = target_copy(target);
     witness->input = request->input ? g_bytes_ref(request->input) : NULL;
     witness->decisions = decisions_of_run(run, UINT32_MAX);
+    witness_take_choices(witness, run);
     plan_copy(&witness->plan, request->plan);
     witness->plan.flags &= ~(uint32_t)(PLAN_DESCRIBE | PLAN_LIST_FAULTS | PLAN_LIST_SHARED);
     if (witness->plan.policy == POLICY_REPLAY)
@@ -38,13 +51,16 @@ struct witness *witness_copy(const struct witness *witness) {
     copy->target = target_copy(witness->target);
     copy->input = witness->input ? g_bytes_ref(witness->input) : NULL;
     copy->decisions = g_array_copy(witness->decisions);
+    copy->choices = g_array_copy(witness->choices);
     return copy;
 }
 
-void witness_replay_plan(const struct witness *witness, uint32_t flags, struct plan *plan) {
+struct run_request witness_request(const struct witness *witness, uint32_t flags,
+                                   struct plan *plan) {
     plan_copy(plan, &witness->plan);
     plan->policy = POLICY_REPLAY;
     plan->flags |= PLAN_CHECK | flags;
+    return (struct run_request){plan, witness->input, witness->decisions, witness->choices};
 }
 
 static struct plan_spot actor_spot(const struct actor *actor) {

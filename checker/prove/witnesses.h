@@ -12,11 +12,15 @@ struct witness *witness_copy(const struct witness *witness);
 // The first `limit` decisions that a run took.
 GArray *decisions_of_run(const struct run *run, uint32_t limit);
 
+// Replaces the witness's choices with those that the run made.
+void witness_take_choices(struct witness *witness, const struct run *run);
+
 // How many of the first `limit` decisions are preemptions.
 unsigned decisions_forced(const GArray *decisions, uint32_t limit);
 
-// The plan that replays a witness.
-void witness_replay_plan(const struct witness *witness, uint32_t flags, struct plan *plan);
+// The request that replays a witness. It points to `plan`, which is filled in.
+struct run_request witness_request(const struct witness *witness, uint32_t flags,
+                                   struct plan *plan);
 
 // Makes the two accesses of a race wait for each other; number `first` then runs on.
 struct plan_breakpoint race_meeting(const struct finding *finding, size_t first);

@@ -314,10 +314,9 @@ static enum exit_status debug(struct job *job, GError **error) {
         const struct witness *witness = result.witness ? result.witness : job->witness;
         struct plan plan;
         struct run run;
-        witness_replay_plan(witness, PLAN_DEBUGGED, &plan);
-        if (executor_debug(job->runner.executor,
-                           &(struct run_request){&plan, witness->input, witness->decisions},
-                           result.finding->id, debugger, &run, error))
+        struct run_request request = witness_request(witness, PLAN_DEBUGGED, &plan);
+        if (executor_debug(job->runner.executor, &request, result.finding->id, debugger, &run,
+                           error))
             status = EXIT_FOUND;
     }
     recheck_clear(&result);

@@ -75,6 +75,11 @@ void channel_prepare(struct channel *channel, const struct run_request *request,
     if (count > 0)
         memcpy(channel->decisions, decisions->data, count * sizeof(struct decision));
     channel->decision_count = count;
+
+    const GArray *choices = request->choices;
+    channel->choice_count = choices ? MIN(choices->len, CHANNEL_MAX_CHOICES) : 0;
+    if (channel->choice_count > 0)
+        memcpy(channel->choices, choices->data, channel->choice_count * sizeof(struct choice));
 }
 
 struct family {
@@ -143,6 +148,9 @@ static bool gather(struct run *run) {
         case TRACE_END:
             add_end(run, record.body);
             is_complete = true;
+            break;
+        case TRACE_LOG:
+            g_printerr("conzz: %s\n", trace_text(&record, 0));
             break;
         case TRACE_LOOSE:
             run->is_loose = true;

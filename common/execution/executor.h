@@ -21,6 +21,7 @@ struct run_request {
     const struct plan *plan;
     GBytes *input;     // On stdin or as the "@@" file; NULL for an empty one.
     GArray *decisions; // Of struct decision, for POLICY_REPLAY; may be NULL.
+    GArray *choices;   // Of struct choice; likewise.
 };
 
 enum run_outcome {

@@ -39,7 +39,8 @@ enum trace_type {
     TRACE_MESSAGE,    // No struct; text: the assertion, or a sanitizer's report.
     TRACE_NEED,       // trace_need; text: the name of the variable or file.
     TRACE_KEY_POINTS, // trace_key_points
-    TRACE_CHOICE, // struct choice (common/format/choice.h)
+    TRACE_CHOICE,     // struct choice (common/format/choice.h)
+    TRACE_LOG,        // No struct; text: a line for the developer, which CONZZ_DEBUG has asked for.
     TRACE_TYPE_COUNT,
 };
 
@@ -219,7 +220,7 @@ struct trace_bug {
     uint32_t kind;         // enum bug_kind
     uint32_t proof;        // enum bug_proof
     uint32_t signal;
-    uint32_t unlisted_switches; // So far: those that a standing decision covered.
+    uint32_t unused;
 };
 
 enum actor_role {
@@ -258,8 +259,8 @@ struct trace_frame {
     uint64_t offset;
     uint32_t line, column;
     uint32_t is_standard;
-    uint16_t is_plumbing; // It only acts for its caller, which is at fault in its place.
-    uint16_t is_chooser;  // It named the object that the frame at fault was pointed at.
+    uint16_t is_plumbing;  // It only acts for its caller, which is at fault in its place.
+    uint16_t names_object; // It named the object that the frame at fault was pointed at.
 };
 
 enum object_kind { OBJECT_GLOBAL, OBJECT_HEAP, OBJECT_STACK };

@@ -21,6 +21,7 @@ void witness_free(struct witness *witness) {
     target_free(witness->target);
     g_clear_pointer(&witness->input, g_bytes_unref);
     g_clear_pointer(&witness->decisions, g_array_unref);
+    g_clear_pointer(&witness->choices, g_array_unref);
     g_free(witness);
 }
 
@@ -47,6 +48,23 @@ static json_t *decisions_to_json(const GArray *decisions) {
     return array;
 }
 
+static const char *const choice_names[CHOICE_KIND_COUNT] = {
+#define CHOICE(id, name, rarity) [CHOICE_##id] = (name),
+#include "common/format/choices.def"
+#undef CHOICE
+};
+
+static json_t *choices_to_json(const GArray *choices) {
+    json_t *array = json_array();
+    for (guint i = 0; choices && i < choices->len; i++) {
+        const struct choice *choice = &g_array_index(choices, struct choice, i);
+        json_array_append_new(array, json_sprintf("%s %016" PRIx64 " %016" PRIx64,
+                                                  choice_names[choice->kind], choice->place,
+                                                  choice->value));
+    }
+    return array;
+}
+
 bool witness_save(const struct witness *witness, const char *path, GError **error) {
     json_auto_t *json = json_pack("{ss si}", "type", WITNESS_TYPE, "format", WITNESS_FORMAT);
     json_object_set_new(json, "id", json_from_key(witness->id));
@@ -59,6 +77,7 @@ bool witness_save(const struct witness *witness, const char *path, GError **erro
                                             g_bytes_get_size(witness->input)));
     json_object_set_new(json, "plan", plan_to_json(&witness->plan));
     json_object_set_new(json, "decisions", decisions_to_json(witness->decisions));
+    json_object_set_new(json, "choices", choices_to_json(witness->choices));
     json_object_set_new(json, "checksum", json_from_key(checksum(json)));
 
     char *text = json_dumps(json, JSON_INDENT(2));
@@ -103,6 +122,27 @@ static bool decisions_from_json(const json_t *json, GArray *decisions) {
     return true;
 }
 
+static bool choice_from_json(const json_t *json, struct choice *choice) {
+    g_auto(GStrv) words = g_strsplit(json_is_string(json) ? json_string_value(json) : "", " ", 3);
+    if (g_strv_length(words) < 3)
+        return false;
+    while (choice->kind < CHOICE_KIND_COUNT && !g_str_equal(words[0], choice_names[choice->kind]))
+        choice->kind++;
+    return choice->kind < CHOICE_KIND_COUNT &&
+           g_ascii_string_to_unsigned(words[1], 16, 0, UINT64_MAX, &choice->place, NULL) &&
+           g_ascii_string_to_unsigned(words[2], 16, 0, UINT64_MAX, &choice->value, NULL);
+}
+
+static bool choices_from_json(const json_t *json, GArray *choices) {
+    if ((json && !json_is_array(json)) || json_array_size(json) > CHANNEL_MAX_CHOICES)
+        return false;
+    g_array_set_size(choices, (guint)json_array_size(json));
+    for (guint i = 0; i < choices->len; i++)
+        if (!choice_from_json(json_array_get(json, i), &g_array_index(choices, struct choice, i)))
+            return false;
+    return true;
+}
+
 static bool read_fields(json_t *json, struct witness *witness, GError **error) {
     uint64_t stored_sum, kind;
     if (!json_to_key(json_object_get(json, "checksum"), &stored_sum))
@@ -122,6 +162,9 @@ static bool read_fields(json_t *json, struct witness *witness, GError **error) {
     witness->decisions = g_array_new(FALSE, TRUE, sizeof(struct decision));
     if (!decisions_from_json(json_object_get(json, "decisions"), witness->decisions))
         return error_set(error, "its decisions are malformed");
+    witness->choices = g_array_new(FALSE, TRUE, sizeof(struct choice));
+    if (!choices_from_json(json_object_get(json, "choices"), witness->choices))
+        return error_set(error, "its choices are malformed, or of a kind that a newer conzz makes");
     witness->target = target_from_json(json_object_get(json, "target"), error);
     return witness->target && plan_from_json(json_object_get(json, "plan"), &witness->plan, error);
 }

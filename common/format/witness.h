@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
+#include "common/format/choice.h"
 #include "common/format/plan.h"
 #include "common/format/target.h"
 #include "common/format/trace.h"
@@ -14,6 +15,7 @@ struct witness {
     GBytes *input;     // May be NULL.
     struct plan plan;  // As searched with. A replay swaps its policy for POLICY_REPLAY.
     GArray *decisions; // Of struct decision.
+    GArray *choices;   // Of struct choice. Empty in a witness of release 0.1.0.
 };
 
 void witness_free(struct witness *witness);

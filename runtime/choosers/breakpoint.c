@@ -21,6 +21,7 @@ enum { HOLD_STEPS = 40000, UNHURRIED_HOLD_STEPS = 160000, MOST_JUMPS = 1500 };
 // A program with a periodic timer never runs out of jumps, and a plan may have a hundred holds.
 enum { MOST_JUMPS_IN_RUN = 5 * MOST_JUMPS };
 
+// Real time that a guess may wait for the outside: enough for a peer on this machine to answer.
 #define OUTSIDE_WAIT_NS (2 * NS_PER_MILLISECOND)
 
 // A recurring hold outlasts work that is done every second, and not a timeout of several.
@@ -232,9 +233,9 @@ void breakpoints_note_polling(void) {
 }
 
 // What a hold does when only a jump of the clock, or polling, lets another thread go on.
-enum patience { HOLD_ENDS, HOLD_OUTLASTS_JUMP, HOLD_OUTLASTS_POLLING };
+enum fate { HOLD_ENDS, HOLD_OUTLASTS_JUMP, HOLD_OUTLASTS_POLLING };
 
-static enum patience patience_of(struct task *task, uint64_t deadline_ns) {
+static enum fate fate_of(struct task *task, uint64_t deadline_ns) {
     const struct breakpoint *breakpoint = task_hold(task)->breakpoint;
     if (deadline_ns == WAIT_NEVER || !is_unhurried(breakpoint) ||
         (recurs(breakpoint) && deadline_ns > breakpoint->held_at_ns + RECURRING_HOLD_NS))
@@ -269,9 +270,9 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns) {
     uint32_t seen = 0;
     for (unsigned i = 0; i < queue.held.count; i++) {
         struct task *task = queue.held.items[i];
-        enum patience patience = patience_of(task, deadline_ns);
-        polls_on |= patience == HOLD_OUTLASTS_POLLING;
-        if (patience != HOLD_ENDS)
+        enum fate fate = fate_of(task, deadline_ns);
+        polls_on |= fate == HOLD_OUTLASTS_POLLING;
+        if (fate != HOLD_ENDS)
             continue;
         if (!task_hold(task)->breakpoint)
             exiting = task;

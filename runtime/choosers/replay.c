@@ -14,11 +14,11 @@
 static struct {
     // How long the outside may take to repeat what it did in the recorded run. Each time that it
     // does not, the next wait is half as long, so a replay that has gone astray still ends soon.
-    uint64_t patience_ns;
+    uint64_t outside_limit_ns;
     uint32_t decisions_used;
     struct table decisions, values;
     struct standing standing;
-} replay = {.patience_ns = NS_PER_SECOND};
+} replay = {.outside_limit_ns = NS_PER_SECOND};
 
 static uint64_t place_of(uint64_t task, uint64_t point, uint32_t visit, uint16_t ordinal) {
     return mix(mix(task, point), (uint64_t)visit << 16 | ordinal);
@@ -47,13 +47,13 @@ static bool has_arrived(const struct task *task) {
 static void await_outside(struct task *task) {
     const struct wait *wait = task_waits_outside(task) ? task->wait : NULL;
     bool can_tell = !wait || wait->descriptor_count || wait->is_ready;
-    uint64_t limit_ns = can_tell ? replay.patience_ns : NS_PER_MILLISECOND;
+    uint64_t limit_ns = can_tell ? replay.outside_limit_ns : NS_PER_MILLISECOND;
     uint64_t waited_ns = 0;
     while (!has_arrived(task)) {
         if (waited_ns >= limit_ns && !(can_tell && plan_has(PLAN_DEBUGGED))) {
             if (!can_tell)
                 break;
-            replay.patience_ns /= 2;
+            replay.outside_limit_ns /= 2;
             return;
         }
         waited_ns += outside_wait_on(wait, limit_ns);

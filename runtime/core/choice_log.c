@@ -1,11 +1,10 @@
 #include "runtime/core/choice_log.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "runtime/base/raw_syscall.h"
 #include "runtime/base/text.h"
 #include "runtime/core/scheduler.h"
+#include "runtime/log/trace_writer.h"
 #include "runtime/program/context.h"
 
 enum { LINE_BYTES = 512 };
@@ -16,14 +15,9 @@ static void add_number(struct text *text, const char *before, uint64_t number) {
 }
 
 static struct text begin_line(char bytes[LINE_BYTES]) {
-    struct text text = text_in(bytes, LINE_BYTES - 1);
-    add_number(&text, "conzz: step ", scheduler.steps);
+    struct text text = text_in(bytes, LINE_BYTES);
+    add_number(&text, "step ", scheduler.steps);
     return text;
-}
-
-static void end_line(const char *bytes, struct text *text) {
-    *text->next++ = '\n';
-    RAW_SYSCALL(SYS_write, STDERR_FILENO, bytes, text->next - bytes);
 }
 
 void choice_log_handover(const struct task *self, const struct task *next,
@@ -44,7 +38,7 @@ void choice_log_handover(const struct task *self, const struct task *next,
     text_add(&text, decision->flags & DECISION_FORCED ? ", forced" : "");
     text_add(&text, decision->flags & DECISION_SPURIOUS ? ", spurious" : "");
     text_add(&text, decision->flags & DECISION_TIMED_OUT ? ", timed out" : "");
-    end_line(bytes, &text);
+    trace_write_text(TRACE_LOG, NULL, 0, bytes, NULL);
 }
 
 void choice_log_value(const struct choice *choice, unsigned option_count) {
@@ -60,5 +54,5 @@ void choice_log_value(const struct choice *choice, unsigned option_count) {
     text_add(&text, names[choice->kind]);
     add_number(&text, task ? " T" : " ", task ? task->number : choice->value);
     add_number(&text, ", one of ", option_count);
-    end_line(bytes, &text);
+    trace_write_text(TRACE_LOG, NULL, 0, bytes, NULL);
 }

@@ -1,4 +1,4 @@
-// runtime/core/choice_log.h: for CONZZ_DEBUG=choices, a line on stderr for each choice.
+// runtime/core/choice_log.h: for CONZZ_DEBUG=choices, a line in words for each choice.
 #pragma once
 
 #include "common/format/choice.h"

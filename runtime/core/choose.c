@@ -76,10 +76,8 @@ static void record(const struct task *self, struct handover choice, enum offer o
     virtual_clock.has_jumped = false;
     if (UNLIKELY(this_run.logs_choices))
         choice_log_handover(self, choice.next, &decision);
-    if (is_covered) {
-        choices.unlisted_switches += choice.next != self;
+    if (is_covered)
         return;
-    }
     trace_write(TRACE_DECISION, &decision, sizeof decision);
     event_handed_over(self, choice.next, decision.flags);
 }

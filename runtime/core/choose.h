@@ -58,8 +58,7 @@ extern struct chooser {
 
 // What this process has chosen so far.
 extern struct choices {
-    uint32_t handovers;         // That a replay could not infer, written down or not.
-    uint32_t unlisted_switches; // See trace_bug.
+    uint32_t handovers; // That a replay could not infer, written down or not.
     struct standing standing;
 } choices;
 

@@ -8,23 +8,23 @@
 
 enum {
     // Most runs give way at once. The rest let a bounded spin run out, and reach its slow path.
-    SHORT_PATIENCE = 2,
-    LONG_PATIENCE = 256,
+    FEW_POLLS = 2,
+    MANY_POLLS = 256,
     // A loop that tests a stop flag looks like polling, so it gives way ever more rarely.
     LONGEST_STRIDE = 1024,
     LONG_TURN_REPEATS = 64, // From here on, that makes its turns long.
-    HOPELESS_SPINS = 2048,  // Well past a long patience, so each spinner has given way many times.
+    HOPELESS_SPINS = 2048,  // Well past MANY_POLLS, so each spinner has given way many times.
 };
 
-struct polling polling = {.patience = SHORT_PATIENCE};
+struct polling polling = {.polls = FEW_POLLS};
 
 void polling_reset(void) { polling.count = polling.streak = 0; }
 
-void polling_choose_patience(void) {
+void polling_choose_polls(void) {
     enum { ONCE_IN_A_RUN = 1 };
-    uint64_t values[] = {SHORT_PATIENCE, LONG_PATIENCE};
+    uint64_t values[] = {FEW_POLLS, MANY_POLLS};
     struct options options = {.values = values, .count = 2};
-    polling.patience = (uint32_t)values[choose(CHOICE_PATIENCE, ONCE_IN_A_RUN, &options)];
+    polling.polls = (uint32_t)values[choose(CHOICE_POLLS, ONCE_IN_A_RUN, &options)];
 }
 
 static uint32_t count_repeat(struct point *point, uint64_t seen) {
@@ -42,7 +42,7 @@ bool polling_observe(struct task *self, struct point *point, uint64_t seen) {
         progress_note(point->key, seen);
     uint32_t repeats = count_repeat(point, mix(seen, self->polling.write_epoch));
     self->polling.has_long_turns = repeats >= LONG_TURN_REPEATS;
-    return repeats >= polling.patience && is_stride(repeats);
+    return repeats >= polling.polls && is_stride(repeats);
 }
 
 bool polling_observe_quantum(struct task *self, struct point *point) {
@@ -54,7 +54,7 @@ bool polling_observe_quantum(struct task *self, struct point *point) {
 
 bool polling_observe_yield(struct task *self, struct point *point) {
     self->polling.has_long_turns = false;
-    return count_repeat(point, mix(polling.changes, self->number)) >= polling.patience;
+    return count_repeat(point, mix(polling.changes, self->number)) >= polling.polls;
 }
 
 bool polling_observe_spin(struct task *self, struct point *point) {

@@ -7,15 +7,15 @@
 #include "runtime/core/task.h"
 
 extern struct polling {
-    unsigned count;  // Runnable threads that are polling.
-    uint32_t streak; // Decisions in a row at which every one was.
-    uint32_t patience;
+    unsigned count;   // Runnable threads that are polling.
+    uint32_t streak;  // Decisions in a row at which every one was.
+    uint32_t polls;   // That a thread makes in vain before it gives way.
     uint64_t changes; // That a poller might be waiting for.
     uint64_t last_departure_step;
 } polling;
 
 void polling_reset(void);
-void polling_choose_patience(void);
+void polling_choose_polls(void);
 
 // The thread is at `point` and sees `seen`. Returns true if it should now give way.
 bool polling_observe(struct task *self, struct point *point, uint64_t seen);

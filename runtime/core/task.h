@@ -21,6 +21,7 @@ enum task_pending {
     PENDING_CANCEL = 2,
 };
 
+// The points of one loop seldom number more.
 enum { NEAR_POINTS = 32 };
 
 // If each step looked at all of a crowd of threads, a run's time would grow with the square of

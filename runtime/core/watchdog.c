@@ -17,6 +17,7 @@
 #define LONGEST_COMPUTATION_NS (1000 * NS_PER_MILLISECOND)
 #define LONGEST_REPEATED_COMPUTATION_NS (50 * NS_PER_MILLISECOND)
 
+// A hand-over nearly always comes sooner, so an ordinary run never looks.
 #define SHORTEST_NAP_NS (10 * NS_PER_MILLISECOND)
 
 static atomic_flag is_looking = ATOMIC_FLAG_INIT;

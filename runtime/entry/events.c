@@ -75,7 +75,7 @@ void event_set_up_ends(void) {
     task_forget_entries(first);
     choosers_end_set_up(first);
     polling_reset();
-    polling_choose_patience();
+    polling_choose_polls();
     race_vary_sample(steering.seed);
 }
 

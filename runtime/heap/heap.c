@@ -13,6 +13,7 @@
 
 enum {
     POISON = 0xdb, // As a pointer it is not canonical, so following it crashes.
+    // A page, so that a free costs little; freed_pages covers the rest.
     LONGEST_POISON = 4096,
     SPARSE_BYTES = 1 << 24,    // Few programs use all of a block as large as this.
     DOUBTFUL_BYTES = 1 << 30,  // The kernel may refuse a block as large as this.

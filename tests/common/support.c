@@ -117,7 +117,7 @@ bool try_run(struct executor *executor, uint64_t seed, const char *input, struct
     struct plan plan;
     plan_init(&plan, seed);
     g_autoptr(GBytes) bytes = input ? g_bytes_new(input, strlen(input)) : NULL;
-    return executor_run(executor, &(struct run_request){&plan, bytes, NULL}, run, error);
+    return executor_run(executor, &(struct run_request){.plan = &plan, .input = bytes}, run, error);
 }
 
 struct run run_with(struct executor *executor, uint64_t seed, const char *input) {

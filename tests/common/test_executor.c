@@ -209,7 +209,7 @@ static void a_debugger_may_start_the_program_twice(void **state) {
     struct plan plan;
     plan_init(&plan, 7);
     g_autoptr(GBytes) input = g_bytes_new("input ", 6);
-    struct run_request request = {&plan, input, NULL};
+    struct run_request request = {.plan = &plan, .input = input, .decisions = NULL};
     struct run run;
     assert_true(executor_debug(executor, &request, 0, WORDS("./debugger"), &run, NULL));
     assert_int_equal(run.processes, 1);

@@ -157,7 +157,8 @@ static void save_random_witness(struct rng *rng, struct witness *witness) {
                                 .build = rng_next(rng),
                                 .target = make_target(WORDS("./program", word, "", "é\n\"")),
                                 .input = rng_one_in(rng, 4) ? NULL : random_bytes(rng, 9),
-                                .decisions = g_array_new(FALSE, FALSE, sizeof(struct decision))};
+                                .decisions = g_array_new(FALSE, FALSE, sizeof(struct decision)),
+                                .choices = g_array_new(FALSE, FALSE, sizeof(struct choice))};
     struct target *target = witness->target;
     target->environment = g_strdupv(WORDS("A=\xff", "B"));
     target->client = g_strdup(word);
@@ -169,6 +170,10 @@ static void save_random_witness(struct rng *rng, struct witness *witness) {
     random_plan(rng, &witness->plan, 1);
     g_array_set_size(witness->decisions, rng_below(rng, 4));
     fill(rng, witness->decisions->data, witness->decisions->len * sizeof(struct decision));
+    for (unsigned left = rng_below(rng, 4); left > 0; left--) {
+        struct choice choice = {rng_next(rng), rng_next(rng), rng_below(rng, CHOICE_KIND_COUNT), 0};
+        g_array_append_val(witness->choices, choice);
+    }
     assert_true(witness_save(witness, "witness", NULL));
 }
 
@@ -182,11 +187,15 @@ static void assert_same_witness(const struct witness *one, const struct witness 
     assert_int_equal(one->decisions->len, other->decisions->len);
     assert_memory_equal(one->decisions->data, other->decisions->data,
                         one->decisions->len * sizeof(struct decision));
+    assert_int_equal(one->choices->len, other->choices->len);
+    assert_memory_equal(one->choices->data, other->choices->data,
+                        one->choices->len * sizeof(struct choice));
 }
 
 static void clear_witness(struct witness *witness) {
     g_bytes_unref(witness->input);
     g_array_unref(witness->decisions);
+    g_array_unref(witness->choices);
 }
 
 static void witnesses_keep_every_byte(void **state) {

@@ -1,7 +1,7 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-foreach(name busy failed_exec rereads set_up ticker unseen_block)
+foreach(name busy failed_exec rereads set_up ticker unseen_block waiters)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${name}.c)
   add_test(NAME runtime.build_${name} COMMAND conzz-cc -O2 -pthread ${source} -lm -o ${name})
   set_tests_properties(runtime.build_${name} PROPERTIES FIXTURES_SETUP runtime_programs)
@@ -28,19 +28,23 @@ target_sources(runtime_test_scan PRIVATE ${PROJECT_SOURCE_DIR}/runtime/arch/vect
 target_sources(runtime_test_lockset PRIVATE
   ${PROJECT_SOURCE_DIR}/runtime/memory/table.c ${PROJECT_SOURCE_DIR}/runtime/observers/races/held_locks.c)
 
-add_executable(runtime_test_trace_shares test_trace_shares.c
+add_executable(runtime_test_trace_quotas test_trace_quotas.c
   ${PROJECT_SOURCE_DIR}/runtime/log/trace_writer.c)
-target_link_libraries(runtime_test_trace_shares PRIVATE conzz_source PkgConfig::CMOCKA)
-set_target_properties(runtime_test_trace_shares PROPERTIES
+target_link_libraries(runtime_test_trace_quotas PRIVATE conzz_source PkgConfig::CMOCKA)
+set_target_properties(runtime_test_trace_quotas PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_test(NAME runtime.trace_shares COMMAND runtime_test_trace_shares)
+add_test(NAME runtime.trace_quotas COMMAND runtime_test_trace_quotas)
 
-foreach(name limits steering)
+foreach(name debugging limits steering)
   add_test(NAME runtime.${name}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(runtime.${name} PROPERTIES
     ENVIRONMENT CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+
+if(NOT CONZZ_SHORTCUTS)
+  return()
+endif()
 
 add_executable(same_on_every_path same_on_every_path.c)
 target_link_libraries(same_on_every_path PRIVATE conzz_common conzz_source)

@@ -107,8 +107,8 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
         g_autoptr(GString) ordinary = NULL;
         for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
             struct run run;
-            g_assert_true(
-                executor_run(executors[i], &(struct run_request){&plan, input, NULL}, &run, NULL));
+            g_assert_true(executor_run(
+                executors[i], &(struct run_request){.plan = &plan, .input = input}, &run, NULL));
             taken[i][run.path]++;
             g_autoptr(GString) result = describe(executors[i], &run);
             if (!ordinary) {

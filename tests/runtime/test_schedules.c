@@ -14,9 +14,9 @@ enum { SEEDS = 6 };
 
 struct record {
     uint64_t schedule_hash;
-    GArray *decisions;
+    GArray *decisions, *choices;
     GBytes *output; // Has heap addresses and clock readings.
-    uint64_t racy_site, lock_site, unlock_site;
+    uint64_t racy_site, first_lock_site, lock_site, unlock_site;
     uint32_t decisions_used;
 };
 
@@ -28,14 +28,14 @@ static struct executor *start(const char *program) {
     return executor;
 }
 
-static struct record record_run(struct executor *executor, const struct plan *plan,
-                                GArray *decisions) {
+static struct record record_request(struct executor *executor, struct run_request request) {
     struct run run;
-    assert_true(executor_run(executor, &(struct run_request){plan, NULL, decisions}, &run, NULL));
+    assert_true(executor_run(executor, &request, &run, NULL));
     assert_int_equal(run.result, RESULT_PASSED);
     assert_false(run.is_loose);
     struct record record = {.schedule_hash = run.schedule_hash,
                             .decisions = g_array_new(false, false, sizeof(struct decision)),
+                            .choices = g_array_new(false, false, sizeof(struct choice)),
                             .output = executor_output(executor),
                             .decisions_used = run.decisions_used};
     struct trace_record each;
@@ -43,9 +43,13 @@ static struct record record_run(struct executor *executor, const struct plan *pl
          trace_next(&reader, &each);) {
         if (each.type == TRACE_DECISION)
             g_array_append_vals(record.decisions, each.body, 1);
+        if (each.type == TRACE_CHOICE)
+            g_array_append_vals(record.choices, each.body, 1);
         const struct trace_event *event = each.body;
         if (each.type == TRACE_EVENT && event->operation == OP_LOCK)
             record.lock_site = event->site; // The last to lock and unlock is a worker.
+        if (!record.first_lock_site)
+            record.first_lock_site = record.lock_site;
         if (each.type == TRACE_EVENT && event->operation == OP_UNLOCK)
             record.unlock_site = event->site;
         if (each.type == TRACE_CANDIDATE)
@@ -54,7 +58,13 @@ static struct record record_run(struct executor *executor, const struct plan *pl
     return record;
 }
 
+static struct record record_run(struct executor *executor, const struct plan *plan,
+                                GArray *decisions) {
+    return record_request(executor, (struct run_request){.plan = plan, .decisions = decisions});
+}
+
 static void record_clear(struct record *record) {
+    g_array_unref(record->choices);
     g_array_unref(record->decisions);
     g_bytes_unref(record->output);
 }
@@ -111,6 +121,56 @@ static void every_plan_repeats(G_GNUC_UNUSED void **state) {
         record_clear(&replay);
     }
     assert_true(g_hash_table_size(schedules) > POLICY_REPLAY * SEEDS * 3 / 4);
+    executor_free(executor);
+}
+
+static bool repeats(struct executor *executor, struct run_request request,
+                    const struct record *first) {
+    struct record again = record_request(executor, request);
+    bool is_same =
+        again.schedule_hash == first->schedule_hash && g_bytes_equal(again.output, first->output);
+    record_clear(&again);
+    return is_same;
+}
+
+static void a_replay_needs_its_choices_or_its_seed(G_GNUC_UNUSED void **state) {
+    enum { TRIES = 16 };
+    struct executor *executor = start(PROGRAMS "/waiters");
+    unsigned strayed = 0;
+    for (unsigned seed = 0; seed < TRIES; seed++) {
+        struct plan plan;
+        plan_init(&plan, seed);
+        struct record first = record_run(executor, &plan, NULL);
+        assert_int_equal(first.choices->len, 1 + 3 + 3); // The last waiter of each is no choice.
+        plan.policy = POLICY_REPLAY;
+        struct run_request request = {.plan = &plan, .decisions = first.decisions};
+        assert_true(repeats(executor, request, &first));
+        plan.seed += TRIES;
+        strayed += !repeats(executor, request, &first);
+        request.choices = first.choices;
+        assert_true(repeats(executor, request, &first));
+        record_clear(&first);
+    }
+    assert_true(strayed > TRIES / 2);
+    executor_free(executor);
+}
+
+static void the_seed_says_which_hold_ends_first(G_GNUC_UNUSED void **state) {
+    struct executor *executor = start(PROGRAMS "/waiters");
+    struct plan plan;
+    plan_init(&plan, 1);
+    struct record plain = record_run(executor, &plan, NULL);
+    plan_add_breakpoint(
+        &plan, &(struct plan_breakpoint){.first.site = plain.first_lock_site, .patience = 8});
+    unsigned ranks = 0; // By their arrival, of the threads that were let go first.
+    for (plan.seed = 0; plan.seed < 32; plan.seed++) {
+        struct record held = record_run(executor, &plan, NULL);
+        const char *order = g_bytes_get_data(held.output, NULL);
+        ranks |= 1U << ((const char *)memchr(order, order[4], 5) - order);
+        record_clear(&held);
+    }
+    assert_int_equal(ranks, 0xf);
+    record_clear(&plain);
     executor_free(executor);
 }
 
@@ -213,6 +273,8 @@ static void a_held_write_meets_every_line_that_reads(G_GNUC_UNUSED void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_repeats),
+        cmocka_unit_test(a_replay_needs_its_choices_or_its_seed),
+        cmocka_unit_test(the_seed_says_which_hold_ends_first),
         cmocka_unit_test(a_replay_follows_every_decision_around_a_held_lock),
         cmocka_unit_test(any_subset_of_decisions_is_a_schedule),
         cmocka_unit_test(long_holds_share_one_budget_of_clock_jumps),

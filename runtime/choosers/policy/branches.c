@@ -3,6 +3,7 @@
 // can go back to any step of an earlier run and try something else from there.
 #include "runtime/choosers/policy/policy.h"
 
+// Each branch switches up to eight times less often than the plan, as no one pace suits all bugs.
 enum { WALK_PACES = 4 };
 
 static struct {

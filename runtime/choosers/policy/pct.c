@@ -2,6 +2,7 @@
 // steps the running thread drops below all the others.
 #include "runtime/choosers/policy/policy.h"
 
+// PCT's odds fall with the power of the depth, so more would find nothing.
 enum { MOST_CHANGES = 32 };
 
 static struct {

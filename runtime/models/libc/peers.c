@@ -7,6 +7,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/wait.h"
 
+// A few looks in a row are ordinary, as in draining a socket, and should cost no real time.
 enum { POLLS_PER_PAUSE = 16 };
 
 bool peers_is_forked_child;

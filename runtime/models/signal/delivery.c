@@ -13,6 +13,7 @@
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
 
+// The inbox is emptied at the next scheduling point, so only a flood of signals fills it.
 enum { INBOX_SIZE = 256, FIRST_REAL_TIME_SIGNAL = 32 };
 
 // Signals that the kernel has delivered to our handler. Any thread adds; the turn's holder takes.

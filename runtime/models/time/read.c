@@ -6,10 +6,13 @@
 #include "runtime/models/libc/interpose.h"
 
 enum {
+    // What a read through the vDSO takes.
     READ_COST_NS = 25,
+    // Code that times its work reads fewer in a row.
     READS_PER_PAUSE = 64,
     // Scheduling points this many reads apart are quanta, not work of the thread's own.
     READS_PER_QUANTUM = 16,
+    // The default stall: a longer pause could overshoot a deadline by more than load would.
     LONGEST_PAUSE_NS = 50 * NS_PER_MILLISECOND,
 };
 

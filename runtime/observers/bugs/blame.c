@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/format/hash.h"
-#include "runtime/core/choose.h"
 
 static bool has(const struct stack_walk *walk, unsigned traits) {
     return walk->frame->traits & traits;
@@ -98,7 +97,7 @@ struct stack_walk blame(uint32_t position, enum deed deed) {
     }
 }
 
-struct stack_walk blame_chooser(struct stack_walk walk, enum deed deed) {
+struct stack_walk blame_namer(struct stack_walk walk, enum deed deed) {
     if (deed != DEED_ACCESS || !has(&walk, ABI_TRAIT_UPDATES) || !step_out(&walk, false))
         return (struct stack_walk){0};
     walk = look_past(walk, ABI_TRAIT_RELAYS, false);
@@ -108,7 +107,7 @@ struct stack_walk blame_chooser(struct stack_walk walk, enum deed deed) {
 }
 
 uint64_t blame_key(uint32_t position, enum deed deed) {
-    struct stack_walk at_fault = blame(position, deed), chooser = blame_chooser(at_fault, deed);
+    struct stack_walk at_fault = blame(position, deed), namer = blame_namer(at_fault, deed);
     uint64_t key = at_fault.frame->line_key;
-    return chooser.frame ? hash_roll(key, chooser.frame->subject) : key;
+    return namer.frame ? hash_roll(key, namer.frame->subject) : key;
 }

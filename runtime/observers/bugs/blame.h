@@ -24,7 +24,7 @@ struct stack_walk blame(uint32_t position, enum deed deed);
 
 // If the frame at fault updates whatever it is pointed at, as a parser does with its result: the
 // caller that names the object. Otherwise its frame is null.
-struct stack_walk blame_chooser(struct stack_walk at_fault, enum deed deed);
+struct stack_walk blame_namer(struct stack_walk at_fault, enum deed deed);
 
-// The line key of the frame at fault, together with the object that its chooser names.
+// The line key of the frame at fault, together with the object that its namer names.
 uint64_t blame_key(uint32_t position, enum deed deed);

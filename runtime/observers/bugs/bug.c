@@ -5,7 +5,6 @@
 
 #include "common/format/hash.h"
 #include "runtime/base/raw_syscall.h"
-#include "runtime/core/choose.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/events.h"
 #include "runtime/heap/heap.h"
@@ -34,8 +33,7 @@ void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal) {
     struct trace_bug bug = {.stall_ns = virtual_clock.stall_ns,
                             .kind = kind,
                             .proof = proof,
-                            .signal = (uint32_t)signal,
-                            .unlisted_switches = choices.unlisted_switches};
+                            .signal = (uint32_t)signal};
     begin_record(&bug, sizeof bug);
     table_clear(&writing.described);
 }
@@ -46,7 +44,7 @@ static bool is_same_frame(const struct stack_walk *one, const struct stack_walk 
 
 // Returns false if there are more than `most`.
 static bool add_frames(uint32_t position, const struct stack_walk *at_fault,
-                       const struct stack_walk *chooser, unsigned most) {
+                       const struct stack_walk *namer, unsigned most) {
     uintptr_t bias = 0;
     bool is_inside = true;
     for (struct stack_walk walk = {.position = position}; stack_next(&walk);) {
@@ -58,7 +56,7 @@ static bool add_frames(uint32_t position, const struct stack_walk *at_fault,
                                     .column = walk.frame->column,
                                     .is_standard = walk.frame->is_standard,
                                     .is_plumbing = is_inside && !walk.frame->is_standard,
-                                    .is_chooser = is_same_frame(&walk, chooser)};
+                                    .names_object = is_same_frame(&walk, namer)};
         const char *texts[] = {walk.module->strings + walk.frame->function,
                                walk.module->strings + walk.frame->file,
                                module_path_at(walk.module, &bias), NULL};
@@ -153,8 +151,8 @@ static void write_actor(const struct actor *actor, unsigned most_frames) {
     struct stack_walk at_fault = blame(actor->position, deed_of(actor));
     if (actor->program_counter)
         add_bare_frame(actor->program_counter, !is_same_frame(&innermost, &at_fault));
-    struct stack_walk chooser = blame_chooser(at_fault, deed_of(actor));
-    bool is_whole = add_frames(actor->position, &at_fault, &chooser, most_frames);
+    struct stack_walk namer = blame_namer(at_fault, deed_of(actor));
+    bool is_whole = add_frames(actor->position, &at_fault, &namer, most_frames);
     if (!is_whole && actor->role != ROLE_SWITCHED) // A story tells only where each step was.
         limit_reached(LIMIT_REPORT);
 }

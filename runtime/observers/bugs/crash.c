@@ -10,6 +10,7 @@
 #include "runtime/observers/bugs/identity.h"
 #include "runtime/program/context.h"
 
+// The widest access, a vector, may fault this far from its start.
 enum { NEAR_BYTES = 64 };
 
 // The last fatal signal that went to a handler of the program's. Many only log it, and then die of

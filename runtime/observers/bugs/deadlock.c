@@ -7,6 +7,7 @@
 #include "runtime/observers/bugs/bug.h"
 #include "runtime/observers/bugs/identity.h"
 
+// A suspect has then outlasted two million steps, or two thousand idle moments.
 enum { SUSPECT_CHECKS = 2000, MOST_THREADS_SHOWN = 32 };
 
 // A thread in a cycle that another thread may yet break.

@@ -6,6 +6,7 @@
 #include "runtime/log/trace_writer.h"
 #include "runtime/memory/arena.h"
 
+// Together they take under half of the trace's quota for guidance.
 enum { MOST_PAIRS_LISTED = 1 << 17, MOST_CONTEXTS_LISTED = 1 << 16 };
 
 static struct {

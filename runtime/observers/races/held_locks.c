@@ -5,6 +5,7 @@
 #include "runtime/memory/arena.h"
 #include "runtime/observers/races/lockset.h"
 
+// Up to this many, a search of the list is quicker than a table.
 enum { MOST_IN_ORDER = 32, TAKER_BITS = 6 };
 
 static struct {

@@ -3,6 +3,7 @@
 
 #include "runtime/core/task.h"
 
+// Few threads hold more locks at once, and comparing two such lists is quicker than two trees.
 enum { LOCKSET_MOST_LISTED = 8 };
 
 // Interned: equal locksets have one address. NULL is the empty one.

@@ -20,6 +20,7 @@
 
 enum {
     WIDE_BYTES = 4,
+    // See may_share_cell().
     MOST_NARROW_SPILLS = 1 << 14,
 };
 

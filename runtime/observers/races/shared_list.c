@@ -8,6 +8,7 @@
 #include "runtime/observers/races/race.h"
 #include "runtime/program/context.h"
 
+// The search reads each record, and a loop over an array would otherwise use them all up.
 enum { MOST_LISTED = 8192, PLACES_PER_POSITION = 4 };
 
 static struct {

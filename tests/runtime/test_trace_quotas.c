@@ -1,4 +1,4 @@
-// A sort of record that fills its share of the trace is counted, and leaves the others their room.
+// A sort of record that fills its quota of the trace is counted, and leaves the others their room.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
