@@ -1,5 +1,7 @@
 #include "runtime/choosers/search.h"
 
+#include <limits.h>
+
 #include "runtime/base/mix.h"
 #include "runtime/base/run.h"
 #include "runtime/choosers/breakpoint.h"
@@ -38,6 +40,13 @@ static struct {
     unsigned spurious_wakes;
 } search;
 
+static bool has_favours(void) { return search.favours[0].choices || search.favours[1].choices; }
+
+// A favour runs out even while its thread is the only one ready.
+static void update_least_ready(void) {
+    chooser.least_ready = has_favours() ? 0 : steering.policy == &policy_run_on ? UINT_MAX : 2;
+}
+
 void search_reset(void) {
     search.rng.state = steering.seed ^ 0x636f6e7a7aULL;
     search_favour(NULL, 0, NULL, 0);
@@ -46,6 +55,7 @@ void search_reset(void) {
 void search_favour(struct task *first, uint16_t lead, struct task *second, uint16_t follow) {
     search.favours[0] = (struct favour){first, lead};
     search.favours[1] = (struct favour){second, follow};
+    update_least_ready();
 }
 
 static OUT_OF_LINE struct task *favourite(void) {
@@ -54,6 +64,7 @@ static OUT_OF_LINE struct task *favourite(void) {
             continue;
         if (favour->choices != PLAN_FOREVER)
             favour->choices--;
+        update_least_ready();
         return favour->task;
     }
     return NULL;
@@ -116,8 +127,7 @@ static OUT_OF_LINE struct task *ask_policy(struct task *self) {
 }
 
 static struct task *next_plainly(struct task *self) {
-    struct task *next =
-        UNLIKELY(search.favours[0].choices | search.favours[1].choices) ? favourite() : NULL;
+    struct task *next = UNLIKELY(has_favours()) ? favourite() : NULL;
     if (next)
         return next;
     return queue.ready.count == 1 || steering.policy == &policy_run_on ? self : ask_policy(self);
@@ -127,7 +137,7 @@ static struct task *next_plainly(struct task *self) {
 static bool wants_say(__attribute__((unused)) const struct task *self, enum offer offer) {
     if (offer != OFFER_TURN)
         return false;
-    if (queue.ready.count > 1 || search.favours[0].choices || search.favours[1].choices)
+    if (queue.ready.count > 1 || has_favours())
         return true;
     return tasks.live.count > 1 && (plan_has(PLAN_EARLY_TIMERS) || plan_has(PLAN_SPURIOUS_WAKES));
 }
@@ -135,6 +145,7 @@ static bool wants_say(__attribute__((unused)) const struct task *self, enum offe
 static void adopt_policy(void) {
     chooser.arrive = steering.policy->arrive;
     chooser.perform = steering.policy->perform;
+    update_least_ready();
 }
 
 static struct handover next_in_full(struct task *self, enum offer offer) {

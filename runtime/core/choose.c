@@ -114,6 +114,8 @@ static OUT_OF_LINE void record_first(struct task *self, struct task *next) {
 
 struct task *choose_next_plainly(struct task *self) {
     self->last_ran_step = scheduler.steps;
+    if (queue.ready.count < chooser.least_ready)
+        return self;
     struct task *next = chooser.next_plainly(self);
     if (UNLIKELY(next != self))
         record_first(self, next);

@@ -43,6 +43,9 @@ extern struct chooser {
     // a task nor moves the clock.
     struct task *(*next_plainly)(struct task *self);
 
+    // It need not be asked unless this many tasks are ready; with fewer, the task goes on.
+    unsigned least_ready;
+
     // At a point with a breakpoint. Returns true if the task is now held, or has met another.
     bool (*reach)(struct task *self);
 

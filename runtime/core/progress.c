@@ -26,7 +26,7 @@ void progress_end_watch(void) {
     progress_watch.is_on = false;
 }
 
-void progress_note(uint64_t place, uint64_t detail) {
+OUT_OF_LINE void progress_note(uint64_t place, uint64_t detail) {
     if (progress_watch.seen.count == MOST_REMEMBERED)
         table_clear(&progress_watch.seen);
     if (table_add(&progress_watch.seen, mix(place, detail)))

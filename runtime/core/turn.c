@@ -23,7 +23,7 @@ void task_exit_cancelled(struct task *self) {
     __builtin_unreachable();
 }
 
-void task_act_on_pending(struct task *self) {
+OUT_OF_LINE void task_act_on_pending(struct task *self) {
     if (self->pending & PENDING_SIGNAL)
         event_signal_is_pending(self);
     self->pending &= ~(uint32_t)PENDING_CANCEL;

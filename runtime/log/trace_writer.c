@@ -4,19 +4,19 @@
 
 #include "runtime/log/limit.h"
 
-enum { LONGEST_TEXT = 16384 };
+enum { LONGEST_TEXT = 16384, FREE_BYTES = 128 << 10 };
 
 #define MIB (1U << 20)
 #define DECISION_BYTES (sizeof(struct trace_header) + sizeof(struct decision))
 #define CHOICE_BYTES (sizeof(struct trace_header) + sizeof(struct choice))
 #define NO_LIMIT LIMIT_COUNT // Nothing is lost with such a record.
 
-// They add up to CHANNEL_TRACE_SIZE.
+// With FREE_BYTES they add up to CHANNEL_TRACE_SIZE.
 static const struct {
     size_t size;
     enum limit limit;
 } quotas[QUOTA_COUNT] = {
-    [QUOTA_GUIDANCE] = {16 * MIB, LIMIT_GUIDANCE},
+    [QUOTA_GUIDANCE] = {16 * MIB - FREE_BYTES, LIMIT_GUIDANCE},
     [QUOTA_THREADS] = {8 * MIB, LIMIT_GUIDANCE},
     [QUOTA_CANDIDATES] = {4 * MIB, LIMIT_CANDIDATES},
     [QUOTA_ORDERED_CANDIDATES] = {8 * MIB, LIMIT_CANDIDATES},
@@ -60,6 +60,12 @@ static void count_loss(enum trace_quota quota) {
         limit_reached(quotas[quota].limit);
 }
 
+// Counting is a locked instruction, which a small run would feel. A witness's limit is exact.
+static bool is_free(enum trace_quota quota) {
+    return quota != QUOTA_DECISIONS && atomic_load_explicit(&this_run.channel->state.trace_used,
+                                                            memory_order_relaxed) < FREE_BYTES;
+}
+
 // A quota that fills is counted once in its run.
 static bool take_room(enum trace_quota quota, size_t size) {
     uint64_t used = atomic_fetch_add(&this_run.channel->state.quotas_used[quota], size);
@@ -70,10 +76,15 @@ static bool take_room(enum trace_quota quota, size_t size) {
     return false;
 }
 
+static size_t kept_length(const char *text) {
+    size_t length = strlen(text);
+    return length < LONGEST_TEXT ? length : LONGEST_TEXT;
+}
+
 static size_t record_size(size_t body_size, const char *const *texts) {
     size_t size = sizeof(struct trace_header) + body_size;
     for (; texts && *texts; texts++)
-        size += strnlen(*texts, LONGEST_TEXT) + 1;
+        size += kept_length(*texts) + 1;
     return (size + 7) & ~(size_t)7;
 }
 
@@ -86,7 +97,7 @@ static void fill(uint8_t *record, size_t size, enum trace_type type, const void 
     if (body_size)
         next = mempcpy(next, body, body_size);
     for (; texts && *texts; texts++) {
-        next = mempcpy(next, *texts, strnlen(*texts, LONGEST_TEXT));
+        next = mempcpy(next, *texts, kept_length(*texts));
         *next++ = 0;
     }
     __atomic_store_n(&header->type, type, __ATOMIC_RELEASE);
@@ -96,7 +107,7 @@ static void append(enum trace_type type, const void *body, size_t body_size,
                    const char *const *texts) {
     size_t size = record_size(body_size, texts);
     enum trace_quota quota = quota_of(type, body);
-    if (!take_room(quota, size))
+    if (!is_free(quota) && !take_room(quota, size))
         return;
     uint64_t offset = atomic_fetch_add(&this_run.channel->state.trace_used, size);
     if (offset < CHANNEL_TRACE_SIZE && size <= CHANNEL_TRACE_SIZE - offset)

@@ -12,7 +12,8 @@
 // before the parameters and runs inside the runtime. Calls that runtime_enter() turns away go
 // straight to libc. Write `()` for an empty list.
 #define INTERPOSE(type, function, parameters, arguments)                                           \
-    static type model_##function(struct task *self INTERPOSE_SPREAD parameters);                   \
+    EXPORT type function parameters;                                                               \
+    ALWAYS_INLINE type model_##function(struct task *self INTERPOSE_SPREAD parameters);            \
     EXPORT type function parameters {                                                              \
         struct task *self = runtime_enter();                                                       \
         if (!self)                                                                                 \
@@ -21,7 +22,7 @@
         runtime_leave(self);                                                                       \
         return returned;                                                                           \
     }                                                                                              \
-    static type model_##function(                                                                  \
+    ALWAYS_INLINE type model_##function(                                                           \
         __attribute__((unused)) struct task *self INTERPOSE_SPREAD parameters)
 
 static inline int fail_with_errno(int error) {

@@ -3,6 +3,7 @@
 #include "runtime/arch/address.h"
 #include "runtime/base/run.h"
 #include "runtime/memory/arena.h"
+#include "runtime/observers/races/history.h"
 #include "runtime/observers/races/lockset.h"
 
 // Up to this many, a search of the list is quicker than a table.
@@ -23,17 +24,21 @@ static uint64_t place_key(const struct task *task, const void *lock) {
     return ((uintptr_t)lock ^ (uint64_t)task->number << ADDRESS_BITS) << 1 | 1;
 }
 
-static void put(struct task *task, unsigned index, struct held_lock held) {
-    task->locks[index] = held;
+static void note_place(const struct task *task, unsigned index) {
     if (index >= MOST_IN_ORDER)
-        table_slot(&hints.places, place_key(task, held.lock))->number = index;
+        table_slot(&hints.places, place_key(task, task->locks[index].lock))->number = index;
+}
+
+static bool needs_lockset_change(unsigned count) {
+    return count > LOCKSET_MOST_LISTED && plan_has(PLAN_CHECK);
 }
 
 static OUT_OF_LINE void add_slowly(struct task *self, struct held_lock held) {
-    self->locks =
-        arena_grow(self->locks, sizeof *self->locks, &self->lock_capacity, self->lock_count + 1);
-    put(self, self->lock_count++, held);
-    if (self->lock_count > LOCKSET_MOST_LISTED && plan_has(PLAN_CHECK))
+    if (self->lock_count == self->lock_capacity)
+        self->locks = arena_grow(self->locks, sizeof *self->locks, &self->lock_capacity,
+                                 self->lock_count + 1);
+    self->locks[self->lock_count++] = held;
+    if (needs_lockset_change(self->lock_count))
         lockset_change(self, held, true);
 }
 
@@ -57,6 +62,10 @@ static struct held_lock *find_before(const struct task *task, const void *lock, 
 static struct held_lock *find(const struct task *task, const void *lock) {
     if (task->lock_count <= MOST_IN_ORDER)
         return find_before(task, lock, task->lock_count);
+    // Most long lists are given up in order, and never need their places.
+    for (uint32_t *placed = &task_history(task)->locks_placed; *placed < task->lock_count;
+         ++*placed)
+        note_place(task, *placed);
     const struct table_slot *place = table_find(&hints.places, place_key(task, lock));
     if (place && place->number < task->lock_count && task->locks[place->number].lock == lock)
         return &task->locks[place->number];
@@ -90,9 +99,13 @@ static OUT_OF_LINE bool remove_slowly(struct task *self, const void *lock) {
     unsigned count = --holder->lock_count;
     for (; index < count && index + 1 < MOST_IN_ORDER; index++)
         holder->locks[index] = holder->locks[index + 1];
-    if (index < count)
-        put(holder, index, *last);
-    if (count > LOCKSET_MOST_LISTED && plan_has(PLAN_CHECK))
+    if (index < count) {
+        holder->locks[index] = *last;
+        note_place(holder, index);
+    }
+    if (task_history(holder)->locks_placed > count)
+        task_history(holder)->locks_placed = count;
+    if (needs_lockset_change(count))
         lockset_change(holder, held, false);
     return held.is_shared;
 }

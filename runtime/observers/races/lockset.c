@@ -114,7 +114,7 @@ struct lockset *lockset_of(const struct task *task) {
     return slot->pointer;
 }
 
-void lockset_change(struct task *task, struct held_lock held, bool is_added) {
+OUT_OF_LINE void lockset_change(struct task *task, struct held_lock held, bool is_added) {
     bool is_first = is_added && task->lock_count == LOCKSET_MOST_LISTED + 1;
     struct lockset made = is_first ? sum_of(task) : *task_history(task)->large_lockset;
     if (!is_first)
