@@ -1,16 +1,16 @@
 // The locks of stdio streams. libc takes them where we cannot see, so each call that would block on
 // a parked thread's lock first waits, under the scheduler, until it is free.
+#ifndef __NO_INLINE__
+#define __NO_INLINE__ 1 // Optimisation would define some of these inline.
+#endif
+#include <stdarg.h>
+
 #include "runtime/core/clock.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/io/stream.h"
 #include "runtime/models/libc/interpose.h"
 #include "runtime/observers/races/held_locks.h"
 #include "runtime/observers/races/sync.h"
-
-#ifndef __NO_INLINE__
-#define __NO_INLINE__ 1 // Optimisation would define some of these inline.
-#endif
-#include <stdarg.h>
 
 unsigned stream_locks_held;
 
