@@ -1,4 +1,5 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME benchmarks.runner
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_runner.py)
-set_property(TEST benchmarks.runner PROPERTY ENVIRONMENT "CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+set_property(TEST benchmarks.runner PROPERTY ENVIRONMENT
+  "CONZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "HAS_SHORTCUTS=$<BOOL:${CONZZ_SHORTCUTS}>")

@@ -47,7 +47,7 @@ class RunnerTest(unittest.TestCase):
         name, afl, conzz, ratio, fast = map(str.strip, result.stdout.splitlines()[2].strip("|").split("|"))
         self.assertEqual(name, "small")
         self.assertAlmostEqual(float(ratio), float(conzz) / float(afl), delta=0.02)
-        self.assertGreater(int(fast.rstrip("%")), 50)
+        self.assertEqual(int(fast.rstrip("%")) > 50, os.environ.get("HAS_SHORTCUTS") != "0", fast)
 
         result = self.run_list("small ./missing-{build}", "campaigns.py")
         self.assertEqual((result.returncode, result.stdout), (2, ""))

@@ -182,6 +182,8 @@ class Interface(ReleaseCase):
         self.search(1, *SUITE)
         # What these hold depends on the course of the search, or on where the program lies.
         varying = ("strategy_runs.", "_obstacle", ".sources.", ".story[].")
+        if os.environ.get("HAS_SHORTCUTS") == "0":
+            varying += ("path_runs.",)
         lost = self.fields_of("suite") - self.fields_of("conzz-out")
         self.assertEqual({field for field in lost if not any(part in field[0] for part in varying)},
                          set())
