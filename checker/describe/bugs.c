@@ -60,13 +60,6 @@ const struct bug *bugs_find(const GArray *bugs, uint64_t id) {
     return NULL;
 }
 
-const struct bug *bugs_find_kind(const GArray *bugs, enum bug_kind kind) {
-    for (guint i = 0; i < bugs->len; i++)
-        if (bug_at(bugs, i)->kind == kind)
-            return bug_at(bugs, i);
-    return NULL;
-}
-
 const struct bug *bugs_find_cause(const GArray *bugs, const struct bug *bug) {
     for (const struct bug *earlier = bug_at(bugs, 0); earlier < bug; earlier++) {
         bool is_same_block = bug->kind == BUG_USE_AFTER_FREE && earlier->block == bug->block;

@@ -23,7 +23,6 @@ GArray *bugs_of_run(const struct run *run);
 
 // The first bug with this id or of this kind, or NULL.
 const struct bug *bugs_find(const GArray *bugs, uint64_t id);
-const struct bug *bugs_find_kind(const GArray *bugs, enum bug_kind kind);
 
 // The earlier use after free of which `bug` is only a consequence, or NULL.
 const struct bug *bugs_find_cause(const GArray *bugs, const struct bug *bug);

@@ -10,6 +10,15 @@ enum choice_kind {
     CHOICE_KIND_COUNT,
 };
 
+static inline const char *choice_name(enum choice_kind kind) {
+    static const char *const names[] = {
+#define CHOICE(id, name, rarity) [CHOICE_##id] = (name),
+#include "common/format/choices.def"
+#undef CHOICE
+    };
+    return names[kind];
+}
+
 // A replay takes `value` if it is among the options at that place, and otherwise what the plan's
 // seed gives. So choices stay valid while a witness's decisions are removed.
 struct choice {

@@ -48,18 +48,12 @@ static json_t *decisions_to_json(const GArray *decisions) {
     return array;
 }
 
-static const char *const choice_names[CHOICE_KIND_COUNT] = {
-#define CHOICE(id, name, rarity) [CHOICE_##id] = (name),
-#include "common/format/choices.def"
-#undef CHOICE
-};
-
 static json_t *choices_to_json(const GArray *choices) {
     json_t *array = json_array();
     for (guint i = 0; choices && i < choices->len; i++) {
         const struct choice *choice = &g_array_index(choices, struct choice, i);
         json_array_append_new(array, json_sprintf("%s %016" PRIx64 " %016" PRIx64,
-                                                  choice_names[choice->kind], choice->place,
+                                                  choice_name(choice->kind), choice->place,
                                                   choice->value));
     }
     return array;
@@ -126,7 +120,7 @@ static bool choice_from_json(const json_t *json, struct choice *choice) {
     g_auto(GStrv) words = g_strsplit(json_is_string(json) ? json_string_value(json) : "", " ", 3);
     if (g_strv_length(words) < 3)
         return false;
-    while (choice->kind < CHOICE_KIND_COUNT && !g_str_equal(words[0], choice_names[choice->kind]))
+    while (choice->kind < CHOICE_KIND_COUNT && !g_str_equal(words[0], choice_name(choice->kind)))
         choice->kind++;
     return choice->kind < CHOICE_KIND_COUNT &&
            g_ascii_string_to_unsigned(words[1], 16, 0, UINT64_MAX, &choice->place, NULL) &&

@@ -19,3 +19,8 @@ extern struct this_run {
 extern char run_program_path[];
 
 static inline bool plan_has(enum plan_flag flag) { return this_run.flags & flag; }
+
+// For a count in the channel, which the program can overwrite.
+static inline uint32_t at_most(uint32_t count, uint32_t limit) {
+    return count < limit ? count : limit;
+}

@@ -10,8 +10,6 @@
 
 static bool is_replay;
 
-static uint32_t at_most(uint32_t count, uint32_t limit) { return count < limit ? count : limit; }
-
 void choosers_take_plan(const struct channel *channel) {
     const struct plan *plan = &channel->plan;
     for (uint32_t i = 0; i < at_most(plan->promoted_count, PLAN_MAX_PROMOTED); i++)

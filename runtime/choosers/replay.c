@@ -138,15 +138,14 @@ static unsigned pick(enum choice_kind kind, uint64_t place, const struct options
 }
 
 void replay_begin(const struct channel *channel) {
-    for (uint32_t i = 0; i < channel->decision_count && i < CHANNEL_MAX_DECISIONS; i++) {
+    for (uint32_t i = 0; i < at_most(channel->decision_count, CHANNEL_MAX_DECISIONS); i++) {
         const struct decision *each = &channel->decisions[i];
         table_slot(&replay.decisions,
                    place_of(each->thread, each->point, each->visit, each->ordinal))
             ->pointer = (void *)each;
     }
     // Of two at one place the first counts; its value is no option the second time.
-    uint32_t count = channel->choice_count;
-    for (uint32_t i = count < CHANNEL_MAX_CHOICES ? count : CHANNEL_MAX_CHOICES; i--;) {
+    for (uint32_t i = at_most(channel->choice_count, CHANNEL_MAX_CHOICES); i--;) {
         const struct choice *each = &channel->choices[i];
         table_slot(&replay.values, mix(each->place, each->kind))->number = each->value;
     }

@@ -139,7 +139,7 @@ static bool wants_say(__attribute__((unused)) const struct task *self, enum offe
         return false;
     if (queue.ready.count > 1 || has_favours())
         return true;
-    return tasks.live.count > 1 && (plan_has(PLAN_EARLY_TIMERS) || plan_has(PLAN_SPURIOUS_WAKES));
+    return tasks.live.count > 1 && plan_has(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES);
 }
 
 static void adopt_policy(void) {

@@ -42,16 +42,11 @@ void choice_log_handover(const struct task *self, const struct task *next,
 }
 
 void choice_log_value(const struct choice *choice, unsigned option_count) {
-    static const char *const names[] = {
-#define CHOICE(id, name, rarity) [CHOICE_##id] = (name),
-#include "common/format/choices.def"
-#undef CHOICE
-    };
     char bytes[LINE_BYTES];
     struct text text = begin_line(bytes);
     const struct task *task = task_by_key(choice->value);
     text_add(&text, ": ");
-    text_add(&text, names[choice->kind]);
+    text_add(&text, choice_name(choice->kind));
     add_number(&text, task ? " T" : " ", task ? task->number : choice->value);
     add_number(&text, ", one of ", option_count);
     trace_write_text(TRACE_LOG, NULL, 0, bytes, NULL);

@@ -100,8 +100,7 @@ void process_take_plan(void) {
     this_run.flags = plan->flags;
     this_run.cpus = plan->cpus > 1 ? plan->cpus : PLAN_DEFAULT_CPUS;
     choosers_take_plan(this_run.channel);
-    faults_arm(plan->faults,
-               plan->fault_count < PLAN_MAX_FAULTS ? plan->fault_count : PLAN_MAX_FAULTS);
+    faults_arm(plan->faults, at_most(plan->fault_count, PLAN_MAX_FAULTS));
 }
 
 static void announce(void) {

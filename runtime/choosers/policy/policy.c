@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/base/run.h"
 #include "runtime/log/limit.h"
 #include "runtime/memory/arena.h"
 
@@ -77,7 +78,7 @@ struct task *policy_unstarted(struct task *const *ready, unsigned count) {
 }
 
 struct plan_share *policy_shares(const struct plan *plan, unsigned *count) {
-    *count = plan->share_count < PLAN_MAX_SHARES ? plan->share_count : PLAN_MAX_SHARES;
+    *count = at_most(plan->share_count, PLAN_MAX_SHARES);
     size_t size = *count * sizeof *plan->shares;
     return memcpy(arena_allocate(size), plan->shares, size);
 }
