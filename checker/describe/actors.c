@@ -33,7 +33,16 @@ void namer_clear(struct namer *namer) { g_hash_table_unref(namer->processes); }
 
 char *namer_thread(const struct namer *namer, uint64_t key, uint32_t number) {
     size_t process = GPOINTER_TO_SIZE(g_hash_table_lookup(namer->processes, as_pointer(key)));
-    return process ? g_strdup_printf("P%zu.T%u", process, number) : g_strdup_printf("T%u", number);
+    GString *name = g_string_new(NULL);
+    int lane = (int)(number >> LABEL_SIGNAL_SHIFT);
+    if (process)
+        g_string_printf(name, "P%zu.", process);
+    g_string_append_printf(name, "%c%u", lane == LABEL_FIBER ? 'F' : 'T', number & LABEL_NUMBER);
+    if (lane && lane != LABEL_FIBER && sigabbrev_np(lane))
+        g_string_append_printf(name, ".SIG%s", sigabbrev_np(lane));
+    else if (lane && lane != LABEL_FIBER)
+        g_string_append_printf(name, ".SIG%d", lane);
+    return g_string_free(name, false);
 }
 
 // The type is unknown: small numbers read best as signed integers, and the rest as pointers do.
@@ -196,7 +205,8 @@ static void apply_object(const struct namer *namer, const struct trace_record *r
     static const enum storage storages[] = {[OBJECT_GLOBAL] = STORAGE_GLOBAL,
                                             [OBJECT_HEAP] = STORAGE_HEAP,
                                             [OBJECT_STACK] = STORAGE_STACK,
-                                            [OBJECT_SYSTEM] = STORAGE_SYSTEM};
+                                            [OBJECT_SYSTEM] = STORAGE_SYSTEM,
+                                            [OBJECT_SHARED] = STORAGE_SHARED};
     const struct trace_object *object = record->body;
     FOR_EACH_IN (actor, finding->actors) {
         struct variable variable = no_finding.variable;
@@ -209,6 +219,8 @@ static void apply_object(const struct namer *namer, const struct trace_record *r
             name_global(namer, record, finding, actor, &variable);
         if (object->kind == OBJECT_SYSTEM)
             actor->variable = variable.name = finding_keep(finding, trace_text(record, 0));
+        if (object->kind == OBJECT_SHARED)
+            variable.name = finding_keep(finding, trace_text(record, 0));
         if (object->kind == OBJECT_STACK)
             variable.thread = finding_format(finding, "T%u", object->thread_number);
         bool is_main = actor->role == ROLE_ACCESS || actor->role == ROLE_FAILING;

@@ -106,7 +106,8 @@ static void *place_of(const struct moment *moment) {
 
 static bool is_notable(const struct moment *moment) {
     return moment->kind == MOMENT_HAND_OVER &&
-           (moment_step(moment)->flags & (DECISION_FORCED | DECISION_SPURIOUS));
+           (moment_step(moment)->flags &
+            (DECISION_FORCED | DECISION_SPURIOUS | DECISION_INTERRUPTS));
 }
 
 static bool takes_part(const struct namer *namer, const struct finding *finding,

@@ -61,6 +61,19 @@ static enum step_type word_hand_over(const struct moment *moment, const struct a
     const char *operation = actor->operation;
     g_autofree char *deed = name_operation(actor);
     g_autofree char *wait = name_wait(actor);
+    unsigned reason = moment_step(moment)->flags;
+    if (reason & DECISION_INTERRUPTS) {
+        g_string_printf(text, "is interrupted by a signal%s%s",
+                        !*operation                            ? ""
+                        : moment->actor->flags & ACTOR_IN_WAIT ? " in "
+                                                               : " before ",
+                        *operation ? deed : "");
+        return STEP_PREEMPTED;
+    }
+    if (reason & (DECISION_RETURNS | DECISION_SWITCHES_FIBER)) {
+        g_string_assign(text, reason & DECISION_RETURNS ? "returns" : "switches to another fiber");
+        return reason & DECISION_RETURNS ? STEP_ENDS : STEP_WAITS;
+    }
     if (moment_is_forced(moment)) {
         g_string_printf(text, "is preempted%s%s", *operation ? " before " : "",
                         *operation ? deed : "");

@@ -25,7 +25,8 @@ static const char *const role_names[ROLE_COUNT] = {
 static const char *const storage_names[] = {[STORAGE_GLOBAL] = "global",
                                             [STORAGE_HEAP] = "heap",
                                             [STORAGE_STACK] = "stack",
-                                            [STORAGE_SYSTEM] = "system"};
+                                            [STORAGE_SYSTEM] = "system",
+                                            [STORAGE_SHARED] = "shared"};
 
 static const char *const misuse_names[] = {
 #define MISUSE(id, name, ...) [MISUSE_##id] = (name),

@@ -7,13 +7,20 @@
 #include "checker/finding/actor.h"
 #include "common/execution/executor.h"
 
-enum storage { STORAGE_UNKNOWN, STORAGE_GLOBAL, STORAGE_HEAP, STORAGE_STACK, STORAGE_SYSTEM };
+enum storage {
+    STORAGE_UNKNOWN,
+    STORAGE_GLOBAL,
+    STORAGE_HEAP,
+    STORAGE_STACK,
+    STORAGE_SYSTEM,
+    STORAGE_SHARED
+};
 
 // What the main access lies in.
 struct variable {
     enum storage storage;
     uint64_t size, offset;
-    const char *name, *member; // Of a global; a thing of the system's has only a name.
+    const char *name, *member; // Of a global; a file or a thing of the system's has only a name.
     const char *thread;        // Whose stack it is.
 };
 

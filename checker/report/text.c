@@ -72,6 +72,9 @@ static void show_variable(struct sheet *sheet) {
         sheet_say(sheet,
                   "  The memory is at offset %" PRIu64 " of the global `%s` (%" PRIu64 " byte%s).",
                   offset, name, size, plural(size, "s"));
+    else if (variable->storage == STORAGE_SHARED)
+        sheet_say(sheet, "  The memory is at offset %" PRIu64 " of %s%s.", offset,
+                  *variable->name ? "the mapped file " : "a shared mapping", variable->name);
     else if (variable->storage == STORAGE_HEAP)
         sheet_say(sheet,
                   "  The memory is at offset %" PRIu64 " of a heap block of %" PRIu64 " byte%s.",
@@ -139,6 +142,10 @@ static void show_proof(struct sheet *sheet) {
         sheet_say(sheet, "Proof:   the thread stood at its access while the memory was freed");
     else if (finding->proof == PROOF_ADJACENT)
         sheet_say(sheet, "Proof:   both threads stood at their accesses at the same moment");
+    else if (finding->proof == PROOF_ORDERING &&
+             finding_actor(finding, ROLE_WEAK_ATOMIC, 0) == &no_actor)
+        sheet_say(sheet,
+                  "Proof:   only switches of fibers that order nothing lie between the accesses");
     else if (finding->proof == PROOF_ORDERING)
         sheet_say(sheet,
                   "Proof:   only an atomic operation that is too weak lies between the accesses");

@@ -70,6 +70,7 @@ void channel_prepare(struct channel *channel, const struct run_request *request,
     channel->stop_at = settings->stop_at;
     channel->cut_at = request->cut_at;
     channel->has_client = settings->has_client;
+    channel->has_fixtures = settings->has_fixtures;
     plan_copy(&channel->plan, request->plan);
 
     const GArray *decisions = request->decisions;
@@ -213,7 +214,9 @@ bool channel_collect(const struct channel *channel, const GByteArray *beginning,
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
         limit_count(limit, channel->state.limits[limit]);
     *run = (struct run){.trace = copy->trace, .trace_size = size, .bitmap = copy->bitmap};
-    return gather(run);
+    bool is_complete = gather(run);
+    run->threads = MAX(run->threads, MIN(channel->state.roster.most_threads, ROSTER_THREADS));
+    return is_complete;
 }
 
 void channel_copy_clear(struct channel_copy *copy) {

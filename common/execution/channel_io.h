@@ -15,7 +15,7 @@ struct channel_copy {
 
 struct channel_settings {
     uint64_t heap_limit, stop_at;
-    bool has_client;
+    bool has_client, has_fixtures;
 };
 
 // Makes a channel that cannot be resized, and sets `*file` to its descriptor. NULL sets errno.

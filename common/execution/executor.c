@@ -39,7 +39,7 @@ struct executor {
     struct deaths deaths;
     GBytes *output; // The last run's, once it has been read.
     char *notice;
-    bool has_run;
+    bool has_run, wants_own_network;
     bool has_served; // From then on, a server or a client that does not start is a mere result.
 };
 
@@ -104,6 +104,10 @@ void executor_allow_shortcuts(struct executor *executor, unsigned flags) {
         shortcut_note_cause(&executor->snapshots.record, "fixtures");
         executor->snapshots.record.is_ruled_out = true;
     }
+}
+
+void executor_allow_own_network(struct executor *executor) {
+    executor->wants_own_network = executor->target->client != NULL;
 }
 
 const char *executor_obstacle(const struct executor *executor, enum run_path path) {
@@ -181,7 +185,8 @@ static bool open_session(struct executor *executor, char *const *debugger, GErro
         g_clear_pointer(&executor->session, session_close);
     if (!executor->session) {
         executor->session =
-            session_open(executor->unwrapped, &executor->program, debugger, false, error);
+            session_open(executor->unwrapped, &executor->program, debugger,
+                         executor->wants_own_network ? SESSION_OWN_NETWORK : 0, error);
         if (!executor->session)
             return false;
         if (!executor->notice)
@@ -197,7 +202,9 @@ static void prepare_channel(struct executor *executor, const struct run_request 
     channel_prepare(last_session(executor)->channel, request,
                     &(struct channel_settings){.heap_limit = executor->limits.heap_bytes,
                                                .stop_at = stop_at,
-                                               .has_client = executor->target->client != NULL});
+                                               .has_client = executor->target->client != NULL,
+                                               .has_fixtures = executor->target->set_up &&
+                                                               executor->target->set_up->len > 0});
 }
 
 static void set_outcome(struct run *run, const struct run_end *seen,
@@ -413,9 +420,13 @@ static bool attempt_run(struct executor *executor, const struct run_request *req
 
 static bool run_once(struct executor *executor, const struct run_request *request, struct run *run,
                      GError **error) {
+    if (executor->wants_own_network && !open_session(executor, NULL, error))
+        return false;
+    bool has_own_network = executor->session && executor->session->has_own_network;
+    char **resources = has_own_network ? executor->target->resources : executor->resources;
     g_autoptr(GArray) claims =
-        executor->resources ? resources_claim(executor->resources, session_is_interrupted) : NULL;
-    if (executor->resources && !claims)
+        resources ? resources_claim(resources, session_is_interrupted) : NULL;
+    if (resources && !claims)
         return error_set(error, "interrupted");
 
     // The fork server or the keeper may have been killed since the last run.
@@ -439,6 +450,14 @@ static bool run_once(struct executor *executor, const struct run_request *reques
                  run, executor->results.trace);
     if (run->path < PATH_IN_PLACE)
         watch_programs(executor, run);
+    // The server or its client may need something of the machine's network.
+    if (has_own_network && !executor->has_served && run->outcome != RUN_INTERRUPTED &&
+        run->outcome != RUN_STOPPED && (!seen.client_started || run->result != RESULT_PASSED)) {
+        executor->wants_own_network = false;
+        executor_rest(executor);
+        g_clear_pointer(&claims, g_array_unref);
+        return run_once(executor, request, run, error);
+    }
     return !executor->target->client || executor->has_served ||
            check_serving(executor, run, seen.client_started, error);
 }

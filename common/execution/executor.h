@@ -61,7 +61,7 @@ struct run {
     const uint8_t *bitmap; // BITMAP_SIZE bytes.
 
     // Gathered from the trace.
-    uint32_t processes, threads; // Instrumented ones; `threads` is the most in one process.
+    uint32_t processes, threads; // Instrumented ones; `threads` is the most that shared a turn.
     uint32_t bugs;
     uint64_t steps, accesses, schedule_hash, stall_ns, effort, handovers;
     struct run_anchor {
@@ -131,6 +131,10 @@ enum shortcut_flag {
 
 // Lets runs leave the ordinary path where that is safe. A replay from the start never does.
 void executor_allow_shortcuts(struct executor *executor, unsigned flags);
+
+// Lets a server and its client have a loopback of their own, and so run beside those of other
+// executors. That ends if their first run there does not pass.
+void executor_allow_own_network(struct executor *executor);
 
 // What last kept a run off `path`, as something that the program has or does; or "".
 const char *executor_obstacle(const struct executor *executor, enum run_path path);

@@ -202,17 +202,18 @@ static bool choose_files_mode(enum files_mode *mode, bool *is_required, GError *
 }
 
 struct session *session_open(const struct target *target, const struct program *program,
-                             char *const *debugger, bool has_journal, GError **error) {
+                             char *const *debugger, unsigned wishes, GError **error) {
     enum files_mode mode;
     bool is_required;
     g_autofree char *runtime = path_of_private_file(RUNTIME_LIBRARY, error);
     if (!runtime || !choose_files_mode(&mode, &is_required, error))
         return NULL;
     json_auto_t *settings =
-        json_pack("{so so so si sb so* so*}", "target", target_to_json(target), "program",
+        json_pack("{so so so si sb sb so* so*}", "target", target_to_json(target), "program",
                   json_from_word(program->path), "runtime", json_from_word(runtime), "files", mode,
-                  "journal", has_journal, "interpreter", json_from_words(program->interpreter),
-                  "debugger", json_from_words(debugger));
+                  "journal", (wishes & SESSION_JOURNAL) != 0, "network",
+                  (wishes & SESSION_OWN_NETWORK) != 0, "interpreter",
+                  json_from_words(program->interpreter), "debugger", json_from_words(debugger));
 
     struct keeper_message answer;
     struct session *session = open_with(settings, &answer, error);
@@ -229,6 +230,7 @@ struct session *session_open(const struct target *target, const struct program *
     }
     if (!session)
         return NULL;
+    session->has_own_network = answer.value;
     if (answer.text[0])
         session->notice =
             no_overlay ? g_strdup_printf("%s; %s", no_overlay, answer.text) : g_strdup(answer.text);

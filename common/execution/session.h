@@ -25,6 +25,7 @@ struct session {
     struct server warm, in_place;
     unsigned snapshots; // How many of those servers it has.
     bool is_broken;     // The keeper is gone, so the session can only be closed.
+    bool has_own_network;
     char *keeper_error; // Why it gave up during a run, or NULL.
     struct channel *channel;
     int input, input_reader, output;
@@ -42,10 +43,14 @@ static inline struct server session_first_server(const struct session *session) 
     return (struct server){session->target, session->fork_socket};
 }
 
-// Starts a keeper, which prepares the files and runs the fixtures. `debugger` may be NULL. In a
-// session that `has_journal`, files are saved and loaded instead of restored.
+enum session_wish {
+    SESSION_JOURNAL = 1,     // Files are saved and loaded instead of restored.
+    SESSION_OWN_NETWORK = 2, // Only a loopback, if the system allows that.
+};
+
+// Starts a keeper, which prepares the files and runs the fixtures. `debugger` may be NULL.
 struct session *session_open(const struct target *target, const struct program *program,
-                             char *const *debugger, bool has_journal, GError **error);
+                             char *const *debugger, unsigned wishes, GError **error);
 
 // On return, nothing that the session started or made is left. A keeper that has crashed is a
 // failure of this process too (common/base/failure.h).

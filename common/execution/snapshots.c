@@ -85,7 +85,7 @@ static bool open_session(struct snapshots *snapshots, const struct snapshot_sour
         return true;
     snapshots->kept = g_ptr_array_new_with_free_func(snapshot_free);
     struct session *session = snapshots->session =
-        session_open(source->target, source->program, NULL, true, NULL);
+        session_open(source->target, source->program, NULL, SESSION_JOURNAL, NULL);
     if (session) // A new server looks at the channel.
         channel_prepare(session->channel, request, &(struct channel_settings){0});
     if (!session ||

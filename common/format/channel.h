@@ -11,9 +11,10 @@
 #include "common/format/fork_protocol.h"
 #include "common/format/limit.h"
 #include "common/format/plan.h"
+#include "common/format/roster.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f63000009ULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f6300000aULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -53,7 +54,7 @@ struct channel_state {
     _Atomic uint64_t trace_used;  // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
     _Atomic uint32_t stopped;     // A bug or a refusal has ended the run.
     _Atomic uint32_t listening;   // The target has called listen() and then waited for a client.
-    _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end.
+    _Atomic uint32_t client_done; // Set by the executor, once it has asked the server to end.
     _Atomic uint32_t is_given_up; // The run has timed out, and each process is to say where it is.
     _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
     uint32_t has_silence;              // Its window was shortened by one (common/format/trace.h).
@@ -69,6 +70,7 @@ struct channel_state {
     _Atomic uint32_t file_time_count;
     _Atomic uint64_t quotas_used[QUOTA_COUNT];
     _Atomic uint64_t limits[LIMIT_COUNT]; // How often each was reached.
+    struct roster_head roster;
 };
 
 struct channel {
@@ -77,7 +79,7 @@ struct channel {
     uint64_t stop_at;    // With PLAN_DEBUGGED: call conzz_bug_reached() at the bug with this id.
     uint64_t cut_at;     // The run is cut once it has reported the bug with this id.
     uint32_t decision_count, choice_count;
-    uint32_t has_client;
+    uint32_t has_client, has_fixtures;
     struct channel_state state;
     // A futex, which costs a fast run a tenth less than the socket would. The executor sets it to
     // the id of the FORK_IN_PLACE server, which clears it once it has given its answer.
@@ -96,4 +98,5 @@ struct channel {
     struct channel_file_time {
         uint64_t real_ns, virtual_ns;
     } file_times[CHANNEL_MAX_FILE_TIMES];
+    struct roster roster;
 };

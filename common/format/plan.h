@@ -207,6 +207,10 @@ enum decision_flag {
     DECISION_SPURIOUS = 2,  // `next` left a condition wait without a signal.
     DECISION_TIMED_OUT = 4, // `next` woke because its deadline had passed.
     DECISION_STANDS = 8,    // Also for later visits that have none: runtime/core/standing.h.
+    // These are only in steps, and tell of a handler or a fiber that runs on the same thread.
+    DECISION_INTERRUPTS = 16,
+    DECISION_RETURNS = 32,
+    DECISION_SWITCHES_FIBER = 64,
 };
 
 // One hand-over. A witness holds a set of these. Any subset is a valid schedule too, because

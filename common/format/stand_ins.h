@@ -23,6 +23,12 @@ static inline uintptr_t stand_in_for_state(enum hidden_state state) {
     return STAND_IN_STATES + (uintptr_t)state * STAND_IN_BYTES;
 }
 
+// Only a handler can conflict with a thread over these.
+static inline bool is_stand_in_for_lock(uintptr_t address) {
+    return address - stand_in_for_state(STATE_OF_TIME_ZONE) <=
+           (STATE_OF_SYSLOG - STATE_OF_TIME_ZONE) * STAND_IN_BYTES;
+}
+
 // 0 for a number that has none.
 static inline uintptr_t stand_in_for_descriptor(int fd) {
     uintptr_t address = STAND_IN_DESCRIPTORS + (uintptr_t)(unsigned)fd * STAND_IN_BYTES;

@@ -35,7 +35,7 @@ enum trace_type {
     TRACE_BUG,         // trace_bug; nested: the four types below.
     TRACE_ACTOR,       // trace_actor; texts: operation, thread name.
     TRACE_FRAME,      // trace_frame; texts: function, file, module. Of the last actor, inner first.
-    TRACE_OBJECT,     // trace_object; text: a global's linkage name, or a system object's name.
+    TRACE_OBJECT,     // trace_object; text: the name of a global, a system object or a file.
     TRACE_MESSAGE,    // No struct; text: the assertion, or a sanitizer's report.
     TRACE_NEED,       // trace_need; text: the name of the variable or file.
     TRACE_KEY_POINTS, // trace_key_points
@@ -302,7 +302,11 @@ enum actor_flag {
     ACTOR_REPEATS = 1 << 11, // In a hang: it wakes again and again, and does nothing new.
 };
 
-// A thread at one place. Threads are numbered within their process in order of creation, from 0.
+// Threads are numbered within their process in order of creation, from 0, and so are its fibers,
+// from 1. A signal's handler has the number of its thread.
+enum { LABEL_NUMBER = (1 << 24) - 1, LABEL_SIGNAL_SHIFT = 24, LABEL_FIBER = 1 << 7 };
+
+// A thread at one place.
 struct trace_actor {
     uint64_t thread, other; // Keys; `other` is 0 where the role has none.
     uint64_t address, size;
@@ -324,7 +328,14 @@ struct trace_frame {
 };
 
 // OBJECT_SYSTEM is the kernel's or libc's, such as a descriptor.
-enum object_kind { OBJECT_GLOBAL, OBJECT_HEAP, OBJECT_STACK, OBJECT_SYSTEM, OBJECT_KIND_COUNT };
+enum object_kind {
+    OBJECT_GLOBAL,
+    OBJECT_HEAP,
+    OBJECT_STACK,
+    OBJECT_SYSTEM,
+    OBJECT_SHARED,
+    OBJECT_KIND_COUNT
+};
 
 // The storage behind some actors' addresses.
 struct trace_object {

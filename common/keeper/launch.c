@@ -82,16 +82,6 @@ static _Noreturn void execute(const char *path, char **argv, char **environment)
     give_up("run", path);
 }
 
-pid_t launch_helper(const struct target *helper, const struct launch_settings *settings,
-                    const struct sandbox *sandbox) {
-    pid_t pid = sandbox_fork(sandbox);
-    if (pid != 0)
-        return pid;
-    char **environment = enter(helper, settings, sandbox, open("/dev/null", O_RDONLY | O_CLOEXEC));
-    char **argv = sandbox_translate_all(sandbox, helper->argv);
-    execute(argv[0], argv, environment);
-}
-
 // A path to one of this process's descriptors. Its length does not depend on the process id.
 static char *descriptor_path(int descriptor) {
     char *pid = g_strdup_printf("%d", getpid());
@@ -121,6 +111,14 @@ static void set_sanitizer_options(char ***environment) {
     }
 }
 
+static void add_runtime(char ***environment, const struct launch_settings *settings) {
+    if (dup2(settings->descriptors[KEEPER_CHANNEL], FORK_CHANNEL_FD) < 0)
+        give_up("pass on", "the channel");
+    set_variable(environment, CHANNEL_VARIABLE, descriptor_path(FORK_CHANNEL_FD));
+    preload(environment, settings->runtime);
+    set_sanitizer_options(environment);
+}
+
 static size_t stack_bytes(char *const *words) {
     size_t size = 0;
     for (; *words; words++)
@@ -138,6 +136,22 @@ static void pad_stack(char ***environment, const char *path, char **argv) {
     size_t size = strlen(path) + stack_bytes(argv) + stack_bytes(*environment);
     set_variable(environment, "CONZZ_PADDING",
                  g_strnfill(STACK_TOP_GRAIN - size % STACK_TOP_GRAIN, '.'));
+}
+
+// The client gets the runtime too, which does nothing unless it is instrumented.
+pid_t launch_helper(const struct target *helper, const struct launch_settings *settings,
+                    const struct sandbox *sandbox, bool is_client) {
+    pid_t pid = sandbox_fork(sandbox);
+    if (pid != 0)
+        return pid;
+    char **environment = enter(helper, settings, sandbox, open("/dev/null", O_RDONLY | O_CLOEXEC));
+    char **argv = sandbox_translate_all(sandbox, helper->argv);
+    if (is_client) {
+        set_variable(&environment, CLIENT_VARIABLE, "1");
+        add_runtime(&environment, settings);
+        pad_stack(&environment, argv[0], argv);
+    }
+    execute(argv[0], argv, environment);
 }
 
 static char **target_arguments(const struct target *target, const struct sandbox *sandbox) {
@@ -185,11 +199,7 @@ pid_t launch_target(const struct launch_settings *settings, const struct sandbox
         enter(target, settings, sandbox, settings->debugger ? -1 : descriptors[KEEPER_INPUT]);
     bound_resources(sandbox);
 
-    if (dup2(descriptors[KEEPER_CHANNEL], FORK_CHANNEL_FD) < 0)
-        give_up("pass on", "the channel");
-    set_variable(&environment, CHANNEL_VARIABLE, descriptor_path(FORK_CHANNEL_FD));
-    preload(&environment, settings->runtime);
-    set_sanitizer_options(&environment);
+    add_runtime(&environment, settings);
     char **argv = target_arguments(target, sandbox);
     char *program = sandbox_translate(sandbox, settings->program);
     if (settings->debugger)

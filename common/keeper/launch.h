@@ -20,4 +20,4 @@ pid_t launch_target(const struct launch_settings *settings, const struct sandbox
 
 // A client or a fixture, without the runtime.
 pid_t launch_helper(const struct target *helper, const struct launch_settings *settings,
-                    const struct sandbox *sandbox);
+                    const struct sandbox *sandbox, bool is_client);

@@ -24,6 +24,7 @@
 #include "common/keeper/guard.h"
 #include "common/keeper/journal.h"
 #include "common/keeper/launch.h"
+#include "common/keeper/network.h"
 #include "common/keeper/overlay.h"
 
 enum {
@@ -39,7 +40,7 @@ struct keeper {
     struct children children;
     int signals;
     bool is_leaving; // The executor has gone, or wants no more.
-    bool has_begun_fixtures, wants_journal;
+    bool has_begun_fixtures, wants_journal, wants_network;
 };
 
 // Waits for a child to end, a call to be stopped or a request to come. Returns whether one has
@@ -76,7 +77,8 @@ static bool run_fixture(struct keeper *keeper, const struct target *fixture, dou
     int output = keeper->settings.descriptors[KEEPER_OUTPUT];
     struct child *child = &keeper->children.helper;
     if (ftruncate(output, 0) != 0 || fcntl(output, F_SETFL, O_APPEND) != 0 ||
-        !note_start(child, launch_helper(fixture, &keeper->settings, &keeper->sandbox), NULL))
+        !note_start(child, launch_helper(fixture, &keeper->settings, &keeper->sandbox, false),
+                    NULL))
         return note_start(child, -1, error);
 
     bool was_leaving = keeper->is_leaving;
@@ -139,6 +141,7 @@ static bool read_settings(struct keeper *keeper, enum files_mode *mode, GError *
     json_auto_t *json = json_loadfd(settings->descriptors[KEEPER_SETTINGS], 0, NULL);
     *mode = (enum files_mode)field_number(json, "files");
     keeper->wants_journal = field_flag(json, "journal");
+    keeper->wants_network = field_flag(json, "network");
     json_to_word(json_object_get(json, "program"), &settings->program);
     json_to_word(json_object_get(json, "runtime"), &settings->runtime);
     json_to_words(json_object_get(json, "interpreter"), &settings->interpreter);
@@ -165,6 +168,7 @@ static bool prepare(struct keeper *keeper, enum files_mode mode, GError **error)
             keeper_say(KEEPER_SOCKET_FD, KEEPER_NO_OVERLAY, 0, (*error)->message);
         return false;
     }
+    bool has_network = keeper->wants_network && network_isolate();
     if (keeper->wants_journal && sandbox->guard)
         sandbox->journal = journal_new();
     // The socket's end tells of the executor's too, unless one of its forks holds it open.
@@ -174,6 +178,7 @@ static bool prepare(struct keeper *keeper, enum files_mode mode, GError **error)
 
     struct keeper_message ready = {
         .type = KEEPER_READY,
+        .value = has_network,
         .descriptor_count = sandbox->changes < 0 ? 1 : 2,
         .descriptors = {open(sandbox->inputs, O_RDONLY | O_CLOEXEC), sandbox->changes}};
     g_strlcpy(ready.text, sandbox->notice ? sandbox->notice : "", sizeof ready.text);
@@ -204,7 +209,7 @@ static bool start_client(struct keeper *keeper, GError **error) {
     struct target client = *keeper->settings.target;
     client.argv = (char *[]){"/bin/sh", "-c", client.client, NULL};
     return note_start(&keeper->children.helper,
-                      launch_helper(&client, &keeper->settings, &keeper->sandbox), error);
+                      launch_helper(&client, &keeper->settings, &keeper->sandbox, true), error);
 }
 
 static bool turn_journal(struct sandbox *sandbox, const struct keeper_message *request,

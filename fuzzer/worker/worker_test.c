@@ -140,6 +140,8 @@ static bool open_executor(struct worker_test *test, GError **error) {
     test->executor = executor_new(test->target, &limits, error);
     if (test->executor)
         executor_allow_shortcuts(test->executor, options->shortcuts);
+    if (test->executor && options->jobs > 1)
+        executor_allow_own_network(test->executor);
     return test->executor != NULL;
 }
 

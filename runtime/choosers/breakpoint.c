@@ -67,11 +67,15 @@ void breakpoints_seed(uint64_t seed) { armed.rng.state = ~seed; }
 
 static size_t extent(const struct intent *intent) { return intent->size ? intent->size : 1; }
 
+static bool is_at_entry(const struct task *task) {
+    uint32_t position = task->intent.point->position;
+    return task->is_proxy ? task->is_at_entry : position == context_of(position)->base;
+}
+
 static bool is_at(const struct task *task, const struct plan_spot *spot) {
     const struct intent *intent = &task->intent;
     const struct point *point = intent->point;
-    if (spot->site ? spot->site != point->site
-                   : !spot->context || point->position != context_of(point->position)->base)
+    if (spot->site ? spot->site != point->site : !spot->context || !is_at_entry(task))
         return false;
     return (!spot->context || spot->context == point->context) &&
            (!spot->thread || spot->thread == task->key) &&
@@ -173,7 +177,7 @@ static void meet(struct breakpoint *breakpoint, struct task *first, struct task 
 }
 
 bool breakpoints_arrive(struct task *self) {
-    if (tasks.live.count < 2)
+    if (tasks.live.count < 2 && !tasks.expects_handlers)
         return false;
     struct breakpoint *holder = NULL;
     for (struct breakpoint *each = armed.items; each < armed.items + armed.count; each++) {
@@ -328,4 +332,26 @@ void breakpoints_charge_outside_wait(uint64_t ns) {
     armed.outside_waited_held_ns += ns;
     for (unsigned i = 0; i < queue.held.count; i++)
         task_hold(queue.held.items[i])->outside_wait_ns += ns;
+}
+
+void breakpoints_carry(struct carry *carry) {
+    unsigned count = armed.count;
+    CARRY(carry, count);
+    CARRY(carry, armed.rng);
+    CARRY(carry, armed.jumps_outlasted);
+    for (unsigned i = 0; count == armed.count && i < count; i++) {
+        struct breakpoint *each = &armed.items[i];
+        CARRY(carry, each->plan.first.skip);
+        carry_value(carry, each->arrivals, sizeof *each - offsetof(struct breakpoint, arrivals));
+    }
+}
+
+void breakpoints_carry_hold(struct carry *carry, struct task *task) {
+    struct task_hold *hold = task_hold(task);
+    uint32_t index = hold->breakpoint ? (uint32_t)(hold->breakpoint - armed.items) : UINT32_MAX;
+    CARRY(carry, index);
+    hold->breakpoint = index < armed.count ? &armed.items[index] : NULL;
+    CARRY(carry, hold->until_step);
+    CARRY(carry, hold->jumps);
+    CARRY(carry, hold->outside_wait_ns);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/format/plan.h"
+#include "runtime/core/events.h"
 #include "runtime/core/task.h"
 
 // Why a thread is TASK_HELD.
@@ -46,3 +47,7 @@ bool breakpoints_release_for_jump(uint64_t deadline_ns);
 // Whether the holds are worth some more real time, and that they have cost some.
 bool breakpoints_may_await_outside(void);
 void breakpoints_charge_outside_wait(uint64_t ns);
+
+// As the turn passes between processes. The first comes last, since its size may vary.
+void breakpoints_carry(struct carry *carry);
+void breakpoints_carry_hold(struct carry *carry, struct task *task);

@@ -37,8 +37,17 @@ static void idle_while_held(uint64_t deadline_ns) {
     }
 }
 
+// libc may have started a process past us, or one may have changed what we could not see.
+static bool wakes_at_last_look(void) {
+    if (!outside.has_peers)
+        return false;
+    outside_meet_peers(STIR_IDLE | STIR_LOOK);
+    return queue.ready.count || !outside.has_peers || outside_is_awaited();
+}
+
 static void idle_while_blocked(void) {
     outside_collect();
+    outside_meet_peers(queue.polled_count ? STIR_IDLE : 0);
     wait_poll();
     if (queue.ready.count)
         return;
@@ -52,7 +61,7 @@ static void idle_while_blocked(void) {
         queue_advance_clock(deadline_ns);
     else if (event_may_get_signal() || carriers_are_unknown())
         wait_at_real_rate(WAIT_NEVER);
-    else
+    else if (!wakes_at_last_look())
         event_standstill();
 }
 
@@ -67,6 +76,8 @@ static bool may_poll_for_a_peer(void) { return event_may_get_signal() || event_m
 static void idle_while_polling(void) {
     if (++polling.streak < POLLS_BEFORE_HURRY)
         return;
+    if (polling.streak % POLLS_PER_LOOK_OUTSIDE == 0 && queue.polled_count)
+        outside_meet_peers(STIR_IDLE);
     uint64_t deadline_ns = queue_earliest_deadline();
     if (queue.held.count) {
         breakpoints_note_polling();

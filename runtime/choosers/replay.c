@@ -49,7 +49,7 @@ static void await_outside(struct task *task) {
     bool can_tell = !wait || wait->descriptor_count || wait->is_ready;
     uint64_t limit_ns = can_tell ? replay.outside_limit_ns : NS_PER_MILLISECOND;
     uint64_t waited_ns = 0;
-    while (!has_arrived(task)) {
+    while (task->state != TASK_ENDED && !has_arrived(task)) {
         if (waited_ns >= limit_ns && !(can_tell && plan_has(PLAN_DEBUGGED))) {
             if (!can_tell)
                 break;
@@ -58,7 +58,7 @@ static void await_outside(struct task *task) {
         }
         waited_ns += outside_wait_on(wait, limit_ns);
     }
-    if (wait)
+    if (wait && task->wait)
         task->wait->timed_out = false;
     wait_wake_task(task);
 }
@@ -67,7 +67,11 @@ static bool make_runnable(struct task *next, const struct decision *decision) {
     struct wait *wait = next->wait;
     if (decision->clock_ns)
         queue_advance_clock(decision->clock_ns);
-    if (next->state == TASK_BLOCKED && wait->descriptor_count)
+    if (next->state == TASK_BLOCKED)
+        outside_meet_peers(wait_is_polled(wait) && wait->operation != OP_SLEEP ? STIR_IDLE : 0);
+    if (next->state == TASK_ENDED) // With its process.
+        return false;
+    if (next->state == TASK_BLOCKED && (wait->descriptor_count || outside.is_calm))
         wait_poll();
 
     if ((decision->flags & DECISION_TIMED_OUT) && wait && wait->deadline_ns != WAIT_NEVER) {

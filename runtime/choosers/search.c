@@ -149,7 +149,7 @@ static bool wants_say(__attribute__((unused)) const struct task *self, enum offe
         return false;
     if (queue.ready.count > 1 || has_favours())
         return true;
-    return tasks.live.count > 1 &&
+    return (tasks.live.count > 1 || tasks.expects_handlers) &&
            (plan_has(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES) || hurry_is_overdue());
 }
 
@@ -209,4 +209,17 @@ void search_begin(void) {
     adopt_policy();
     breakpoints_seed(steering.seed);
     search_reset();
+}
+
+void search_carry(struct carry *carry) {
+    CARRY(carry, search.rng);
+    CARRY(carry, search.spurious_wakes);
+    for (struct favour *favour = search.favours; favour < search.favours + 2; favour++) {
+        uint64_t key = favour->choices ? favour->task->key : 0;
+        CARRY(carry, key);
+        CARRY(carry, favour->choices);
+        favour->task = task_by_key(key);
+        favour->choices = favour->task ? favour->choices : 0;
+    }
+    update_least_ready();
 }

@@ -76,7 +76,7 @@ static bool has_more_threads_than_tasks(void) {
     const struct task *first = tasks.all.items[0];
     bool has_zombie = first->state == TASK_ENDED && first->carrier.tid == RAW_SYSCALL(SYS_getpid);
     bool has_caller_ended = !task_self && first->carrier.tid != RAW_SYSCALL(SYS_gettid);
-    return folder.st_nlink > 2 + tasks.live.count + has_zombie + has_caller_ended;
+    return folder.st_nlink > 2 + task_own_live_count() + has_zombie + has_caller_ended;
 }
 
 bool carriers_are_unknown(void) {

@@ -12,7 +12,7 @@
 
 struct task;
 
-enum baton { BATON_NONE, BATON_TURN, BATON_FREEZE };
+enum baton { BATON_NONE, BATON_TURN, BATON_FREEZE, BATON_PORTER };
 enum revocation { TURN_KEPT, TURN_WANTED, TURN_TAKEN };
 
 struct carrier {

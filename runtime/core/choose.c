@@ -88,7 +88,11 @@ struct task *choose_next(struct task *self, enum offer offer) {
     uint16_t ordinal = self->ordinal;
     self->last_ran_step = scheduler.steps;
     queue_park(self);
-    struct handover choice = chooser.next(self, offer);
+    struct handover choice;
+    do {
+        outside_meet_peers(0);
+        choice = chooser.next(self, offer);
+    } while (UNLIKELY(choice.next->is_proxy) && !event_may_pass_turn(choice.next));
     CHECK(choice.next->state == TASK_READY);
     queue_unpark(self);
 

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct task;
 
@@ -36,8 +37,10 @@ void event_time_passes(void);          // Now and then.
 _Noreturn void event_standstill(void); // Every thread is blocked for good,
 _Noreturn void event_livelock(void);   // or spins in a loop that changes nothing.
 void event_exiting(void);              // The other threads have had their last chance to run.
-void event_process_ends(void);         // By an exit or an exec. A second call does nothing.
-void event_exec_failed(void);
+void event_process_ends(void);         // By an exit or a crash. A second call does nothing.
+void event_program_ends(void);         // By an exec.
+_Noreturn void event_run_ends(void);   // By a bug.
+void event_exec_failed(struct task *self);
 
 // Before a thread is made. The plan's seed and policy count only from the first of these, so that
 // the set-up before it is the same under every plan.
@@ -67,3 +70,32 @@ enum signal_effect event_signal_is_pending(struct task *self);
 // Whether another process could still send a signal that matters, or write to our memory.
 bool event_may_get_signal(void);
 bool event_may_get_write(void);
+
+// The processes that share the turn (runtime/processes/), in a process that `outside.has_peers`.
+void event_meet_peers(unsigned stirs);
+bool event_may_pass_turn(const struct task *proxy); // If not, the proxy has ended.
+void event_pass_turn(struct task *proxy);
+void event_mind_door(struct task *self); // Returns once it has passed the turn on.
+void event_rejoin_peers(struct task *self);
+void event_proxy_moves(struct task *proxy);
+void event_proxy_stands(struct task *proxy);
+bool event_is_watched(const struct task *task); // It is parked just before its access.
+
+// State that travels with the turn. One function both writes and reads it.
+struct carry {
+    uint8_t *next;
+    bool is_out;
+};
+
+static inline void carry_value(struct carry *carry, void *value, size_t size) {
+    memcpy(carry->is_out ? carry->next : value, carry->is_out ? value : carry->next, size);
+    carry->next += size;
+}
+#define CARRY(carry, value) carry_value(carry, &(value), sizeof(value))
+
+void event_carry(struct carry *carry);
+void event_carry_task(struct carry *carry, struct task *task);
+
+// What another process asks about a thread of ours. The answer replaces `bytes`; returns its size.
+enum question { QUESTION_ACTOR, QUESTION_TASK, QUESTION_LINES, QUESTION_COUNT };
+size_t event_question(enum question question, struct task *task, uint8_t *bytes, size_t room);

@@ -6,6 +6,7 @@
 #include "runtime/base/raw_syscall.h"
 #include "runtime/base/shortcut.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/events.h"
 
 static void pass_baton(struct task *task, enum baton baton) {
     atomic_store_explicit(&task->carrier.baton, baton, memory_order_release);
@@ -13,6 +14,13 @@ static void pass_baton(struct task *task, enum baton baton) {
 }
 
 void handover_freeze(struct task *task) { pass_baton(task, BATON_FREEZE); }
+
+void handover_make_porter(struct task *task) {
+    if (task == task_self)
+        atomic_store_explicit(&task->carrier.baton, BATON_PORTER, memory_order_relaxed);
+    else
+        pass_baton(task, BATON_PORTER);
+}
 
 void handover_give(struct task *next) {
     if (shortcut_is_in_place()) {
@@ -39,7 +47,10 @@ bool handover_await(struct task *self, uint64_t timeout_ns) {
         atomic_store_explicit(&self->carrier.baton, BATON_NONE, memory_order_relaxed);
         if (LIKELY(baton == BATON_TURN))
             return true;
-        shortcut.freeze(self);
+        if (baton == BATON_PORTER)
+            event_mind_door(self);
+        else
+            shortcut.freeze(self);
     }
 }
 

@@ -9,6 +9,9 @@ void handover_give(struct task *next);
 // Makes a parked thread call `shortcut.freeze`, and then wait on.
 void handover_freeze(struct task *task);
 
+// Makes a thread that is parked, or about to be, call event_mind_door() and then wait on.
+void handover_make_porter(struct task *task);
+
 // Parks the calling thread. Returns false if `timeout_ns` of real time pass without its turn.
 bool handover_await(struct task *self, uint64_t timeout_ns);
 

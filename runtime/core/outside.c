@@ -46,13 +46,13 @@ void outside_collect(void) {
 }
 
 static bool is_blocked_on_poll(const struct task *task) {
-    return task->state == TASK_BLOCKED && wait_is_polled(task->wait);
+    return task->state == TASK_BLOCKED && wait_is_polled(task->wait) && !task->is_proxy;
 }
 
 bool outside_is_awaited(void) {
     for (unsigned i = 0; queue.polled_count && i < tasks.live.count; i++) {
         const struct task *task = tasks.live.items[i];
-        if (task->state == TASK_BLOCKED && (task->wait->flags & WAIT_OUTSIDE))
+        if (task->state == TASK_BLOCKED && wait_is_outside(task->wait))
             return true;
     }
     return queue.loose_count > 0 || (outside.has_helpers && carriers_are_unknown());
@@ -81,8 +81,7 @@ static bool has_events(const struct pollfd *descriptors, nfds_t count) {
     return false;
 }
 
-// Waits that cannot say whether they are ready are tried again only after a real wait.
-static void wake_ready(uint64_t timeout_ns) {
+static void wake_ready(uint64_t timeout_ns, bool retries) {
     polled.count = 0;
     for (unsigned i = 0; queue.polled_count && i < tasks.live.count; i++)
         if (is_blocked_on_poll(tasks.live.items[i]))
@@ -100,15 +99,25 @@ static void wake_ready(uint64_t timeout_ns) {
         if (!is_ready && wait->is_ready)
             is_ready = wait->is_ready(wait->state);
         else if (!wait->descriptor_count)
-            is_ready = timeout_ns > 0;
+            is_ready = retries;
         if (is_ready)
             queue_set_state(task, TASK_READY);
     }
 }
 
-void wait_poll(void) {
+void outside_poll(bool retries) {
     if (queue.polled_count)
-        wake_ready(0);
+        wake_ready(0, retries);
+}
+
+void wait_poll(void) { outside_poll(false); }
+
+void outside_meet_peers(unsigned stirs) {
+    if (LIKELY(!outside.has_peers))
+        return;
+    stirs |= outside.stirs;
+    outside.stirs = 0;
+    event_meet_peers(stirs);
 }
 
 static uint64_t shortened(uint64_t ns) {
@@ -120,8 +129,11 @@ static uint64_t shortened(uint64_t ns) {
 uint64_t outside_wait(uint64_t most_ns) {
     uint64_t start = clock_real_ns();
     outside.wait_count++;
-    wake_ready(shortened(most_ns));
+    outside_meet_peers(0);
+    uint64_t timeout_ns = shortened(most_ns);
+    wake_ready(timeout_ns, timeout_ns > 0);
     outside_collect();
+    outside_meet_peers(STIR_IDLE | STIR_MEMORY | STIR_KERNEL);
     uint64_t waited_ns = clock_real_ns() - start;
     outside.waited_ns += waited_ns;
     return waited_ns;
@@ -142,7 +154,9 @@ bool outside_is_ready(const struct wait *wait) {
 uint64_t outside_wait_on(const struct wait *wait, uint64_t most_ns) {
     uint64_t start = clock_real_ns();
     outside.wait_count++;
+    outside_meet_peers(0);
     poll_one(wait, shortened(most_ns));
     outside_collect();
+    outside_meet_peers(STIR_IDLE);
     return clock_real_ns() - start;
 }

@@ -50,6 +50,11 @@ static inline bool polling_observe_wait(struct task *self) {
 
 void polling_mark(struct task *task);
 
+static inline void polling_set(struct task *task, bool is_polling) {
+    polling.count += (unsigned)(is_polling - task->polling.is_polling);
+    task->polling.is_polling = is_polling;
+}
+
 static inline void polling_clear(struct task *task) {
     polling.count -= task->polling.is_polling;
     task->polling.is_polling = false;

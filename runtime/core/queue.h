@@ -1,7 +1,7 @@
 // runtime/core/queue.h: which threads can run, and the deadlines of those that cannot.
 #pragma once
 
-#include "runtime/core/wait.h"
+#include "runtime/core/outside.h"
 
 extern struct queue {
     struct task_list ready; // TASK_READY ones, the running one included.
@@ -20,7 +20,7 @@ static inline bool wait_is_polled(const struct wait *wait) {
 }
 
 static inline bool task_waits_outside(const struct task *task) {
-    return task->wait && (task->wait->flags & WAIT_OUTSIDE);
+    return task->wait && wait_is_outside(task->wait);
 }
 
 // A thread that blocks has its `wait` set.

@@ -1,5 +1,7 @@
 #include "runtime/core/scheduler.h"
 
+#include <string.h>
+
 #include "runtime/arch/address.h"
 #include "runtime/base/mix.h"
 #include "runtime/base/run.h"
@@ -40,6 +42,7 @@ struct scheduler scheduler = {.alarm_step = UINT64_MAX};
 static struct {
     uint64_t schedule_hash, slices, quanta, quanta_effort;
     uint64_t next_chore_step, next_fair_step;
+    uint64_t others_steps; // Those that other processes took.
 } pace = {.next_chore_step = CHORE_STEPS, .next_fair_step = FAIR_STEPS};
 
 static struct abi_cache_slot context_cache[ABI_CACHE_SLOTS] SPARSE;
@@ -81,8 +84,11 @@ void scheduler_add(struct task *task) {
 
 static void await_turn(struct task *self) {
     uint64_t nap_ns = watchdog_first_nap_ns();
-    while (!handover_await(self, nap_ns))
+    while (!handover_await(self, nap_ns)) {
+        if (UNLIKELY(outside.lacks_porter) && atomic_exchange(&outside.lacks_porter, false))
+            handover_make_porter(self);
         nap_ns = watchdog_look(self, nap_ns);
+    }
     CHECK(scheduler.holder == self && self->state == TASK_READY);
     begin_slice(self);
 }
@@ -90,7 +96,50 @@ static void await_turn(struct task *self) {
 static void pass_turn(struct task *next) {
     CHECK_COSTLY(queue_is_sound());
     scheduler.holder = next;
-    handover_give(next);
+    if (UNLIKELY(next->is_proxy))
+        event_pass_turn(next);
+    else
+        handover_give(next);
+}
+
+void scheduler_resume(struct task *next) { pass_turn(next); }
+
+void scheduler_succeed(struct task *self, struct task *gone) {
+    scheduler.holder = self;
+    pass_turn(choose_next(gone, OFFER_TURN));
+}
+
+void scheduler_stand_by(struct task *self) {
+    static struct task elsewhere = {.carrier.in_runtime = true};
+    event_parked(self);
+    scheduler.holder = &elsewhere;
+    handover_make_porter(self);
+    await_turn(self);
+    event_resumed(self);
+}
+
+void scheduler_restart(struct task *self) {
+    intend_start(self);
+    memset(self->parts.policy, 0, sizeof self->parts.policy);
+}
+
+void scheduler_carry(struct carry *carry) {
+    struct virtual_clock clock = virtual_clock;
+    uint64_t steps = scheduler.steps;
+    CARRY(carry, clock);
+    CARRY(carry, steps);
+    CARRY(carry, pace.next_fair_step);
+    CARRY(carry, polling.streak);
+    CARRY(carry, polling.changes);
+    CARRY(carry, polling.last_departure_step);
+    CARRY(carry, outside.is_calm);
+    // A process that comes back may have got further by itself.
+    if (clock.now_ns >= virtual_clock.now_ns)
+        virtual_clock = clock;
+    if (steps > scheduler.steps) {
+        pace.others_steps += steps - scheduler.steps;
+        scheduler.steps = steps;
+    }
 }
 
 void scheduler_start(struct task *self) {
@@ -116,9 +165,12 @@ static void reschedule(struct task *self, enum offer offer) {
         switch_to(self, next);
 }
 
-static enum offer do_chores(enum offer offer) {
+static enum offer do_chores(struct task *self, enum offer offer) {
     outside_collect();
     queue_expire();
+    outside_meet_peers(0);
+    if (UNLIKELY(outside.has_lost_peers) && self->state == TASK_READY)
+        event_rejoin_peers(self);
     if (scheduler.steps < pace.next_chore_step)
         return offer;
     pace.next_chore_step = scheduler.steps + CHORE_STEPS;
@@ -156,7 +208,7 @@ static enum offer take_step(struct task *self, enum offer offer) {
         polling_mark(self);
     if (chooser.arrive && offer >= OFFER_TURN)
         chooser.arrive(self);
-    return has_chores ? do_chores(offer) : offer;
+    return has_chores ? do_chores(self, offer) : offer;
 }
 
 static OUT_OF_LINE bool offer_in_full(struct task *self, enum offer offer) {
@@ -244,7 +296,7 @@ void scheduler_end(struct task *self) {
     wait_wake((const void *)self->key);
     for (unsigned i = 0; i < self->lock_count; i++)
         wait_wake(self->locks[i].lock); // A robust mutex passes to a waiter.
-    if (tasks.live.count) {
+    if (task_own_live_count()) {
         pass_turn(choose_next(self, OFFER_TURN));
         return;
     }
@@ -253,7 +305,7 @@ void scheduler_end(struct task *self) {
 
 void scheduler_before_exit(struct task *self) {
     scheduler_intend(self, __conzz_thread.position, "exit", OP_EXIT, 0);
-    if (tasks.live.count > 1 && chooser.before_exit)
+    if (task_own_live_count() > 1 && chooser.before_exit)
         chooser.before_exit(self);
     scheduler_offer(self, OFFER_TURN);
     event_exiting();
@@ -293,7 +345,7 @@ uint64_t scheduler_effort(void) {
 }
 
 struct trace_end scheduler_totals(void) {
-    return (struct trace_end){.steps = scheduler.steps,
+    return (struct trace_end){.steps = scheduler.steps - pace.others_steps,
                               .schedule_hash = pace.schedule_hash,
                               .clock_ns = virtual_clock.now_ns,
                               .stall_ns = virtual_clock.stall_ns,

@@ -63,6 +63,19 @@ void scheduler_rejoin(struct task *self);
 // For the watchdog in the parked thread `self`: carries on without `holder`.
 void scheduler_take_over(struct task *self, struct task *holder);
 
+// For a thread that is new to the turn that processes share: it is about to start, and is parked
+// until another process passes it the turn.
+void scheduler_restart(struct task *self);
+void scheduler_stand_by(struct task *self);
+
+// For the parked thread that has the turn from another process: passes it to the thread that it is
+// for, or to whichever is chosen to follow `gone`.
+void scheduler_resume(struct task *next);
+void scheduler_succeed(struct task *self, struct task *gone);
+
+struct carry;
+void scheduler_carry(struct carry *carry);
+
 // The length of the run so far: see EFFORT_NS.
 uint64_t scheduler_effort(void);
 uint64_t scheduler_quanta_effort(void); // The part that is turns of loops.

@@ -15,15 +15,14 @@
 // Each is a kernel thread with a stack, and a run of this many already takes a second.
 enum { MOST_LIVE_THREADS = 8192 };
 
-_Static_assert(sizeof(struct task) <= 1024, "the arena would round it up to twice that");
-
 THREAD_LOCAL struct task *task_self;
 
 struct tasks tasks;
 
 static struct {
     struct table by_key;
-    struct table by_handle; // The newest to have each. It may lack the first thread.
+    struct table by_handle;  // The newest to have each. It may lack the first thread.
+    uint32_t threads, lanes; // How many have been named.
 } known;
 
 void task_list_append(struct task_list *list, struct task *task) {
@@ -31,16 +30,53 @@ void task_list_append(struct task_list *list, struct task *task) {
     list->items[list->count++] = task;
 }
 
-static void announce(struct task *task) {
+static void list_live(struct task *task) {
     tasks.unjoined++;
     task->live_index = tasks.live.count;
     task_list_append(&tasks.live, task);
     table_slot(&known.by_key, task->key)->pointer = task;
-    if (task->carrier.handle)
-        table_slot(&known.by_handle, task->carrier.handle)->pointer = task;
+}
+
+static void tell_of(const struct task *task) {
     struct trace_thread record = {
         .key = task->key, .parent = task->parent ? task->parent->key : 0, .kind = task->kind};
     trace_write(TRACE_THREAD, &record, sizeof record);
+}
+
+static void announce(struct task *task) {
+    task->runs_on = task->key;
+    list_live(task);
+    if (task->carrier.handle)
+        table_slot(&known.by_handle, task->carrier.handle)->pointer = task;
+    tell_of(task);
+}
+
+static void give_number(struct task *task) {
+    task->number = task->lane = tasks.all.count;
+    task->player = task;
+    task_list_append(&tasks.all, task);
+}
+
+void task_register_proxy(struct task *task) {
+    if (!task->is_proxy)
+        give_number(task);
+    task->is_proxy = true;
+    task->state = TASK_ENDED;
+    tasks.proxy_count++;
+    list_live(task);
+}
+
+void task_register_lane(struct task *lane, struct task *parent, uint32_t label) {
+    event_set_up_ends();
+    give_number(lane);
+    lane->key = hash_roll(hash_roll(parent->key, label), known.lanes++);
+    lane->kind = label >> LABEL_SIGNAL_SHIFT;
+    lane->label = label;
+    lane->parent = task_lane(parent);
+    lane->state = TASK_ENDED;
+    lane->carrier.is_reaped = lane->has_vanished = true;
+    lane->intent.point = arena_allocate(sizeof *lane->intent.point);
+    tell_of(lane);
 }
 
 void task_register(struct task *task, struct task *parent, uint64_t kind) {
@@ -53,18 +89,21 @@ void task_register(struct task *task, struct task *parent, uint64_t kind) {
         event_set_up_ends();
     task->parent = parent;
     task->kind = kind;
-    task->number = tasks.all.count;
+    task->label = known.threads++;
+    give_number(task);
     if (parent)
         task->key = hash_roll(parent->key, parent->children++);
     else
-        task->key = task->number ? hash_roll(tasks.all.items[0]->key, ~task->number) : kind;
-    task_list_append(&tasks.all, task);
+        task->key = task->label ? hash_roll(tasks.all.items[0]->key, ~task->label) : kind;
     announce(task);
     event_created(parent, task);
 }
 
 void task_retire(struct task *task) {
     CHECK(tasks.live.items[task->live_index] == task);
+    tasks.ended_count += !task->is_proxy;
+    tasks.proxy_count -= task->is_proxy;
+    tasks.unjoined -= task->is_proxy;
     struct task *last = tasks.live.items[--tasks.live.count];
     last->live_index = task->live_index;
     tasks.live.items[last->live_index] = last;
@@ -79,7 +118,9 @@ void tasks_forked(struct task *self, uint64_t key) {
         task->carrier.is_reaped = task->has_vanished = true;
         task->wait = NULL;
     }
-    tasks.live.count = tasks.unjoined = 0;
+    tasks.ended_count += task_own_live_count() - 1;
+    tasks.live.count = tasks.unjoined = tasks.proxy_count = 0;
+    tasks.expects_handlers = false;
     table_clear(&known.by_key);
     self->key = key;
     self->carrier.tid = (int)RAW_SYSCALL(SYS_gettid);

@@ -90,8 +90,9 @@ struct task {
     _Atomic uint32_t pending; // enum task_pending; a signal handler may add to it.
     uint32_t steps;           // Scheduling points passed.
     struct intent intent;
-    uint32_t visit;   // Of the intent's point.
-    uint16_t ordinal; // Of its next hand-over during this visit.
+    uint32_t visit;      // Of the intent's point.
+    uint16_t ordinal;    // Of its next hand-over during this visit.
+    bool is_interrupted; // A handler is to run between its point and its operation.
     struct table points;
     struct point *near_points[NEAR_POINTS]; // A direct-mapped cache of `points`.
     struct held_lock *locks;
@@ -110,7 +111,15 @@ struct task {
     // Who it is.
     bool runs_unseen_code; // Its routine belongs to a library that we cannot see into.
     bool has_vanished;     // It is the parent's, in the child of a fork.
+    bool is_proxy;         // It stands for a thread of another process: processes/proxies.h.
+    bool is_at_entry;      // Of a proxy: its point is a function's entry.
     uint32_t number, live_index, children;
+    uint32_t label; // What reports call it (common/format/trace.h).
+    // A *lane* is a line of execution with a clock of its own: a thread, or a fiber or a handler
+    // that a thread runs. It is the task with that number, which for the last two never runs.
+    uint32_t lane;       // The one whose history this task has now,
+    struct task *player; // and the task that has this one's.
+    uint64_t runs_on;    // The key of the thread that last ran in `lane`.
     uint32_t created_at; // A position of the parent.
     uint64_t key, kind;
     struct task *parent;
@@ -141,7 +150,11 @@ extern struct tasks {
     // Those that have not been joined, ended or not. While there is only one, all that it does is
     // ordered with the rest of the process in every schedule.
     unsigned unjoined;
-    uint32_t point_count; // Of all of them.
+    bool expects_handlers; // A timer may run one. That counts as one more of the above.
+    bool has_fibers;       // Annotated ones.
+    unsigned ended_count;  // Of this process's own threads.
+    unsigned proxy_count;  // Of the live ones.
+    uint32_t point_count;  // Of all of them.
 } tasks;
 
 static inline bool task_is_alone(void) { return tasks.unjoined < 2; }
@@ -151,6 +164,19 @@ void task_list_append(struct task_list *list, struct task *task);
 // Names and lists a zeroed thread that has not run yet. `parent` is NULL for a process's first
 // thread, whose key is `kind`, and for a thread made behind our back.
 void task_register(struct task *task, struct task *parent, uint64_t kind);
+
+// Lists a proxy that has its key, or one that has been retired, in no state yet.
+void task_register_proxy(struct task *task);
+
+// Names a zeroed lane that `parent` makes.
+void task_register_lane(struct task *lane, struct task *parent, uint32_t label);
+
+// The lane that it is in, as reports name it.
+static inline struct task *task_lane(const struct task *task) {
+    return task->is_proxy ? (struct task *)task : tasks.all.items[task->lane];
+}
+
+static inline unsigned task_own_live_count(void) { return tasks.live.count - tasks.proxy_count; }
 
 // Takes it off the list of live ones.
 void task_retire(struct task *task);

@@ -10,7 +10,7 @@ static void update_next(void) {
     timers.next_ns = timers.armed ? timers.armed->deadline_ns : WAIT_NEVER;
 }
 
-static void arm(struct timer *timer, uint64_t deadline_ns) {
+void timer_arm(struct timer *timer, uint64_t deadline_ns) {
     struct timer **link = &timers.armed;
     while (*link && (*link)->deadline_ns <= deadline_ns)
         link = &(*link)->next;
@@ -49,8 +49,8 @@ int timer_set(struct timer *timer, bool is_absolute, const struct itimerspec *va
     timer_disarm(timer);
     timer->interval_ns = clock_deadline_after(&wanted.it_interval) - virtual_clock.now_ns;
     if (!span_is_zero(&wanted.it_value))
-        arm(timer, is_absolute ? clock_deadline_at(timer->clock, &wanted.it_value)
-                               : clock_deadline_after(&wanted.it_value));
+        timer_arm(timer, is_absolute ? clock_deadline_at(timer->clock, &wanted.it_value)
+                                     : clock_deadline_after(&wanted.it_value));
     timers_fire();
     return 0;
 }
@@ -63,7 +63,7 @@ void timers_fire(void) {
         if (timer->interval_ns) {
             count += (virtual_clock.now_ns - due_ns) / timer->interval_ns;
             uint64_t next_ns = due_ns + count * timer->interval_ns;
-            arm(timer, next_ns > virtual_clock.now_ns ? next_ns : WAIT_NEVER);
+            timer_arm(timer, next_ns > virtual_clock.now_ns ? next_ns : WAIT_NEVER);
         }
         timer->expire(timer, count);
     }

@@ -28,6 +28,8 @@ struct itimerspec timer_read(const struct timer *timer);
 int timer_set(struct timer *timer, bool is_absolute, const struct itimerspec *value,
               struct itimerspec *old);
 
+// For one that is not armed.
+void timer_arm(struct timer *timer, uint64_t deadline_ns);
 void timer_disarm(struct timer *timer);
 
 // In the child of a fork, which inherits no timer.

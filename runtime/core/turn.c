@@ -47,3 +47,19 @@ OUT_OF_LINE void task_act_on_pending(struct task *self) {
     if (self->cancel_asynchronous && task_is_cancelled(self))
         task_exit_cancelled(self);
 }
+
+OUT_OF_LINE void task_interrupt(struct task *self) {
+    if (!(self->pending & PENDING_SIGNAL) || plan_has(PLAN_FIRST_MODELS))
+        return;
+    struct intent intent = self->intent;
+    uint32_t position = __conzz_thread.position;
+    if (!intent.call)
+        __conzz_thread.position = intent.point->position;
+    self->is_interrupted = true;
+    event_signal_is_pending(self);
+    self->is_interrupted = false;
+    __conzz_thread.position = position;
+    self->intent = intent;
+    self->visit = intent.point->visits++;
+    self->ordinal = 0;
+}

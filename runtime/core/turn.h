@@ -44,6 +44,9 @@ static inline void runtime_leave_quietly(struct task *self) {
 // Inside the runtime: runs signal handlers, and acts on an asynchronous cancellation.
 void task_act_on_pending(struct task *self);
 
+// After a scheduling point: runs the handlers of pending signals before the operation.
+void task_interrupt(struct task *self);
+
 // Keeps errno. Does not return if the thread is cancelled asynchronously.
 static inline void runtime_leave(struct task *self) {
     if (UNLIKELY(atomic_load_explicit(&self->pending, memory_order_relaxed)))

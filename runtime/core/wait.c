@@ -38,6 +38,8 @@ ALWAYS_INLINE void pass_point(struct task *self, const char *call, enum operatio
     intend(self, call, operation, object);
     intend_access(self, used, is_write);
     scheduler_offer(self, offer_before(operation));
+    if (UNLIKELY(self->pending) && operation == OP_UNLOCK)
+        task_interrupt(self);
     event_touches(self, object);
     scheduler_perform(self);
 }
@@ -132,9 +134,9 @@ static OUT_OF_LINE int await_success(struct task *self, struct wait *wait) {
         int error = act_on_pending(self, wait);
         if (error)
             return error;
-        if (wait->timed_out && (wait->flags & WAIT_OUTSIDE))
+        if (wait->timed_out && wait_is_outside(wait))
             return ETIMEDOUT;
-        if (LIKELY(!(wait->flags & WAIT_OUTSIDE)) || !choose_is_due(self)) {
+        if (LIKELY(!wait_is_outside(wait)) || !choose_is_due(self)) {
             if (wait->attempt && wait->attempt(wait->state))
                 return 0;
             if (wait->woke_spuriously)
@@ -155,7 +157,7 @@ static OUT_OF_LINE int await_success(struct task *self, struct wait *wait) {
 }
 
 bool wait_begin(struct task *self, struct wait *wait, bool will_block) {
-    wait->woke_spuriously = wait->timed_out = false;
+    wait->woke_spuriously = wait->timed_out = wait->is_woken = false;
     self->wait = wait;
     if (wait->flags & WAIT_NO_POINT) {
         self->intent.size = 0;

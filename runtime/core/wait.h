@@ -25,6 +25,11 @@ enum wait_flag {
     WAIT_ONE_AT_A_TIME = 1 << 8,   // Any waiter can take the object, and mostly just one does.
     // If its one descriptor is closed, that is replaced by a copy, which the caller must close.
     WAIT_KEEPS_FILE = 1 << 9,
+    // With WAIT_OUTSIDE: only a process of the run can end it, so it is inside while that is calm.
+    WAIT_OF_RUN = 1 << 10,
+    WAIT_FOR_PEERS = WAIT_OUTSIDE | WAIT_OF_RUN,
+    WAIT_AWAITS_WAKE = 1 << 11, // Another process ends it by setting `is_woken`.
+    WAIT_LOCKS_FILE = 1 << 12,  // The kernel fails the call that would close a cycle of these.
 };
 
 struct wait {
@@ -48,7 +53,7 @@ struct wait {
     struct task *(*blocker)(const struct wait *wait);
 
     // Set by the scheduler.
-    bool woke_spuriously, timed_out;
+    bool woke_spuriously, timed_out, is_woken;
 };
 
 // Offers the turn, then tries `attempt`, parking between tries until it is woken. Returns 0, or

@@ -13,6 +13,7 @@
 #include "runtime/observers/races/shadow.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/watch.h"
+#include "runtime/processes/shared_memory.h"
 #include "runtime/program/context.h"
 
 static uint64_t peek(const void *address, size_t size) {
@@ -37,7 +38,7 @@ static void check(const struct access *access, unsigned order, bool loads) {
 static struct access atomic_access(struct task *self, const void *address, uint32_t position,
                                    size_t size, bool is_write) {
     return (struct access){.task = self,
-                           .address = (uintptr_t)address,
+                           .address = shared_memory_unalias((uintptr_t)address),
                            .size = size,
                            .position = position & POSITION_MASK,
                            .is_write = is_write,
@@ -62,6 +63,8 @@ void __conzz_atomic(const void *address, uint32_t position, size_t size) {
     watch_check(&access);
     bool gives_way = polling_observe(self, point, mix(access.address, peek(address, size)));
     scheduler_offer(self, gives_way ? OFFER_YIELD : OFFER_TURN);
+    if (UNLIKELY(self->pending))
+        task_interrupt(self);
     heap_errors_check(self, address);
     scheduler_perform(self);
     if (!is_compare)

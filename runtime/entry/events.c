@@ -2,46 +2,58 @@
 #include "runtime/core/events.h"
 
 #include "runtime/base/run.h"
+#include "runtime/choosers/breakpoint.h"
 #include "runtime/choosers/choosers.h"
 #include "runtime/choosers/policy/policy.h"
 #include "runtime/choosers/replay.h"
 #include "runtime/choosers/search.h"
 #include "runtime/core/choose.h"
+#include "runtime/core/outside.h"
 #include "runtime/core/polling.h"
 #include "runtime/core/progress.h"
 #include "runtime/core/queue.h"
+#include "runtime/core/scheduler.h"
 #include "runtime/core/ticks.h"
 #include "runtime/core/timer.h"
 #include "runtime/entry/anchor.h"
 #include "runtime/entry/process.h"
+#include "runtime/log/stop.h"
 #include "runtime/models/io/async_io.h"
 #include "runtime/models/libc/loader.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/signal/signal.h"
 #include "runtime/models/sync/keys.h"
 #include "runtime/models/sync/sleepers.h"
 #include "runtime/models/sync/thread.h"
 #include "runtime/observers/bugs/access.h"
+#include "runtime/observers/bugs/bug.h"
 #include "runtime/observers/bugs/deadlock.h"
 #include "runtime/observers/bugs/death.h"
 #include "runtime/observers/bugs/hang.h"
 #include "runtime/observers/bugs/heap_errors.h"
+#include "runtime/observers/bugs/identity.h"
 #include "runtime/observers/bugs/steps.h"
 #include "runtime/observers/coverage/operations.h"
 #include "runtime/observers/coverage/pairs.h"
+#include "runtime/observers/races/crossings.h"
+#include "runtime/observers/races/history.h"
 #include "runtime/observers/races/implied.h"
+#include "runtime/observers/races/lanes.h"
 #include "runtime/observers/races/race.h"
 #include "runtime/observers/races/recent.h"
 #include "runtime/observers/races/segment.h"
 #include "runtime/observers/races/shadow.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/watch.h"
+#include "runtime/processes/membership.h"
+#include "runtime/processes/roster.h"
+#include "runtime/processes/shared_memory.h"
 #include "runtime/program/context.h"
 
 // A forked child keeps all that is not listed here: its parent's memory, code, clock, breakpoints,
 // descriptors and access history.
 void event_forked(struct task *self, uint32_t ordinal) {
+    membership_knock();
     uint64_t key = process_forked(self, ordinal);
     anchor_forked();
     // core/
@@ -65,6 +77,9 @@ void event_forked(struct task *self, uint32_t ordinal) {
     peers_forked();
     signals_forked(self);
     sleepers_forked();
+
+    crossings_begin();
+    membership_enter(self);
 }
 
 // Whatever is not listed here is the set-up's, and the same under every plan.
@@ -111,6 +126,7 @@ void event_created(struct task *parent, struct task *child) {
 void event_started(struct task *self) { signals_bind(self); }
 void event_last_destructors(unsigned key) { keys_finish_after(key); }
 void event_ending(struct task *self) {
+    lanes_end(self);
     sync_end(self);
     thread_end_stack(self);
     loader_wake_waiters();
@@ -151,7 +167,11 @@ void event_touches(struct task *self, const void *object) {
     if (self->intent.size)
         implied_perform(self);
 }
-void event_performed(const struct task *self) { operations_note(self); }
+void event_performed(const struct task *self) {
+    operations_note(self);
+    if (UNLIKELY(outside.has_peers))
+        peers_note_operation(self);
+}
 
 void event_frees(struct task *self, uintptr_t block, size_t size) {
     watch_note_end(block, size);
@@ -175,10 +195,58 @@ void event_time_passes(void) {
 void event_standstill(void) { deadlock_report_standstill(); }
 void event_livelock(void) { deadlock_report_livelock(); }
 void event_exiting(void) { deadlock_check_at_exit(); }
-void event_process_ends(void) { process_finish(); }
-void event_exec_failed(void) { process_go_on(); }
+void event_process_ends(void) {
+    process_finish();
+    membership_leave(true);
+}
+
+void event_program_ends(void) {
+    process_finish();
+    membership_leave(false);
+}
+
+void event_run_ends(void) {
+    process_finish();
+    membership_end_run();
+    run_stop();
+}
+
+void event_exec_failed(struct task *self) {
+    process_go_on();
+    if (roster_head()->epoch)
+        membership_rejoin(self);
+}
 
 void event_alerted(void) { signals_collect(); }
 enum signal_effect event_signal_is_pending(struct task *self) { return signals_deliver(self); }
 bool event_may_get_signal(void) { return signals_expected(); }
-bool event_may_get_write(void) { return mapping_any_is_shared() && peers_exist(); }
+bool event_may_get_write(void) { return shared_memory.count && peers_may_act(); }
+
+void event_meet_peers(unsigned stirs) { membership_meet(stirs); }
+bool event_may_pass_turn(const struct task *proxy) { return membership_may_pass(proxy); }
+void event_pass_turn(struct task *proxy) { membership_pass(proxy); }
+void event_mind_door(struct task *self) { membership_mind_door(self); }
+void event_rejoin_peers(struct task *self) { membership_rejoin(self); }
+void event_proxy_moves(struct task *proxy) { watch_remove(proxy); }
+void event_proxy_stands(struct task *proxy) { watch_add(proxy); }
+bool event_is_watched(const struct task *task) { return task_history(task)->watch_place; }
+
+void event_carry(struct carry *carry) {
+    scheduler_carry(carry);
+    CARRY(carry, steering.rng);
+    CARRY(carry, steering.stage);
+    CARRY(carry, steering.steps_in_stage);
+    search_carry(carry);
+    breakpoints_carry(carry);
+}
+
+void event_carry_task(struct carry *carry, struct task *task) {
+    CARRY(carry, *task_policy(task));
+    breakpoints_carry_hold(carry, task);
+    CARRY(carry, task_signals(task)->awaited);
+}
+
+size_t event_question(enum question question, struct task *task, uint8_t *bytes, size_t room) {
+    return question == QUESTION_LINES ? identity_answer(task, bytes)
+                                      : bug_answer(question, task, bytes, room);
+}

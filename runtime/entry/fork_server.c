@@ -230,7 +230,7 @@ static void begin_debugged_run(struct channel *channel) {
     RAW_SYSCALL(SYS_dup3, FORK_INPUT_FD, STDIN_FILENO);
     for (int descriptor = FORK_CHANNEL_FD; descriptor <= FORK_INPUT_FD; descriptor++)
         RAW_SYSCALL(SYS_close, descriptor);
-    channel->state = (struct channel_state){0};
+    channel->state = (struct channel_state){.roster.server = (int32_t)RAW_SYSCALL(SYS_getppid)};
 }
 
 struct channel *fork_server_attach(enum fork_request *purpose) {
@@ -246,6 +246,8 @@ struct channel *fork_server_attach(enum fork_request *purpose) {
         }
         first_server = (pid_t)RAW_SYSCALL(SYS_getpid);
         *purpose = serve(libc_fork, false);
+        if (*purpose == FORK_RUN)
+            channel->state.roster.server = first_server;
     } else if (channel) {
         begin_debugged_run(channel);
     }

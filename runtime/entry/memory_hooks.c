@@ -1,11 +1,13 @@
 // The hooks before plain accesses. Most never get here: see pass/stub/near_hooks.c.
 #include "runtime/entry/memory_hooks.h"
 
+#include "common/format/stand_ins.h"
 #include "runtime/base/run.h"
 #include "runtime/choosers/hurry.h"
 #include "runtime/choosers/promotion.h"
 #include "runtime/core/scheduler.h"
 #include "runtime/core/turn.h"
+#include "runtime/models/signal/signal.h"
 #include "runtime/observers/bugs/access.h"
 #include "runtime/observers/races/recent.h"
 #include "runtime/observers/races/segment.h"
@@ -13,6 +15,7 @@
 #include "runtime/observers/races/shadow_cell.h"
 #include "runtime/observers/races/shadow_map.h"
 #include "runtime/observers/races/watch.h"
+#include "runtime/processes/shared_memory.h"
 #include "runtime/program/context.h"
 
 static uint32_t arming; // POSITION_ARMED, or 0.
@@ -38,7 +41,10 @@ static OUT_OF_LINE void offer_turn(const struct access *access) {
                                            access->is_write ? OP_WRITE : OP_READ, access->address);
     self->intent.size = access->size;
     watch_check(access);
-    if (scheduler_offer(self, promotion_offer(self, point)))
+    bool is_step = scheduler_offer(self, promotion_offer(self, point));
+    if (UNLIKELY(self->pending) && (is_step || point->has_breakpoint))
+        task_interrupt(self);
+    if (is_step)
         scheduler_perform(self);
     watch_check(access);
 }
@@ -61,6 +67,9 @@ static OUT_OF_LINE void on_any_access(uintptr_t address, uint32_t position, size
                                       bool is_write) {
     if (!size || size >= SIZE_MAX / 2)
         return;
+    if (UNLIKELY(is_stand_in_for_lock(address)) && !signal_handled_set())
+        return;
+    address = shared_memory_unalias(address);
     if (!(position & POSITION_ARMED) && task_self &&
         shadow_has(segment_of(task_self), address, size, is_write))
         return;

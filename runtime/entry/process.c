@@ -16,6 +16,7 @@
 #include "runtime/choosers/policy/policy.h"
 #include "runtime/choosers/replay.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/events.h"
 #include "runtime/core/scheduler.h"
 #include "runtime/core/turn.h"
 #include "runtime/entry/anchor.h"
@@ -39,7 +40,10 @@
 #include "runtime/observers/bugs/leaks.h"
 #include "runtime/observers/bugs/own_heap.h"
 #include "runtime/observers/bugs/own_locks.h"
+#include "runtime/observers/races/crossings.h"
 #include "runtime/observers/races/shadow.h"
+#include "runtime/processes/membership.h"
+#include "runtime/processes/roster.h"
 #include "runtime/program/context.h"
 #include "runtime/program/real.h"
 
@@ -51,6 +55,15 @@ static struct {
     long finished_pid;
     struct trace_end reported; // The executor adds up a run's records.
 } process;
+
+static bool is_client(void) { return getenv(CLIENT_VARIABLE) != NULL; }
+
+// The client's shell is the first to come here.
+static void tell_of_client(void) {
+    _Atomic int32_t *client = &roster_head()->client;
+    if (atomic_compare_exchange_strong(client, &(int32_t){0}, (int32_t)RAW_SYSCALL(SYS_getpid)))
+        roster_wake((_Atomic uint32_t *)client);
+}
 
 void process_start(void) {
     static bool has_started;
@@ -84,6 +97,8 @@ void process_start(void) {
     scheduler_init();
     enum fork_request purpose = FORK_RUN;
     this_run.channel = fork_server_attach(&purpose);
+    if (this_run.channel && this_run.channel->has_client && is_client())
+        tell_of_client();
     if (purpose != FORK_RUN && !process_has_instrumented_module())
         fork_server_decline("a wrapper around the instrumented program");
     if (purpose != FORK_RUN && !shortcut_begin)
@@ -158,13 +173,19 @@ void process_activate(void) {
         return;
     int saved_errno = errno;
     process_take_plan();
-    clock_catch_up();
+    if (is_client() && plan_has(PLAN_FIRST_MODELS))
+        return;
+    bool has_elders = roster_head()->epoch || peers_started_by_script();
+    if (has_elders)
+        membership_knock();
+    if (!roster_self || !roster_head()->has_state)
+        clock_catch_up();
     file_times_begin();
     peers_begin();
     process.key = name_process();
     announce();
 
-    struct task *self = arena_allocate(sizeof *self);
+    struct task *self = arena_keep(sizeof *self);
     task_register(self, NULL, process.key);
     carrier_bind(self);
     if (self->carrier.tid == RAW_SYSCALL(SYS_getpid)) {
@@ -179,6 +200,10 @@ void process_activate(void) {
     if (__tsan_default_suppressions) {
         const char *text = __tsan_default_suppressions();
         trace_write_text(TRACE_SUPPRESSION, NULL, 0, text ? text : "", NULL);
+    }
+    if (has_elders) {
+        crossings_begin();
+        membership_enter(self);
     }
     errno = saved_errno;
     runtime_leave_quietly(self);
@@ -223,7 +248,7 @@ void process_go_on(void) { process.finished_pid = 0; }
 // Instrumented modules depend on this library, so their destructors have run by now.
 __attribute__((destructor)) static void finish_when_unloaded(void) {
     struct task *self = runtime_enter();
-    process_finish();
+    event_process_ends();
     if (self)
         runtime_leave_quietly(self);
 }

@@ -183,7 +183,7 @@ void *heap_allocate(struct task *self, size_t size, size_t alignment, bool must_
     *chunk = (struct chunk){.size = size,
                             .offset = place_block(chunk, alignment),
                             .allocated_at = __conzz_thread.position & POSITION_MASK,
-                            .allocator = self->number,
+                            .allocator = self->lane,
                             .size_class = (uint16_t)size_class,
                             .state = CHUNK_IN_USE};
     heap.region.wanted += size;
@@ -239,7 +239,7 @@ static struct chunk *chunk_around(uintptr_t address) {
 }
 
 static const struct task *task_numbered(uint32_t number) {
-    return tasks.all.items[number < tasks.all.count ? number : 0];
+    return tasks.all.items[number < tasks.all.count ? number : 0]->player;
 }
 
 unsigned heap_block_count(void) { return heap.all_chunks.count; }
@@ -325,7 +325,7 @@ enum heap_outcome heap_free(struct task *self, void *block) {
     event_frees(self, (uintptr_t)block, chunk->size);
     chunk->state = CHUNK_FREED;
     chunk->freed_at = __conzz_thread.position & POSITION_MASK;
-    chunk->freer = self->number;
+    chunk->freer = self->lane;
     heap.region.wanted -= chunk->size;
     memset(block, POISON, chunk->size < LONGEST_POISON ? chunk->size : LONGEST_POISON);
     if (UNLIKELY(chunk->size > LONGEST_POISON))

@@ -1,7 +1,10 @@
 #include "runtime/program/context.h"
 
+#include <string.h>
+
 #include "common/format/hash.h"
 #include "runtime/base/mix.h"
+#include "runtime/base/run.h"
 #include "runtime/log/limit.h"
 #include "runtime/log/stop.h"
 #include "runtime/memory/arena.h"
@@ -56,7 +59,23 @@ uint64_t position_site_key(uint32_t position) {
     return function_site_key(context_of(position)->function, position_site(position));
 }
 
+static bool is_called_by(const struct abi_function *code, uint32_t position) {
+    const struct abi_module *module = code->module;
+    const struct abi_frame *entry = &module->frames[module->sites[code->first_site].frame];
+    return !strcmp(position_callee(position), module->strings + entry->function);
+}
+
+bool position_switches_stacks(uint32_t position) {
+    const char *callee = position_callee(position);
+    return strstr(callee, "fcontext") || !strcmp(callee, "swapcontext") ||
+           !strcmp(callee, "setcontext");
+}
+
 static struct context *find_or_make(const struct abi_function *code, uint32_t caller) {
+    // A fiber's stack begins with its own first function, whoever switched to it.
+    if (*position_callee(caller) && !plan_has(PLAN_FIRST_MODELS) &&
+        position_switches_stacks(caller) && !is_called_by(code, caller))
+        caller = 0;
     struct function *function = module_function(code);
     struct context *parent = context_of(caller);
     for (struct context *outer = parent; outer != &root; outer = context_of(outer->caller))

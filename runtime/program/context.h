@@ -60,3 +60,5 @@ const char *position_file(uint32_t position);
 
 // The function that the site calls, or "".
 const char *position_callee(uint32_t position);
+// Whether that is one of libc's or of Boost.Context's, which go on in another fiber.
+bool position_switches_stacks(uint32_t position);

@@ -14,8 +14,8 @@
 #include "runtime/core/outside.h"
 #include "runtime/entry/fork_server.h"
 #include "runtime/memory/arena.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
+#include "runtime/processes/shared_memory.h"
 #include "runtime/program/real.h"
 #include "runtime/shortcuts/in_place/in_place.h"
 
@@ -69,13 +69,13 @@ static bool has_had_children(void) {
 }
 
 static const char *find_obstacle(const struct task *self) {
-    if (tasks.all.count > 1 || carriers_are_unknown())
+    if (tasks.all.count > 1 || tasks.expects_handlers || carriers_are_unknown())
         return "a thread that pthread_create did not make";
     if (self->lock_count) // A mutex knows its owner by an id that a fork changes.
         return "a lock that is held while the first thread is made";
     if (has_had_children() || outside.wait_count)
         return "a set-up that deals with other processes";
-    if (mapping_any_is_shared())
+    if (shared_memory.count)
         return "shared memory";
     for (int descriptor = 0; descriptor < DESCRIPTORS_SEARCHED; descriptor++)
         if (!is_shareable(descriptor))

@@ -7,7 +7,7 @@ enum { MOST_CHANGES = 32 };
 
 static struct {
     uint32_t steps[MOST_CHANGES];
-    uint32_t count, now;
+    uint32_t count;
 } changes;
 
 static void begin(__attribute__((unused)) const struct plan *plan) {
@@ -23,9 +23,9 @@ static void arrive(struct task *task) {
     if (tasks.live.count < 2)
         return;
     for (uint32_t i = 0; i < changes.count; i++)
-        if (changes.steps[i] == changes.now)
+        if (changes.steps[i] == steering.steps_in_stage)
             task_policy(task)->priority = i + 1;
-    changes.now++;
+    steering.steps_in_stage++;
 }
 
 static struct task *pick(__attribute__((unused)) struct task *self, struct task *const *ready,

@@ -11,11 +11,15 @@
 
 static struct {
     struct plan_share *items;
-    unsigned count, current;
+    unsigned count;
     const struct task *passed_over;
 } periods;
 
 static void begin(const struct plan *plan) { periods.items = policy_shares(plan, &periods.count); }
+
+static bool is_over(unsigned period) {
+    return periods.items[period].count <= (period == steering.stage ? steering.steps_in_stage : 0);
+}
 
 static bool is_key_point(const struct intent *intent) {
     return intent->operation >= OP_READ && intent->operation <= OP_LOCK_SHARED;
@@ -58,13 +62,13 @@ static struct task *pick(struct task *self, struct task *const *ready, unsigned 
         if (!has_period(ready[i]))
             helper = older(helper, ready[i]);
     }
-    for (; periods.current < periods.count; periods.current++) {
-        if (!periods.items[periods.current].count)
+    for (; steering.stage < periods.count; steering.stage++, steering.steps_in_stage = 0) {
+        if (is_over(steering.stage))
             continue;
         for (unsigned i = 0; i < count; i++)
-            if (ready[i]->key == periods.items[periods.current].thread)
+            if (ready[i]->key == periods.items[steering.stage].thread)
                 return ready[i];
-        const struct task *owner = task_by_key(periods.items[periods.current].thread);
+        const struct task *owner = task_by_key(periods.items[steering.stage].thread);
         if (!owner)
             return oldest; // Not created yet.
         pass_over(owner);
@@ -80,20 +84,22 @@ static void perform(struct task *self) {
     if (!is_key_point(&self->intent) || task_is_alone())
         return;
     task_policy(self)->quota++;
-    unsigned due = periods.current;
-    while (due < periods.count && !periods.items[due].count)
+    unsigned due = steering.stage;
+    while (due < periods.count && is_over(due))
         due++;
     if (due == periods.count)
         return;
     if (periods.items[due].thread != self->key)
         pass_over(task_by_key(periods.items[due].thread));
-    else if (due == periods.current)
-        periods.items[due].count--;
+    else if (due == steering.stage)
+        steering.steps_in_stage++;
 }
 
 static void finish(void) {
     for (unsigned i = 0; i < tasks.all.count; i++) {
         const struct task *task = tasks.all.items[i];
+        if (task->is_proxy || task->label > LABEL_NUMBER)
+            continue;
         bool stands_at_one = task != scheduler.holder && is_key_point(&task->intent);
         struct trace_key_points record = {.thread = task->key,
                                           .count =

@@ -23,7 +23,8 @@ extern struct steering {
     const struct policy *policy;
     uint64_t seed, focus;
     uint32_t depth, length;
-    struct rng rng; // The policy's. Same seed, same choices.
+    uint32_t stage, steps_in_stage; // How far the policy has come, in any process.
+    struct rng rng;                 // The policy's. Same seed, same choices.
 } steering;
 
 // A policy's to use.

@@ -12,12 +12,15 @@
 #include "runtime/base/raw_syscall.h"
 #include "runtime/base/run.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/outside.h"
 #include "runtime/memory/arena.h"
 #include "runtime/models/io/file_lock.h"
+#include "runtime/models/io/socket.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/observers/races/shadow.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
+#include "runtime/processes/membership.h"
 
 enum { RANDOM_MINOR = 8, URANDOM_MINOR = 9 };
 enum { LOWEST_COPY = 768 }; // Above what most programs use, and below the usual limit.
@@ -144,8 +147,10 @@ void descriptors_closed(unsigned first, unsigned last) {
         forget((int)fd);
     }
     file_locks_wake();
-    if (concerns_others)
-        wait_poll();
+    if (!concerns_others)
+        return;
+    wait_poll();
+    outside_stir(STIR_DESCRIPTORS);
 }
 
 int conduit_descriptor(const struct conduit *conduit) {
@@ -179,7 +184,14 @@ bool descriptor_is_ready(int fd, short events) {
 
 bool descriptor_is_nonblocking(int fd) { return RAW_SYSCALL(SYS_fcntl, fd, F_GETFL) & O_NONBLOCK; }
 
+// A read may make room for a writer.
+static void note_use(const struct conduit *conduit) {
+    if (conduit && conduit->private_since != descriptors.generation)
+        outside_stir(STIR_DESCRIPTORS);
+}
+
 void conduit_release(struct task *self, const struct conduit *conduit) {
+    note_use(conduit);
     if (conduit)
         sync_release(self, conduit, EDGE_HAPPENS);
     sync_release(self, &descriptors.items, EDGE_HAPPENS);
@@ -187,38 +199,52 @@ void conduit_release(struct task *self, const struct conduit *conduit) {
 
 void conduit_acquire(struct task *self, const struct conduit *conduit) {
     bool is_known = conduit && conduit->private_since;
-    if (conduit && conduit->private_since != descriptors.generation)
+    note_use(conduit);
+    if (conduit && conduit->private_since != descriptors.generation && !outside.is_calm)
         clock_catch_up();
     sync_acquire(self, is_known ? (const void *)conduit : &descriptors.items, EDGE_HAPPENS);
 }
 
+// Who could make a descriptor ready, from the nearest.
+enum reach { REACH_PROCESS, REACH_RUN, REACH_ANYONE };
+
 // The kernel allows no cycle of epoll sets, and nests them only five deep.
-static bool conduit_is_outside(const struct conduit *conduit, unsigned depth) {
+static enum reach reach_of(int fd, unsigned depth) {
+    struct descriptor descriptor = descriptor_get(fd);
+    struct conduit *conduit = descriptor.conduit;
     if (!conduit)
-        return false;
-    if (conduit->private_since != descriptors.generation || depth > 5)
-        return true;
-    const struct table *members = &conduit->members;
-    for (uint32_t i = 0; members->slots && i <= members->mask; i++) {
-        const struct table_slot *member = &members->slots[i];
-        if (member->key && member->pointer &&
-            conduit_is_outside(descriptor_get((int)member->key - 1).conduit, depth + 1))
-            return true;
+        return descriptor.kind == DESCRIPTOR_FILE && !depth ? REACH_ANYONE : REACH_PROCESS;
+    if (depth > 5)
+        return REACH_ANYONE;
+    enum reach reach = REACH_PROCESS;
+    if (conduit->private_since != descriptors.generation) {
+        conduit->is_of_run |=
+            conduit->private_since || descriptor.kind == DESCRIPTOR_PIPE ||
+            (outside.has_peers && descriptor.kind == DESCRIPTOR_SOCKET && socket_stays_in_run(fd));
+        reach = conduit->is_of_run ? REACH_RUN : REACH_ANYONE;
     }
-    return false;
+    const struct table *members = &conduit->members;
+    for (uint32_t i = 0; members->slots && i <= members->mask && reach != REACH_ANYONE; i++) {
+        const struct table_slot *member = &members->slots[i];
+        enum reach theirs = member->key && member->pointer
+                                ? reach_of((int)member->key - 1, depth + 1)
+                                : REACH_PROCESS;
+        reach = theirs > reach ? theirs : reach;
+    }
+    return reach;
 }
 
 // A relative can make even a private pipe ready, through a signal handler.
-static bool is_outside(const struct wait *wait) {
+static unsigned flags_of(const struct wait *wait) {
+    unsigned flags = 0;
     for (nfds_t i = 0; i < wait->descriptor_count; i++) {
         int fd = wait->descriptors[i].fd;
-        if (fd < 0)
-            continue;
-        struct descriptor descriptor = descriptor_get(fd);
-        if (descriptor.kind == DESCRIPTOR_FILE || conduit_is_outside(descriptor.conduit, 0))
-            return true;
+        enum reach reach = fd < 0 ? REACH_PROCESS : reach_of(fd, 0);
+        if (reach == REACH_ANYONE)
+            return WAIT_OUTSIDE;
+        flags |= reach == REACH_RUN ? WAIT_FOR_PEERS : 0;
     }
-    return peers_are_related();
+    return flags || peers_are_related() ? WAIT_FOR_PEERS : 0;
 }
 
 void descriptors_note_listener(void) { descriptors.has_listener = true; }
@@ -227,20 +253,24 @@ static void invite_client(void) {
     descriptors.has_listener = false;
     if (!this_run.channel || !this_run.channel->has_client)
         return;
-    atomic_store(&this_run.channel->state.listening, 1);
+    membership_open();
+    if (atomic_exchange(&this_run.channel->state.listening, 1))
+        return;
     RAW_SYSCALL(SYS_futex, &this_run.channel->state.listening, FUTEX_WAKE, INT_MAX);
+    membership_await_client();
 }
 
 struct watch {
     const struct wait *wait;
-    bool was_outside, must_restart;
+    unsigned flags;
+    bool must_restart;
 };
 
 static bool attempt_or_restart(void *state) {
     struct watch *watch = state;
     if (watch->wait->attempt(watch->wait->state))
         return true;
-    watch->must_restart = is_outside(watch->wait) != watch->was_outside;
+    watch->must_restart = flags_of(watch->wait) != watch->flags;
     return watch->must_restart;
 }
 
@@ -253,12 +283,12 @@ int descriptors_wait(struct task *self, struct wait *wait) {
     if (descriptors.has_listener)
         invite_client();
     for (unsigned flags = WAIT_CANCELLABLE | WAIT_INTERRUPTIBLE;; flags |= WAIT_NO_POINT) {
-        struct watch watch = {.wait = wait, .was_outside = is_outside(wait)};
+        struct watch watch = {.wait = wait, .flags = flags_of(wait)};
         struct wait round = *wait;
         round.attempt = attempt_or_restart;
         round.is_ready = wait->is_ready ? is_watch_ready : NULL;
         round.state = &watch;
-        round.flags |= flags | (watch.was_outside ? WAIT_OUTSIDE : 0);
+        round.flags |= flags | watch.flags;
         int error = wait_for(self, &round);
         if (error || !watch.must_restart)
             return error;
@@ -267,8 +297,9 @@ int descriptors_wait(struct task *self, struct wait *wait) {
 
 void descriptors_note_failure(struct task *self, const struct wait *wait) {
     wait_note_failure(self, wait->object);
-    if (is_outside(wait))
-        peers_note_poll(self, wait->call);
+    unsigned flags = flags_of(wait);
+    if (flags)
+        peers_note_poll(self, wait->call, flags);
 }
 
 long descriptor_result(long raw) {

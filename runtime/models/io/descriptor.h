@@ -31,6 +31,7 @@ struct conduit {
 
     struct table members; // Of an epoll set: from a descriptor plus one to its conduit.
 
+    bool is_of_run; // Only the processes of the run can make it ready.
     bool is_tcp;
     int ends[2]; // Of a TCP connection within the process; -1 for one that is not open.
 };

@@ -1,18 +1,23 @@
-// flock, lockf and fcntl. Any process may hold a file's lock, so each wait for one is outside.
+// flock, lockf and fcntl. Any process may hold a file's lock.
 #include "runtime/models/io/file_lock.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/base/mix.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/outside.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/io/descriptor.h"
 #include "runtime/models/libc/interpose.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
+#include "runtime/processes/proxies.h"
+#include "runtime/processes/roster.h"
 
 static bool is_in_use; // Its address stands for all file locks.
 
@@ -22,8 +27,16 @@ struct request {
 };
 
 void file_locks_wake(void) {
-    if (is_in_use)
-        wait_wake(&is_in_use);
+    if (!is_in_use)
+        return;
+    wait_wake(&is_in_use);
+    outside_stir(STIR_KERNEL);
+}
+
+static uint64_t name_of_file(long fd) {
+    struct stat file = {0};
+    RAW_SYSCALL(SYS_fstat, fd, &file);
+    return mix(file.st_dev, file.st_ino);
 }
 
 static bool try_request(void *state) {
@@ -33,16 +46,55 @@ static bool try_request(void *state) {
     return request->result != -EAGAIN && request->result != -EACCES;
 }
 
+static bool belongs_to_process(const struct request *request) {
+    return request->number == SYS_fcntl && request->command == F_SETLK;
+}
+
+// The kernel names the owner only of a lock that belongs to a process.
+static struct task *owner_of(const struct wait *wait) {
+    const struct request *request = wait->state;
+    if (!tasks.proxy_count || !belongs_to_process(request) || request->result != -EAGAIN)
+        return NULL;
+    struct flock range = *(const struct flock *)request->argument;
+    RAW_SYSCALL(SYS_fcntl, request->fd, F_GETLK, &range);
+    return range.l_type == F_UNLCK ? NULL : proxy_by_pid(range.l_pid);
+}
+
+static bool closes_cycle(const struct wait *wait) {
+    const struct task *owner = owner_of(wait);
+    for (unsigned i = 0; owner && owner->is_proxy && i < tasks.live.count; i++) {
+        const struct wait *theirs = owner->state == TASK_BLOCKED ? owner->wait : NULL;
+        owner = theirs && (theirs->flags & WAIT_LOCKS_FILE) && theirs->blocker
+                    ? theirs->blocker(theirs)
+                    : NULL;
+    }
+    return owner && !owner->is_proxy;
+}
+
+// Unless a process of the run has locked the file, the holder is outside.
+static bool try_waiting_request(void *state) {
+    struct request *request = state;
+    struct wait *wait = task_self->wait;
+    if (try_request(state))
+        return true;
+    if (roster_has_name(name_of_file(request->fd)))
+        wait->flags |= WAIT_OF_RUN;
+    if (closes_cycle(wait))
+        request->result = -EDEADLK;
+    return request->result == -EDEADLK;
+}
+
 static int perform(struct task *self, const char *call, struct request request, bool waits) {
     is_in_use = true;
     if (waits) {
         struct wait wait = {.call = call,
                             .operation = OP_WAIT,
                             .object = &is_in_use,
-                            .attempt = try_request,
+                            .attempt = try_waiting_request,
                             .state = &request,
                             .deadline_ns = WAIT_NEVER,
-                            .flags = WAIT_INTERRUPTIBLE | WAIT_OUTSIDE};
+                            .flags = WAIT_INTERRUPTIBLE | WAIT_OUTSIDE | WAIT_LOCKS_FILE,
+                            .blocker = owner_of};
         if (request.number != SYS_flock)
             wait.flags |= WAIT_CANCELLABLE;
         int error = wait_for(self, &wait);
@@ -56,6 +108,7 @@ static int perform(struct task *self, const char *call, struct request request, 
     if (request.result == 0) {
         sync_acquire(self, &is_in_use, EDGE_HAPPENS);
         sync_release(self, &is_in_use, EDGE_HAPPENS);
+        roster_add_name(name_of_file(request.fd));
         file_locks_wake();
     }
     return (int)descriptor_result(request.result);

@@ -76,6 +76,7 @@ static long pass(struct task *self, const char *call, short events, mqd_t queue,
     // One queue may have been opened twice, so no conduit stands for it.
     conduit_acquire(self, NULL);
     conduit_release(self, NULL);
+    outside_stir(STIR_DESCRIPTORS);
     clock_catch_up();
     signal_release(self);
     signals_collect(); // Of mq_notify.

@@ -47,8 +47,8 @@ static int await(struct task *self, struct query *query, const struct timespec *
                         .flags = WAIT_NEVER_RESTARTS | WAIT_NO_POINT,
                         .descriptors = query->watched,
                         .descriptor_count = query->count};
-    if (query->count == 0 && peers_pace_sleep())
-        wait.flags |= WAIT_OUTSIDE;
+    if (query->count == 0)
+        wait.flags |= peers_pace_sleep();
     signal_point(self, &wait);
     signal_set old_mask = mask ? signal_change_mask(self, SIG_SETMASK, signal_set_of(mask)) : 0;
     int error = descriptors_wait(self, &wait);

@@ -10,6 +10,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include "common/format/hash.h"
+#include "runtime/base/mix.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/outside.h"
@@ -18,6 +20,7 @@
 #include "runtime/models/libc/fault.h"
 #include "runtime/models/libc/interpose.h"
 #include "runtime/models/libc/peers.h"
+#include "runtime/processes/roster.h"
 
 enum { SETTLE_LIMIT_MS = 250 }; // Longer than the kernel holds back corked data.
 
@@ -61,7 +64,16 @@ static void await_kernel(int fd, short events) {
     RAW_SYSCALL(SYS_ppoll, (&(struct pollfd){.fd = fd, .events = events}), 1, &limit);
 }
 
+// What the kernel holds back reaches another process in real time.
+static void note_unsent(int fd) {
+    int unsent = 0;
+    if (RAW_SYSCALL(SYS_ioctl, fd, SIOCOUTQNSD, &unsent) == 0 && unsent > 0)
+        roster_head()->restless_until = clock_real_ns() + SETTLE_LIMIT_MS * NS_PER_MILLISECOND;
+}
+
 void socket_settle(const struct conduit *conduit, int fd, bool has_written) {
+    if (UNLIKELY(outside.has_peers) && has_written && descriptor_get(fd).kind == DESCRIPTOR_SOCKET)
+        note_unsent(fd);
     if (!conduit || !conduit->is_tcp || (fd != conduit->ends[0] && fd != conduit->ends[1]))
         return;
     int peer = conduit->ends[fd == conduit->ends[0]], unsent = 0;
@@ -102,6 +114,29 @@ static bool reaches(const union address *peer, const union address *bound) {
         return port_of(peer) == port_of(bound) && is_loopback(peer) &&
                (bound->any.sa_family == AF_INET6 || peer->any.sa_family == AF_INET);
     return memcmp(&peer->local, &bound->local, sizeof peer->local) == 0; // The largest member.
+}
+
+static uint64_t name_of(const union address *address) {
+    return is_internet(address) ? mix(port_of(address), 0)
+                                : hash_bytes(&address->local, sizeof address->local);
+}
+
+// Datagrams may come from anywhere.
+bool socket_stays_in_run(int fd) {
+    if (get_option(fd, SOL_SOCKET, SO_ACCEPTCONN))
+        return true;
+    union address peer = address_of(fd, SYS_getpeername), own = address_of(fd, SYS_getsockname);
+    if (is_internet(&peer))
+        return socket_is_stream(fd) &&
+               (roster_has_name(name_of(&own)) || roster_has_name(name_of(&peer)));
+    bool has_no_name = !peer.local.sun_path[0] && !peer.local.sun_path[1];
+    return peer.any.sa_family == AF_UNIX && (has_no_name || roster_has_name(name_of(&peer)));
+}
+
+// Nagle's algorithm waits in real time.
+static void hurry_between_processes(int fd) {
+    if (outside.has_peers && socket_stays_in_run(fd))
+        enable_option(fd, IPPROTO_TCP, TCP_NODELAY);
 }
 
 static struct listener *find_listener(const union address *peer) {
@@ -185,6 +220,7 @@ INTERPOSE(int, listen, (int fd, int backlog), (fd, backlog)) {
         *listener = (struct listener){
             .address = address_of(fd, SYS_getsockname), .conduit = conduit, .next = listeners};
         conduit->details = listeners = listener;
+        roster_add_name(name_of(&listener->address));
     }
     return 0;
 }
@@ -220,6 +256,8 @@ static int accept_one(struct task *self, const char *call, int fd, struct sockad
     if (accepted >= 0) {
         struct conduit *shared = take_caller(descriptor_get(fd).conduit, accepted);
         conduit_acquire(self, descriptor_opened(accepted, DESCRIPTOR_SOCKET, shared));
+        hurry_between_processes(accepted);
+        outside_stir(STIR_KERNEL);
         wait_poll();
     }
     return accepted;
@@ -289,6 +327,8 @@ INTERPOSE(int, connect, (int fd, __CONST_SOCKADDR_ARG peer, socklen_t size), (fd
     }
     if (listeners && (result == 0 || result == -EINPROGRESS))
         note_connection(fd);
+    hurry_between_processes(fd);
+    outside_stir(STIR_DESCRIPTORS);
     wait_poll();
     return (int)descriptor_result(result);
 }

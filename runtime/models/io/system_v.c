@@ -6,6 +6,7 @@
 #include <sys/sem.h>
 
 #include "runtime/base/raw_syscall.h"
+#include "runtime/core/outside.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/span.h"
 #include "runtime/models/io/descriptor.h"
@@ -68,6 +69,7 @@ static void note_change(struct task *self, enum family family) {
         if (completes(task))
             task = NULL; // That may have let an earlier one through.
     wait_wake(&own[family]);
+    outside_stir(STIR_KERNEL);
 }
 
 static long perform(struct task *self, const char *call, struct request request,
@@ -82,7 +84,7 @@ static long perform(struct task *self, const char *call, struct request request,
     for (request.result = -ERESTART; request.result == -ERESTART;) {
         request.is_outside = is_outside(&request);
         wait.flags = WAIT_NO_POINT | WAIT_NEVER_RESTARTS |
-                     (request.is_outside ? WAIT_OUTSIDE : 0U) |
+                     (request.is_outside ? WAIT_FOR_PEERS : 0U) |
                      (request.family == QUEUES ? WAIT_CANCELLABLE : 0U);
         int error = wait_for(self, &wait);
         if (error && request.result == -ERESTART)
@@ -94,7 +96,7 @@ static long perform(struct task *self, const char *call, struct request request,
     } else if (request.result == -EAGAIN || request.result == -ENOMSG) {
         wait_note_failure(self, wait.object);
         if (request.is_outside)
-            peers_note_poll(self, call);
+            peers_note_poll(self, call, WAIT_FOR_PEERS);
     }
     return descriptor_result(request.result);
 }

@@ -1,14 +1,20 @@
 // These make the system calls themselves: an allocator may call them before dlsym() can work.
-#include "runtime/models/libc/mapping.h"
+#include "runtime/processes/shared_memory.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
+#include "runtime/arch/address.h"
+#include "runtime/base/mix.h"
 #include "runtime/base/raw_syscall.h"
 #include "runtime/base/run.h"
+#include "runtime/base/text.h"
 #include "runtime/memory/arena.h"
 #include "runtime/memory/budget.h"
 #include "runtime/memory/region.h"
@@ -17,42 +23,39 @@
 #include "runtime/observers/races/implied.h"
 #include "runtime/observers/races/shadow.h"
 
-struct range {
-    uintptr_t start;
-    size_t size;
-};
-
-static struct {
-    struct range *ranges;
-    unsigned count, capacity;
-} shared;
-
-bool mapping_is_shared(const volatile void *address) {
-    for (unsigned i = 0; i < shared.count; i++)
-        if ((uintptr_t)address - shared.ranges[i].start < shared.ranges[i].size)
-            return true;
-    return false;
+static const char *name_of_file(int fd) {
+    char bytes[32], *name = plan_has(PLAN_DESCRIBE) ? arena_allocate(PATH_MAX) : NULL;
+    struct text link = text_in(bytes, sizeof bytes);
+    text_add(&link, "/proc/self/fd/");
+    text_add_number(&link, (uint64_t)fd);
+    if (name)
+        RAW_SYSCALL(SYS_readlinkat, AT_FDCWD, bytes, name, PATH_MAX - 1);
+    return name ? name : "";
 }
 
-bool mapping_any_is_shared(void) { return shared.count > 0; }
-
-static void forget_shared(uintptr_t start, size_t size) {
-    for (unsigned i = shared.count; i-- > 0;)
-        if (shared.ranges[i].start >= start &&
-            shared.ranges[i].start + shared.ranges[i].size <= start + size)
-            shared.ranges[i] = shared.ranges[--shared.count];
+// Anonymous memory, and a device such as /dev/zero, are new with each mapping.
+static struct shared_mapping what_is_mapped(int flags, int fd, off_t offset) {
+    static uint32_t new_objects;
+    struct stat file = {0};
+    if (!(flags & MAP_ANONYMOUS) && RAW_SYSCALL(SYS_fstat, fd, &file) == 0 && S_ISREG(file.st_mode))
+        return (struct shared_mapping){
+            .first = {mix(file.st_dev, file.st_ino) | 1, (uint64_t)offset},
+            .file = name_of_file(fd)};
+    return (struct shared_mapping){
+        .first = {mix((uint64_t)RAW_SYSCALL(SYS_getpid) << 32, ++new_objects) | 1}, .file = ""};
 }
 
-static void note_mapped(uintptr_t start, size_t size, bool is_shared) {
+// `shared` is all zero for private memory.
+static void note_mapped(uintptr_t start, size_t size, struct shared_mapping shared) {
     shadow_reset(start, size);
-    forget_shared(start, size);
-    if (plan_has(PLAN_CHECK) && !task_is_alone())
+    size_t whole_size = (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
+    shared_memory_remove(start, whole_size);
+    if (plan_has(PLAN_CHECK) && !task_is_alone() && !shared.file)
         implied_allocate(task_self, start, size);
-    if (!is_shared)
-        return;
-    shared.ranges =
-        arena_grow(shared.ranges, sizeof *shared.ranges, &shared.capacity, shared.count + 1);
-    shared.ranges[shared.count++] = (struct range){start, size};
+    shared.start = start;
+    shared.size = whole_size;
+    if (shared.file)
+        shared_memory_add(shared);
 }
 
 // After a call for `size` more bytes: whether it failed for want of room that we have now made.
@@ -86,7 +89,9 @@ EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd,
     while (has_made_room(self, result, size));
     if (self && result >= 0) {
         budget_expect(size);
-        note_mapped((uintptr_t)result, size, flags & MAP_SHARED);
+        note_mapped((uintptr_t)result, size,
+                    flags & MAP_SHARED ? what_is_mapped(flags, fd, offset)
+                                       : (struct shared_mapping){0});
     }
     return finish(self, result);
 }
@@ -98,7 +103,7 @@ EXPORT int munmap(void *address, size_t size) {
     struct task *self = runtime_enter();
     long result = RAW_SYSCALL(SYS_munmap, address, size);
     if (self && result == 0)
-        note_mapped((uintptr_t)address, size, false);
+        note_mapped((uintptr_t)address, size, (struct shared_mapping){0});
     return (int)(intptr_t)finish(self, result);
 }
 
@@ -113,9 +118,11 @@ EXPORT void *mremap(void *address, size_t old_size, size_t size, int flags, ...)
         result = RAW_SYSCALL(SYS_mremap, address, old_size, size, flags, wanted);
     while (size > old_size && has_made_room(self, result, size - old_size));
     if (self && result >= 0) {
-        bool is_shared = mapping_is_shared(address);
-        note_mapped((uintptr_t)address, old_size, false);
-        note_mapped((uintptr_t)result, size, is_shared);
+        const struct shared_mapping *old = shared_memory_find(address);
+        struct shared_mapping shared = {.first = shared_memory_name((uintptr_t)address),
+                                        .file = old ? old->file : NULL};
+        note_mapped((uintptr_t)address, old_size, (struct shared_mapping){0});
+        note_mapped((uintptr_t)result, size, shared);
     }
     return finish(self, result);
 }
@@ -124,7 +131,8 @@ INTERPOSE(void *, shmat, (int id, const void *address, int flags), (id, address,
     void *start = REAL(shmat)(id, address, flags);
     struct shmid_ds segment;
     if (start != MAP_FAILED && shmctl(id, IPC_STAT, &segment) == 0)
-        note_mapped((uintptr_t)start, segment.shm_segsz, true);
+        note_mapped((uintptr_t)start, segment.shm_segsz,
+                    (struct shared_mapping){.first = {mix((uint64_t)id, 0) | 1}, .file = ""});
     return start;
 }
 

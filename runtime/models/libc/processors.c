@@ -96,7 +96,7 @@ void processors_take_attributes(const struct task *child, const pthread_attr_t *
 // Threads are spread over the CPUs that they may use.
 unsigned processor_of(const struct task *task) {
     uint64_t cpus = affinity_of(task);
-    for (unsigned skip = task->number % (unsigned)__builtin_popcountll(cpus); skip > 0; skip--)
+    for (unsigned skip = task->label % (unsigned)__builtin_popcountll(cpus); skip > 0; skip--)
         cpus &= cpus - 1;
     return (unsigned)__builtin_ctzll(cpus);
 }

@@ -9,6 +9,7 @@
 #include "runtime/models/libc/interpose.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/observers/bugs/death.h"
+#include "runtime/observers/races/crossings.h"
 
 // Which children, and which changes in them, as waitid takes it.
 struct interest {
@@ -36,7 +37,7 @@ static int await_news(struct task *self, const char *call, struct interest inter
         task_test_cancel(self);
         if (!has_news(&interest)) {
             wait_note_failure(self, NULL);
-            peers_note_poll(self, call);
+            peers_note_poll(self, call, WAIT_FOR_PEERS);
         } else {
             clock_catch_up();
         }
@@ -48,7 +49,7 @@ static int await_news(struct task *self, const char *call, struct interest inter
                         .is_ready = has_news,
                         .state = &interest,
                         .deadline_ns = WAIT_NEVER,
-                        .flags = WAIT_CANCELLABLE | WAIT_INTERRUPTIBLE | WAIT_OUTSIDE};
+                        .flags = WAIT_CANCELLABLE | WAIT_INTERRUPTIBLE | WAIT_FOR_PEERS};
     int error = wait_for(self, &wait);
     clock_catch_up();
     // The SIGCHLD that announces a child does not interrupt the wait for it.
@@ -68,6 +69,8 @@ static pid_t reap(struct task *self, const char *call, pid_t pid, int *status, i
     if (error)
         return fail_with_errno(error);
     long child = RAW_SYSCALL(SYS_wait4, pid, status, options | WNOHANG, usage);
+    if (child > 0)
+        crossings_note_reaping();
     if (child > 0 && status)
         death_note_status_read();
     return (pid_t)descriptor_result(child);
@@ -94,6 +97,7 @@ INTERPOSE(int, waitid, (idtype_t type, id_t id, siginfo_t *info, int options),
     int error = await_news(self, "waitid", (struct interest){type, id, options});
     if (error)
         return fail_with_errno(error);
+    crossings_note_reaping();
     if (info)
         death_note_status_read();
     return (int)descriptor_result(RAW_SYSCALL(SYS_waitid, type, id, info, options | WNOHANG));

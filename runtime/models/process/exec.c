@@ -5,6 +5,7 @@
 #include "runtime/core/events.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
+#include "runtime/models/libc/peers.h"
 #include "runtime/models/process/preload.h"
 
 // The other threads end here, so they get a last chance to run.
@@ -15,9 +16,12 @@
         if (!self)                                                                                 \
             return REAL(function) arguments;                                                       \
         wait_point(self, #function, OP_EXIT, NULL);                                                \
-        event_process_ends();                                                                      \
+        peers_note_program();                                                                      \
+        event_program_ends();                                                                      \
         int result = REAL(function) arguments;                                                     \
-        event_exec_failed();                                                                       \
+        int error = errno;                                                                         \
+        event_exec_failed(self);                                                                   \
+        errno = error;                                                                             \
         runtime_leave(self);                                                                       \
         return result;                                                                             \
     }

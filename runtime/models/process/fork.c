@@ -9,6 +9,7 @@
 #include "runtime/base/raw_syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/events.h"
+#include "runtime/core/outside.h"
 #include "runtime/core/wait.h"
 #include "runtime/log/stop.h"
 #include "runtime/models/io/descriptor.h"
@@ -18,6 +19,8 @@
 #include "runtime/models/libc/interpose.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/process/preload.h"
+#include "runtime/observers/races/segment.h"
+#include "runtime/processes/membership.h"
 
 static THREAD_LOCAL struct task *forker;
 static THREAD_LOCAL uint32_t earlier_forks;
@@ -25,6 +28,9 @@ static THREAD_LOCAL uint32_t earlier_forks;
 static void before_child(struct task *self, const char *call) {
     wait_point(self, call, OP_NONE, NULL);
     peers_note_child();
+    membership_open();
+    outside_stir(STIR_PROCESSES);
+    segment_close(self); // Or what it did before would hide the same accesses afterwards.
     descriptors_share();
     system_v_share();
     clock_publish();
@@ -76,6 +82,7 @@ static int before_spawn(struct task *self, const char *call) {
     if (fault_strikes(self, call, NULL))
         return EAGAIN;
     before_child(self, call);
+    peers_note_program();
     return 0;
 }
 

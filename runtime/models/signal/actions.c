@@ -11,6 +11,8 @@
 #include "runtime/models/signal/signal.h"
 #include "runtime/observers/bugs/crash.h"
 #include "runtime/observers/bugs/misuse.h"
+#include "runtime/observers/races/lanes.h"
+#include "runtime/observers/races/sync.h"
 #include "runtime/program/context.h"
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
@@ -30,12 +32,22 @@ static struct {
     signal_set fatal, handled;
     signal_set ending;       // By default these end the process, after it has finished its trace.
     signal_set set_early;    // Given an action before the runtime became active.
+    signal_set timed;        // A timer has been set for these.
     signal_set interrupting; // By siginterrupt().
     char (*alternate_stacks)[ALTERNATE_STACK_BYTES];
 } signals;
 
 signal_set signal_handled_set(void) { return signals.handled & ~signals.fatal; }
 bool signal_has_handler(int signal) { return signals.handled & signal_bit(signal); }
+
+void signal_expect_from_timer(int signal) {
+    signals.timed |= signal_bit(signal);
+    if (!signal_has_handler(signal) || tasks.expects_handlers || plan_has(PLAN_FIRST_MODELS))
+        return;
+    event_set_up_ends();
+    tasks.expects_handlers = true;
+    tasks.unjoined++;
+}
 
 static void on_signal(int signal, siginfo_t *info, void *context);
 
@@ -90,6 +102,13 @@ static bool may_interrupt_anything(int signal) {
     return !(signals.fatal & signal_bit(signal));
 }
 
+// One that the thread sends itself is like a call.
+static bool has_own_lane(int signal) {
+    const char *call = position_callee(__conzz_thread.position);
+    return !(signals.fatal & signal_bit(signal)) && strcmp(call, "raise") != 0 &&
+           (!strstr(call, "kill") || !task_is_alone()) && !plan_has(PLAN_FIRST_MODELS);
+}
+
 static void call_handler(struct task *self, struct sigaction call, siginfo_t *info, void *context) {
     int signal = info->si_signo;
     bool is_watched = may_interrupt_anything(signal);
@@ -131,9 +150,13 @@ enum signal_effect signal_run_handler(struct task *self, siginfo_t *info, void *
     ucontext_t *given = context ? context : &blank;
     struct sigaction call = {.sa_handler = handler};
 
+    struct task *interrupted = has_own_lane(signal) ? lanes_enter_handler(self, signal) : NULL;
     signal_acquire(self);
+    if (interrupted)
+        sync_acquire(self, &signals.actions[signal], EDGE_FORCED);
     self->polling.pure_spins = 0; // The handler may change what a loop waits for.
     call_handler(self, call, info, given);
+    lanes_leave_handler(self, interrupted);
     signal_change_mask(self, SIG_SETMASK, signal_set_of(&given->uc_sigmask));
     return flags & SA_RESTART ? SIGNAL_RESTARTS : SIGNAL_INTERRUPTS;
 }
@@ -233,6 +256,11 @@ EXPORT int sigaction(int signal, const struct sigaction *wanted, struct sigactio
     }
     struct task *self = runtime_enter();
     int result = exchange(signal, wanted, old);
+    if (self && wanted && result == 0 && signal_has_handler(signal)) {
+        sync_release(self, &signals.actions[signal], EDGE_FORCED);
+        if (signals.timed & signal_bit(signal))
+            signal_expect_from_timer(signal);
+    }
     if (self)
         runtime_leave(self);
     return result;

@@ -39,7 +39,7 @@ static int await(struct task *self, struct wait *wait, signal_set set) {
     wait->object = state;
     wait->flags |= WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL;
     if (peers_exist())
-        wait->flags |= WAIT_OUTSIDE;
+        wait->flags |= WAIT_FOR_PEERS;
     state->awaited = set;
     state->accepts = wait->attempt != NULL;
     int error = wait_for(self, wait);

@@ -4,7 +4,9 @@
 
 #include "runtime/arch/registers.h"
 #include "runtime/base/raw_syscall.h"
+#include "runtime/base/run.h"
 #include "runtime/core/events.h"
+#include "runtime/core/scheduler.h"
 #include "runtime/core/turn.h"
 #include "runtime/core/wait.h"
 #include "runtime/memory/arena.h"
@@ -51,12 +53,19 @@ static bool accepts(struct task *task, int signal) {
 }
 
 static bool can_take(struct task *task, int signal) {
+    if (task->is_proxy)
+        return false;
     return accepts(task, signal) || !(task_signals(task)->blocked & signal_bit(signal));
 }
 
-// Linux prefers the first thread. One that is loose may not come back for a long time.
+// Linux prefers the first thread, or for a timer on CPU time the one that runs. One that is loose
+// may not come back for a long time.
 static struct task *choose_receiver(int signal) {
-    struct task *best = NULL;
+    struct task *best = scheduler.holder;
+    if ((signal == SIGPROF || signal == SIGVTALRM) && best->state == TASK_READY &&
+        can_take(best, signal) && !plan_has(PLAN_FIRST_MODELS))
+        return best;
+    best = NULL;
     for (unsigned i = 0; i < tasks.live.count; i++) {
         struct task *task = tasks.live.items[i];
         if (!can_take(task, signal))
@@ -220,7 +229,7 @@ bool signals_expected(void) {
     // A program that waits to be told to stop is idle, not deadlocked.
     if (awaited & (signal_bit(SIGINT) | signal_bit(SIGTERM)))
         return true;
-    return (awaited | signal_handled_set()) && peers_exist();
+    return (awaited | signal_handled_set()) && peers_may_act();
 }
 
 void signals_forked(struct task *self) {

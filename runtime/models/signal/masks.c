@@ -3,6 +3,7 @@
 
 #include "runtime/models/libc/interpose.h"
 #include "runtime/models/signal/signal.h"
+#include "runtime/observers/races/lanes.h"
 
 static int change(struct task *self, int how, const sigset_t *set, sigset_t *old) {
     if (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
@@ -33,10 +34,13 @@ EXPORT int sighold(int signal) { return change_one(SIG_BLOCK, signal); }
 EXPORT int sigrelse(int signal) { return change_one(SIG_UNBLOCK, signal); }
 
 static void before_jump(const struct __jmp_buf_tag *target) {
-    struct task *self = target->__mask_was_saved ? runtime_enter() : NULL;
+    bool is_in_handler = task_self && lane_is_handler(task_lane(task_self));
+    struct task *self = target->__mask_was_saved || is_in_handler ? runtime_enter() : NULL;
     if (!self)
         return;
-    signal_change_mask(self, SIG_SETMASK, signal_set_of(&target->__saved_mask));
+    lanes_leave_handlers(self);
+    if (target->__mask_was_saved)
+        signal_change_mask(self, SIG_SETMASK, signal_set_of(&target->__saved_mask));
     runtime_leave(self);
 }
 

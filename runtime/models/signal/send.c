@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "runtime/base/raw_syscall.h"
+#include "runtime/core/outside.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
 #include "runtime/models/signal/signal.h"
@@ -25,6 +26,12 @@ static int send(struct task *self, const char *call, struct task *target, int si
     return 0;
 }
 
+static void before_sending_out(struct task *self, const char *call) {
+    if (outside.has_peers)
+        wait_point(self, call, OP_SIGNAL, NULL);
+    outside_stir(STIR_SIGNALS);
+}
+
 static int to_errno(int error) { return error ? fail_with_errno(error) : 0; }
 
 INTERPOSE(int, raise, (int signal), (signal)) {
@@ -46,14 +53,17 @@ INTERPOSE(int, pthread_sigqueue, (pthread_t handle, int signal, const union sigv
 
 INTERPOSE(int, tgkill, (pid_t pid, pid_t tid, int signal), (pid, tid, signal)) {
     struct task *target = is_own(pid) ? task_by_tid(tid) : NULL;
-    if (!target)
+    if (!target) {
+        before_sending_out(self, "tgkill");
         return REAL(tgkill)(pid, tid, signal);
+    }
     return to_errno(send(self, "tgkill", target, signal, SI_TKILL, (union sigval){0}));
 }
 
 INTERPOSE(int, kill, (pid_t pid, int signal), (pid, signal)) {
     if (is_own(pid))
         return to_errno(send(self, "kill", NULL, signal, SI_USER, (union sigval){0}));
+    before_sending_out(self, "kill");
     signal_release(self);
     int result = REAL(kill)(pid, signal);
     signals_collect(); // A process group may include us.
@@ -61,7 +71,13 @@ INTERPOSE(int, kill, (pid_t pid, int signal), (pid, signal)) {
 }
 
 INTERPOSE(int, sigqueue, (pid_t pid, int signal, const union sigval value), (pid, signal, value)) {
-    if (!is_own(pid))
+    if (!is_own(pid)) {
+        before_sending_out(self, "sigqueue");
         return REAL(sigqueue)(pid, signal, value);
+    }
     return to_errno(send(self, "sigqueue", NULL, signal, SI_QUEUE, value));
+}
+
+EXPORT int killpg(pid_t group, int signal) {
+    return group < 0 ? fail_with_errno(EINVAL) : kill(-group, signal);
 }

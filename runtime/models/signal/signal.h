@@ -54,6 +54,9 @@ signal_set signal_handled_set(void);
 // Whether the program has a handler for `signal`.
 bool signal_has_handler(int signal);
 
+// A timer is being set. If its signal has a handler, the process's thread is no longer alone.
+void signal_expect_from_timer(int signal);
+
 // Runs the program's handler outside the runtime; `context` may be NULL. Returns SIGNAL_NONE_RAN
 // if the signal has no handler, or is blocked after all.
 enum signal_effect signal_run_handler(struct task *self, siginfo_t *info, void *context);

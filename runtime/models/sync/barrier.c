@@ -2,13 +2,13 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/sync/layout.h"
 #include "runtime/models/sync/lock_rules.h"
 #include "runtime/models/sync/sleepers.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
+#include "runtime/processes/shared_memory.h"
 
 // We count in the barrier itself, so that another process can take part.
 enum counter { ARRIVED, ROUND };
@@ -64,9 +64,9 @@ INTERPOSE(int, pthread_barrier_wait, (pthread_barrier_t * barrier), (barrier)) {
                             .state = &passage,
                             .deadline_ns = WAIT_NEVER,
                             .flags = WAIT_NO_POINT};
-        if (layout_read(barrier, layouts.barrier_is_shared) && mapping_is_shared(barrier) &&
+        if (layout_read(barrier, layouts.barrier_is_shared) && shared_memory_find(barrier) &&
             peers_exist()) {
-            wait.flags |= WAIT_OUTSIDE;
+            wait.flags |= WAIT_FOR_PEERS;
             wait.is_ready = round_is_over;
         }
         sleepers_wait(self, &wait, SLEEPERS_ALL);

@@ -10,7 +10,6 @@
 #include "runtime/core/wait.h"
 #include "runtime/log/limit.h"
 #include "runtime/models/libc/interpose.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/sync/layout.h"
 #include "runtime/models/sync/mutex.h"
@@ -18,30 +17,56 @@
 #include "runtime/observers/bugs/heap_errors.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
+#include "runtime/processes/proxies.h"
+#include "runtime/processes/shared_memory.h"
 
 // The flag alone may be the poison of a freed block, on which libc would wait for ever.
 static bool is_process_shared(const pthread_cond_t *cond) {
-    return layout_read(cond, layouts.cond_is_shared) && mapping_is_shared(cond);
+    return layout_read(cond, layouts.cond_is_shared) && shared_memory_find(cond);
 }
 
 static unsigned destroyers; // Threads that wait for the waiters of some condition to leave.
 
-static bool is_signalled(void *flag) { return *(bool *)flag; }
+struct waiting {
+    struct wait wait;
+    bool is_signalled;
+    bool relies_on_wake; // No process that we cannot see could signal when it began.
+};
+
+static bool must_look_again(void *state) {
+    const struct waiting *waiting = state;
+    return waiting->relies_on_wake && !peers_wake_by_name();
+}
+
+static bool is_signalled(void *state) {
+    struct waiting *waiting = state;
+    waiting->is_signalled |= waiting->wait.is_woken;
+    return waiting->is_signalled || must_look_again(state);
+}
 
 static bool is_waiting(const struct task *task) {
-    return task->wait->attempt == is_signalled && !*(bool *)task->wait->state;
+    const struct waiting *waiting = task->wait->state;
+    return task->wait->attempt == is_signalled && !waiting->is_signalled && !task->wait->is_woken;
 }
 
 // Walks the waiters that have not been signalled, from `task` = NULL.
 static struct task *next_waiter(const pthread_cond_t *cond, struct task *task) {
-    do
-        task = queue_next_parked(cond, task);
-    while (task && !is_waiting(task));
-    return task;
+    if (LIKELY(!task || !task->is_proxy)) {
+        do
+            task = queue_next_parked(cond, task);
+        while (task && !is_waiting(task));
+        if (task || LIKELY(!tasks.proxy_count))
+            return task;
+    }
+    return proxy_next_sleeper(cond, task);
 }
 
 static void wake(struct task *task) {
-    *(bool *)task->wait->state = true;
+    if (UNLIKELY(task->is_proxy)) {
+        proxy_wake(task);
+        return;
+    }
+    ((struct waiting *)task->wait->state)->is_signalled = true;
     wait_wake_task(task);
     queue_unpark(task); // Or each later signal would look at it again.
 }
@@ -58,7 +83,7 @@ static void wake_one(const struct task *self, const pthread_cond_t *cond) {
     if (!waiters->count)
         return;
     looks += waiters->count > CROWD_TASKS ? waiters->count : 0;
-    if (task) {
+    if (task && !task->is_proxy) {
         limit_reached_in_run(LIMIT_CROWDS);
         if (is_waiting(queue_oldest_parked(cond)))
             waiters->values[most] = queue_oldest_parked(cond)->key;
@@ -72,6 +97,21 @@ static OUT_OF_LINE void let_others_lock(struct task *self, const char *call) {
     scheduler_offer(self, polling_observe_yield(self, point) ? OFFER_YIELD : OFFER_TURN);
 }
 
+// We never see the signal of a process that is not scheduled, so a wait that one could end keeps
+// returning spuriously instead.
+static OUT_OF_LINE void share_wait(struct waiting *waiting) {
+    struct wait *wait = &waiting->wait;
+    wait->flags |= WAIT_AWAITS_WAKE;
+    if (!peers_exist())
+        return;
+    wait->flags |= WAIT_FOR_PEERS;
+    waiting->relies_on_wake = peers_wake_by_name();
+    if (waiting->relies_on_wake)
+        wait->is_ready = must_look_again;
+    else if (wait->deadline_ns > virtual_clock.now_ns + NS_PER_MILLISECOND)
+        wait->deadline_ns = virtual_clock.now_ns + NS_PER_MILLISECOND;
+}
+
 static int await(struct task *self, pthread_cond_t *cond, pthread_mutex_t *mutex, const char *call,
                  uint64_t deadline_ns) {
     wait_point_using(self, call, OP_WAIT, cond, cond);
@@ -81,22 +121,20 @@ static int await(struct task *self, pthread_cond_t *cond, pthread_mutex_t *mutex
     if (result)
         return result;
 
-    bool signalled = false, was_over = deadline_ns <= virtual_clock.now_ns;
-    struct wait wait = {.call = call,
-                        .operation = OP_WAIT,
-                        .object = cond,
-                        .attempt = is_signalled,
-                        .state = &signalled,
-                        .deadline_ns = deadline_ns,
-                        .flags = WAIT_NO_POINT | WAIT_CANCELLABLE | WAIT_REPORTS_CANCEL |
-                                 WAIT_NEVER_RESTARTS | WAIT_MAY_BE_SPURIOUS | WAIT_OUTLIVES_OBJECT};
-    // We never see another process's signal, so such a wait keeps returning spuriously instead.
-    if (is_process_shared(cond) && peers_exist()) {
-        wait.flags |= WAIT_OUTSIDE;
-        if (deadline_ns > virtual_clock.now_ns + NS_PER_MILLISECOND)
-            wait.deadline_ns = virtual_clock.now_ns + NS_PER_MILLISECOND;
-    }
-    int error = wait_for(self, &wait);
+    bool was_over = deadline_ns <= virtual_clock.now_ns;
+    struct waiting waiting = {.wait = {.call = call,
+                                       .operation = OP_WAIT,
+                                       .object = cond,
+                                       .attempt = is_signalled,
+                                       .state = &waiting,
+                                       .deadline_ns = deadline_ns,
+                                       .flags = WAIT_NO_POINT | WAIT_CANCELLABLE |
+                                                WAIT_REPORTS_CANCEL | WAIT_NEVER_RESTARTS |
+                                                WAIT_MAY_BE_SPURIOUS | WAIT_OUTLIVES_OBJECT}};
+    if (UNLIKELY(is_process_shared(cond)))
+        share_wait(&waiting);
+    int error = wait_for(self, &waiting.wait);
+    bool signalled = waiting.is_signalled || waiting.wait.is_woken;
     if (UNLIKELY(destroyers))
         wait_wake(&destroyers);
     if (signalled && error == ECANCELED)
@@ -111,7 +149,8 @@ static int await(struct task *self, pthread_cond_t *cond, pthread_mutex_t *mutex
     result = mutex_retake(self, mutex, call);
     if (error == ECANCELED)
         task_exit_cancelled(self);
-    return !result && error == ETIMEDOUT && wait.deadline_ns == deadline_ns ? ETIMEDOUT : result;
+    return !result && error == ETIMEDOUT && waiting.wait.deadline_ns == deadline_ns ? ETIMEDOUT
+                                                                                    : result;
 }
 
 static int await_until(struct task *self, pthread_cond_t *cond, pthread_mutex_t *mutex,

@@ -9,11 +9,12 @@
 #include "runtime/core/span.h"
 #include "runtime/core/turn.h"
 #include "runtime/core/wait.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/sync/sleepers.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
+#include "runtime/processes/proxies.h"
+#include "runtime/processes/shared_memory.h"
 
 struct futex {
     const volatile uint32_t *word;
@@ -25,6 +26,9 @@ static bool has_changed(void *state) {
     const struct futex *futex = state;
     return *futex->word != futex->value;
 }
+
+// The wake of a process that is not scheduled would pass us by.
+static bool may_have_been_woken(void *state) { return !peers_wake_by_name() && has_changed(state); }
 
 static long sleep_on(struct task *self, struct futex *futex, uint64_t deadline_ns, uint32_t bits) {
     const void *word = (const void *)futex->word;
@@ -40,8 +44,8 @@ static long sleep_on(struct task *self, struct futex *futex, uint64_t deadline_n
     if (deadline_ns != WAIT_NEVER && !plan_has(PLAN_FIRST_MODELS))
         wait.flags |= WAIT_NEVER_RESTARTS;
     if (futex->is_shared) {
-        wait.flags |= WAIT_OUTSIDE;
-        wait.is_ready = has_changed;
+        wait.flags |= WAIT_FOR_PEERS | WAIT_AWAITS_WAKE;
+        wait.is_ready = may_have_been_woken;
     }
     int error = sleepers_wait(self, &wait, bits);
     if (!error)
@@ -54,6 +58,11 @@ static long wake(struct task *self, const struct futex *futex, uint32_t count, u
     unsigned woken = sleepers_wake(self, word, count, bits);
     if (woken)
         sync_release(self, word, EDGE_HAPPENS);
+    for (struct task *other;
+         futex->is_shared && woken < count && (other = proxy_next_sleeper(word, NULL));) {
+        proxy_wake(other);
+        woken += bits == ~0U; // Its own bits are unknown, so that may have been a spurious wake.
+    }
     if (!futex->is_shared || woken >= count)
         return woken;
     long others = RAW_SYSCALL(SYS_futex, word, FUTEX_WAKE_BITSET, count - woken, NULL, NULL, bits);
@@ -88,7 +97,7 @@ long futex_call(struct task *self, const long arguments[6]) {
     if (!futex.word || (uintptr_t)futex.word % sizeof(uint32_t))
         return call_kernel(self, arguments);
     futex.is_shared =
-        !(flags & FUTEX_PRIVATE_FLAG) && mapping_is_shared(futex.word) && peers_exist();
+        !(flags & FUTEX_PRIVATE_FLAG) && shared_memory_find(futex.word) && peers_exist();
     uint32_t bits = command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE_BITSET ? last : ~0U;
     if (!bits)
         return -EINVAL;

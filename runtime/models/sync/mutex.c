@@ -1,16 +1,20 @@
 // Mutexes. The state is libc's own, so every type and error code behaves as it does natively.
 #include "runtime/models/sync/mutex.h"
 
+#include <linux/futex.h>
+
+#include "runtime/base/run.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/sync/lock_rules.h"
 #include "runtime/observers/bugs/misuse.h"
 #include "runtime/observers/races/held_locks.h"
 #include "runtime/observers/races/sync.h"
+#include "runtime/processes/proxies.h"
+#include "runtime/processes/shared_memory.h"
 
 // Bits of glibc's __kind, which its static initialisers have made part of the ABI.
 enum { KIND_TYPE = 3, KIND_ROBUST = 16, KIND_PROCESS_SHARED = 128, KIND_DESTROYED = -1 };
@@ -30,6 +34,9 @@ static struct task *owner_of(const struct wait *wait) {
     const struct locking *locking = wait->state;
     const pthread_mutex_t *mutex = locking->mutex;
     struct task *owner = mutex->__data.__lock ? held_locks_holder(mutex) : NULL;
+    if (UNLIKELY(tasks.proxy_count) && (!owner || owner->has_vanished) && mutex->__data.__lock &&
+        shared_memory_find(mutex))
+        return proxy_by_tid(mutex->__data.__owner);
     if (owner == locking->self &&
         (type_of(mutex) == PTHREAD_MUTEX_RECURSIVE || type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK))
         return NULL;
@@ -39,7 +46,8 @@ static struct task *owner_of(const struct wait *wait) {
 // Returns what an attempt on a robust mutex comes to, whose owner may have ended.
 static OUT_OF_LINE int inherit(pthread_mutex_t *mutex, int result) {
     struct task *owner = held_locks_holder(mutex);
-    if (!owner || owner->state != TASK_ENDED)
+    if (!owner || owner->state != TASK_ENDED ||
+        (result == EBUSY && owner->has_vanished && shared_memory_find(mutex)))
         return result;
     if (result == EBUSY) // The kernel tells libc in a moment, when the owner has left it.
         result = REAL(pthread_mutex_lock)(mutex);
@@ -96,8 +104,13 @@ static bool attempt(void *state) {
 }
 
 static bool is_shared_outside(const pthread_mutex_t *mutex) {
-    return (mutex->__data.__kind & KIND_PROCESS_SHARED) && mapping_is_shared(mutex) &&
+    return (mutex->__data.__kind & KIND_PROCESS_SHARED) && shared_memory_find(mutex) &&
            peers_exist();
+}
+
+// The kernel takes a dead owner's id out of a robust mutex.
+static bool is_free(void *state) {
+    return !(((const struct locking *)state)->mutex->__data.__lock & FUTEX_TID_MASK);
 }
 
 static struct wait wait_to_lock(struct locking *locking, const char *call, uint64_t deadline_ns,
@@ -117,7 +130,9 @@ static OUT_OF_LINE int lock(struct task *self, pthread_mutex_t *mutex, const cha
                             uint64_t deadline_ns, unsigned flags) {
     struct locking locking = {.self = self, .mutex = mutex};
     struct wait wait = wait_to_lock(&locking, call, deadline_ns,
-                                    flags | (is_shared_outside(mutex) ? WAIT_OUTSIDE : 0U));
+                                    flags | (is_shared_outside(mutex) ? WAIT_FOR_PEERS : 0U));
+    if (!plan_has(PLAN_FIRST_MODELS))
+        wait.is_ready = is_free;
     int error = wait_for(self, &wait);
     return error ? error : locking.result;
 }
@@ -151,6 +166,8 @@ int mutex_release(struct task *self, pthread_mutex_t *mutex) {
     if (result == 0) {
         sync_unlock(self, mutex);
         queue_wake_some(mutex);
+        if (UNLIKELY(kind & KIND_PROCESS_SHARED))
+            outside_stir(STIR_MEMORY);
     }
     return result;
 }

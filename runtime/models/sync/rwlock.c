@@ -3,12 +3,12 @@
 #include "runtime/core/queue.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/sync/layout.h"
 #include "runtime/models/sync/lock_rules.h"
 #include "runtime/observers/races/held_locks.h"
 #include "runtime/observers/races/sync.h"
+#include "runtime/processes/shared_memory.h"
 
 struct locking {
     struct task *self;
@@ -62,7 +62,7 @@ static int take(struct task *self, pthread_rwlock_t *lock, bool is_shared, clock
     if (at && (!clock_is_valid(at) || (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC)))
         return EINVAL;
     bool is_shared_outside =
-        layout_read(lock, layouts.rwlock_is_shared) && mapping_is_shared(lock) && peers_exist();
+        layout_read(lock, layouts.rwlock_is_shared) && shared_memory_find(lock) && peers_exist();
     struct locking locking = {.self = self, .lock = lock, .is_shared = is_shared};
     struct wait wait = {.call = is_shared ? "pthread_rwlock_rdlock" : "pthread_rwlock_wrlock",
                         .operation = is_shared ? OP_LOCK_SHARED : OP_LOCK,
@@ -71,7 +71,7 @@ static int take(struct task *self, pthread_rwlock_t *lock, bool is_shared, clock
                         .attempt = attempt,
                         .state = &locking,
                         .deadline_ns = clock_deadline_at(clock, at),
-                        .flags = is_shared_outside ? WAIT_OUTSIDE : 0,
+                        .flags = is_shared_outside ? WAIT_FOR_PEERS : 0,
                         .blocker = blocker_of};
     int error = wait_for(self, &wait);
     if (error)

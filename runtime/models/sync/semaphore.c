@@ -33,7 +33,7 @@ static int take(struct task *self, const char *call, sem_t *sem, clockid_t clock
                         .flags = WAIT_CANCELLABLE | WAIT_ONE_AT_A_TIME};
     wait.flags |= at ? WAIT_NEVER_RESTARTS : WAIT_INTERRUPTIBLE;
     if (is_outside(sem))
-        wait.flags |= WAIT_OUTSIDE;
+        wait.flags |= WAIT_FOR_PEERS;
     int error = wait_for(self, &wait);
     if (error)
         return fail_with_errno(error);
@@ -79,7 +79,7 @@ INTERPOSE(int, sem_trywait, (sem_t * sem), (sem)) {
     }
     wait_note_failure(self, sem);
     if (is_outside(sem))
-        peers_note_poll(self, "sem_trywait");
+        peers_note_poll(self, "sem_trywait", WAIT_FOR_PEERS);
     return fail_with_errno(EAGAIN);
 }
 
@@ -88,6 +88,8 @@ INTERPOSE(int, sem_post, (sem_t * sem), (sem)) {
     sync_release(self, sem, EDGE_HAPPENS);
     queue_wake_some(sem);
     int result = REAL(sem_post)(sem);
+    if (UNLIKELY(outside.has_peers) && layout_read(sem, layouts.semaphore_is_shared))
+        outside_stir(STIR_KERNEL); // A named one lies in a mapping of libc's.
     wait_point_after_release(self);
     return result;
 }

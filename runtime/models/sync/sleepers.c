@@ -37,7 +37,9 @@ static void unlink_sleeper(const struct sleeper *sleeper) {
 
 static bool is_woken(void *state) {
     const struct sleeper *sleeper = state;
-    return sleeper->is_woken || (sleeper->is_ready && sleeper->is_ready(sleeper->state));
+    const struct wait *wait = sleeper->task->wait;
+    return sleeper->is_woken || (wait && wait->is_woken) ||
+           (sleeper->is_ready && sleeper->is_ready(sleeper->state));
 }
 
 int sleepers_wait(struct task *self, struct wait *wait, uint32_t bits) {

@@ -3,11 +3,11 @@
 #include "runtime/core/queue.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/sync/lock_rules.h"
 #include "runtime/observers/races/held_locks.h"
 #include "runtime/observers/races/sync.h"
+#include "runtime/processes/shared_memory.h"
 
 static bool try_lock(void *lock) { return REAL(pthread_spin_trylock)(lock) == 0; }
 static struct task *holder(const struct wait *wait) { return held_locks_holder(wait->object); }
@@ -39,8 +39,8 @@ INTERPOSE(int, pthread_spin_lock, (pthread_spinlock_t * lock), (lock)) {
                         .deadline_ns = WAIT_NEVER,
                         .flags = WAIT_ONE_AT_A_TIME,
                         .blocker = holder};
-    if (mapping_is_shared(lock) && peers_exist())
-        wait.flags |= WAIT_OUTSIDE;
+    if (shared_memory_find(lock) && peers_exist())
+        wait.flags |= WAIT_FOR_PEERS;
     wait_for(self, &wait);
     if (wait_may_be_passed_over(&wait))
         queue_exclude(wait.object);

@@ -92,7 +92,7 @@ void threads_check_joined(const struct task *self) {
 }
 
 static void reap_detached(void) {
-    unsigned ends = tasks.all.count - tasks.live.count;
+    unsigned ends = tasks.ended_count;
     for (unsigned i = unreaped.detached.count; unreaped.ends_seen != ends && i--;) {
         struct task *task = unreaped.detached.items[i];
         if (task->state != TASK_ENDED)
@@ -188,7 +188,7 @@ int thread_create(struct task *self, pthread_t *handle, const pthread_attr_t *gi
         return EAGAIN;
     reap_detached();
 
-    struct task *child = arena_allocate(sizeof *child);
+    struct task *child = arena_keep(sizeof *child);
     child->carrier.in_runtime = true;
     task_life(child)->routine = routine;
     task_life(child)->argument = argument;

@@ -9,9 +9,9 @@
 enum { INTERVAL_TIMERS = ITIMER_PROF + 1 };
 
 static struct timer interval_timers[INTERVAL_TIMERS];
+static const int signals[INTERVAL_TIMERS] = {SIGALRM, SIGVTALRM, SIGPROF};
 
 static void expire(struct timer *timer, __attribute__((unused)) uint64_t count) {
-    static const int signals[INTERVAL_TIMERS] = {SIGALRM, SIGVTALRM, SIGPROF};
     signal_send(NULL,
                 &(siginfo_t){.si_signo = signals[timer - interval_timers], .si_code = SI_KERNEL});
 }
@@ -27,6 +27,8 @@ static int set(struct task *self, unsigned which, struct itimerval value, struct
     struct itimerspec before,
         wanted = {span_from_timeval(value.it_interval), span_from_timeval(value.it_value)};
     interval_timers[which].expire = expire;
+    if (!span_is_zero(&wanted.it_value))
+        signal_expect_from_timer(signals[which]);
     signal_release(self);
     int error = timer_set(&interval_timers[which], false, &wanted, &before);
     if (!error && old)

@@ -128,6 +128,9 @@ INTERPOSE(int, timer_settime,
     if (!timer)
         return REAL(timer_settime)(id, flags, value, old);
     wait_point(self, "timer_settime", OP_SIGNAL, timer);
+    if (timer->event.sigev_notify != SIGEV_THREAD && timer->event.sigev_notify != SIGEV_NONE &&
+        signal_is_valid(timer->event.sigev_signo))
+        signal_expect_from_timer(timer->event.sigev_signo);
     signal_release(self);
     sync_release(self, timer, EDGE_HAPPENS);
     int error =

@@ -6,11 +6,12 @@
 #include <unistd.h>
 
 #include "runtime/base/run.h"
+#include "runtime/core/outside.h"
 #include "runtime/core/span.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
-#include "runtime/models/libc/mapping.h"
 #include "runtime/models/libc/processors.h"
+#include "runtime/processes/shared_memory.h"
 
 enum {
     // What a read through the vDSO takes.
@@ -82,7 +83,7 @@ static void charge_read(struct task *self, const char *call) {
 
 static struct timespec read_clock(struct task *self, const char *call, clockid_t clock) {
     charge_read(self, call);
-    if (mapping_any_is_shared()) // Another process may have told us its time there.
+    if (shared_memory.count && !outside.is_calm) // Another process may have told us its time there.
         clock_catch_up();
     if (UNLIKELY(this_run.channel->state.eldest_parent))
         clock_publish();

@@ -21,8 +21,7 @@ static int sleep_until(struct task *self, const char *call, uint64_t deadline_ns
                         .deadline_ns = deadline_ns,
                         .is_ready = peers_never_ready,
                         .flags = WAIT_CANCELLABLE | WAIT_NEVER_RESTARTS};
-    if (peers_pace_sleep())
-        wait.flags |= WAIT_OUTSIDE;
+    wait.flags |= peers_pace_sleep();
     return wait_for(self, &wait) == EINTR ? EINTR : 0;
 }
 

@@ -15,6 +15,8 @@
 #include "runtime/observers/bugs/own_heap.h"
 #include "runtime/observers/bugs/own_locks.h"
 #include "runtime/observers/bugs/peek.h"
+#include "runtime/processes/requests.h"
+#include "runtime/processes/shared_memory.h"
 
 enum { MOST_FRAMES = 64, MOST_STEP_FRAMES = 16, MOST_LOCKS_SHOWN = 16, MOST_NAMED_OBJECTS = 4 };
 
@@ -145,15 +147,15 @@ static void write_actor(const struct actor *actor, unsigned most_frames) {
         !peek_safely(actor->address, actor->size, &record.value))
         record.flags &= ~(unsigned)ACTOR_HAS_VALUE;
     if (actor->task) {
-        record.thread = actor->task->key;
-        record.thread_number = actor->task->number;
+        record.thread = task_lane(actor->task)->key;
+        record.thread_number = task_lane(actor->task)->label;
     }
     if (actor->other) {
-        record.other = actor->other->key;
-        record.other_number = actor->other->number;
+        record.other = task_lane(actor->other)->key;
+        record.other_number = task_lane(actor->other)->label;
     }
     const char *texts[] = {actor->operation ? actor->operation : operation_at(actor->position),
-                           actor->task ? actor->task->name : "", NULL};
+                           actor->task ? task_lane(actor->task)->name : "", NULL};
     trace_draft_add(&writing.draft, TRACE_ACTOR, &record, sizeof record, texts);
     struct stack_walk innermost = position_user_frame(actor->position);
     struct stack_walk at_fault = blame(actor->position, deed_of(actor));
@@ -227,16 +229,92 @@ static void add_object(uintptr_t address) {
         uintptr_t base = (uintptr_t)global->address;
         write_object((struct trace_object){base, global->size, OBJECT_GLOBAL, 0}, name);
     }
+    const struct shared_mapping *mapping = shared_memory_find((const void *)address);
+    if (mapping)
+        write_object((struct trace_object){mapping->start - mapping->first.offset,
+                                           mapping->first.offset + mapping->size, OBJECT_SHARED, 0},
+                     mapping->file);
     const struct task *owner = task_by_stack(address);
     if (owner)
         write_object((struct trace_object){owner->carrier.stack_base, owner->carrier.stack_size,
-                                           OBJECT_STACK, owner->number},
+                                           OBJECT_STACK, owner->label},
                      "");
 }
 
 void bug_add_block(uintptr_t base) { add_object(base); }
 
+// A proxy's actor, for its process to write.
+struct question_of_actor {
+    struct trace_bug bug;
+    struct actor actor;
+    uint64_t other;
+    unsigned most_frames;
+    char operation[32];
+};
+
+// Returns the first of the records that the answer has added, or NULL.
+static struct trace_actor *add_answer(const struct roster_request *answer) {
+    struct trace_draft *draft = &writing.draft;
+    if (!answer || !answer->size || answer->size > draft->capacity - draft->size)
+        return NULL;
+    uint8_t *start = memcpy(draft->bytes + draft->size, answer->bytes, answer->size);
+    draft->size += answer->size;
+    return (struct trace_actor *)(start + sizeof(struct trace_header));
+}
+
+static void write_foreign_actor(const struct actor *actor, unsigned most_frames) {
+    struct question_of_actor question = {.bug = *(const struct trace_bug *)buffer,
+                                         .actor = *actor,
+                                         .other = actor->other ? actor->other->key : 0,
+                                         .most_frames = most_frames};
+    struct text operation = text_in(question.operation, sizeof question.operation);
+    text_add(&operation, actor->operation ? actor->operation : "");
+    struct trace_actor *written =
+        add_answer(request_ask(actor->task, QUESTION_ACTOR, &question, sizeof question));
+    if (!written)
+        write_actor(actor, most_frames);
+    else if (actor->role == ROLE_ACCESS) // Both accesses of a race have one address.
+        written->address = actor->address;
+}
+
+static void write_own_actor(struct question_of_actor *question, const struct task *task) {
+    struct actor *actor = &question->actor;
+    actor->task = task;
+    actor->other = task_by_key(question->other);
+    actor->position = task->intent.point->position;
+    actor->operation = actor->operation ? question->operation : NULL;
+    actor->address = actor->role == ROLE_ACCESS                            ? task->intent.address
+                     : actor->address || task->intent.operation != OP_JOIN ? task->intent.object
+                                                                           : 0;
+    if (task->intent.operation == OP_START)
+        actor->address = 0;
+    write_actor(actor, question->most_frames);
+    if (actor->role == ROLE_WAITING && actor->address)
+        add_object(actor->address);
+}
+
+size_t bug_answer(enum question question, const struct task *task, uint8_t *bytes, size_t room) {
+    struct question_of_actor asked = {0};
+    if (question == QUESTION_ACTOR)
+        memcpy(&asked, bytes, sizeof asked);
+    begin_record(&asked.bug, sizeof asked.bug);
+    table_clear(&writing.described);
+    if (question == QUESTION_ACTOR)
+        write_own_actor(&asked, task);
+    else
+        bug_add_task(task);
+    size_t size = writing.draft.size - sizeof asked.bug;
+    if (size > room)
+        return 0;
+    memcpy(bytes, buffer + sizeof asked.bug, size);
+    return size;
+}
+
 void bug_add_actor(const struct actor *actor) {
+    if (actor->task && actor->task->is_proxy) {
+        write_foreign_actor(actor, MOST_FRAMES);
+        return;
+    }
     write_actor(actor, MOST_FRAMES);
     if (actor->role == ROLE_ACCESS && is_stand_in(actor->address))
         add_stand_in(actor->address);
@@ -248,7 +326,9 @@ void bug_add_access(const struct access *access, bool is_pending) {
     const struct abi_site *site = position_site(access->position);
     is_pending &= !(site->flags & ABI_SITE_AFTERWARDS);
     // A call that uses a lock, or the like, accesses no bytes of it in particular.
-    bool is_call = site->kind == ABI_SITE_CALL || is_stand_in(access->address);
+    bool is_call = access->task->is_proxy
+                       ? access->task->intent.call != NULL
+                       : site->kind == ABI_SITE_CALL || is_stand_in(access->address);
     bug_add_actor(&(struct actor){.role = ROLE_ACCESS,
                                   .task = access->task,
                                   .position = access->position,
@@ -275,18 +355,25 @@ static void add_locks(const struct task *task, const struct held_lock *locks, un
     }
 }
 
+// These name lanes, whoever is in them now.
 static void add_creation(const struct task *task) {
-    if (task->parent)
+    const struct task *lane = task_lane(task);
+    bool is_fiber = lane->label >> LABEL_SIGNAL_SHIFT == LABEL_FIBER;
+    if (lane->parent && (is_fiber || lane->label <= LABEL_NUMBER))
         bug_add_actor(&(struct actor){.role = ROLE_CREATED,
-                                      .task = task->parent,
+                                      .task = lane->parent->player,
                                       .other = task,
-                                      .position = task->created_at,
-                                      .operation = "pthread_create"});
+                                      .position = lane->created_at,
+                                      .operation = is_fiber ? NULL : "pthread_create"});
 }
 
 void bug_add_task(const struct task *task) {
     if (!task || !table_add(&writing.described, (uintptr_t)task))
         return;
+    if (task->is_proxy) {
+        add_answer(request_ask(task, QUESTION_TASK, NULL, 0));
+        return;
+    }
     struct held_lock words[OWN_LOCKS_LISTED];
     add_locks(task, task->locks, task->lock_count, 0);
     add_locks(task, words, own_locks_held(task, words), ACTOR_UNPROVEN);
@@ -325,15 +412,13 @@ void bug_commit(struct identity identity) {
         event_cut();
 }
 
-void bug_end_run(void) {
-    event_process_ends();
-    run_stop();
-}
+void bug_end_run(void) { event_run_ends(); }
 
 void bug_begin_step(const struct trace_step *step) { begin_record(step, sizeof *step); }
 
 void bug_add_to_step(const struct actor *actor) {
-    write_actor(actor, actor->role == ROLE_FAULT ? MOST_FRAMES : MOST_STEP_FRAMES);
+    (actor->task->is_proxy ? write_foreign_actor : write_actor)(
+        actor, actor->role == ROLE_FAULT ? MOST_FRAMES : MOST_STEP_FRAMES);
 }
 
 void bug_commit_step(void) { trace_write(TRACE_STEP, buffer, writing.draft.size); }

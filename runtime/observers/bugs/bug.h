@@ -3,6 +3,7 @@
 // Call bug_begin(), add the main actors in order, add their threads, and call bug_commit().
 #pragma once
 
+#include "runtime/core/events.h"
 #include "runtime/observers/bugs/access.h"
 #include "runtime/observers/bugs/blame.h"
 #include "runtime/observers/bugs/identity.h"
@@ -55,3 +56,6 @@ _Noreturn void bug_end_run(void);
 void bug_begin_step(const struct trace_step *step);
 void bug_add_to_step(const struct actor *actor);
 void bug_commit_step(void);
+
+// Answers QUESTION_ACTOR and QUESTION_TASK, for a report that another process writes.
+size_t bug_answer(enum question question, const struct task *task, uint8_t *bytes, size_t room);

@@ -50,7 +50,7 @@ static void add_lost_signal(const struct actor *waiter) {
 
 static bool is_stuck(const struct task *task) {
     return task->state == TASK_BLOCKED && task->wait->deadline_ns == WAIT_NEVER &&
-           !(task->wait->flags & WAIT_OUTSIDE);
+           !wait_is_outside(task->wait);
 }
 
 struct task *deadlock_blocker_of(const struct task *task) {
@@ -139,7 +139,7 @@ static void rank_parties(struct party *parties, unsigned count) {
         enum rank rank = wants_lock ? RANK_HOLDER : RANK_AWAITED;
         if (end && !end->awaited && rank < end->rank)
             end->rank = rank;
-        if (party->actor.task->number == 0 && party->rank == RANK_IDLE)
+        if (party->actor.task->label == 0 && party->rank == RANK_IDLE)
             party->rank = RANK_AWAITED;
     }
 }
@@ -213,7 +213,7 @@ void deadlock_check_cycle(struct task *self) {
         return;
     bool has_way_out = length == 1;
     for (const struct task *task = self; length--; task = deadlock_blocker_of(task))
-        has_way_out |= may_be_cancelled(task);
+        has_way_out |= may_be_cancelled(task) || task->is_proxy; // That may be killed.
     if (!has_way_out)
         report_cycle(self);
     if (!is_suspect_stuck())

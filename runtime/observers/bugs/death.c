@@ -11,33 +11,16 @@
 #include "runtime/base/run.h"
 #include "runtime/base/text.h"
 #include "runtime/core/task.h"
+#include "runtime/processes/status.h"
 #include "runtime/program/real.h"
 
 static struct { bool is_forked, is_parent; } family;
 
-// Returns 0 if the process is gone, or has none.
-static long parent_of(long pid) {
-    char bytes[256];
-    struct text path = text_in(bytes, sizeof bytes);
-    text_add(&path, "/proc/");
-    text_add_number(&path, (uint64_t)pid);
-    text_add(&path, "/stat");
-    long file = RAW_SYSCALL(SYS_openat, AT_FDCWD, bytes, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    long size = RAW_SYSCALL(SYS_read, file, bytes, sizeof bytes - 1);
-    RAW_SYSCALL(SYS_close, file);
-    bytes[size > 0 ? size : 0] = 0;
-    const char *name_end = strrchr(bytes, ')');
-    return name_end && strlen(name_end) > strlen(") S ")
-               ? strtol(name_end + strlen(") S "), NULL, 10)
-               : 0;
-}
-
 // A shell may stand in between.
 bool death_may_be_awaited(void) {
     long eldest = this_run.channel->state.eldest_parent;
-    for (long pid = eldest ? RAW_SYSCALL(SYS_getppid) : 0; pid > 0; pid = parent_of(pid))
+    for (long pid = eldest ? RAW_SYSCALL(SYS_getppid) : 0; pid > 0;
+         pid = status_of((int)pid).parent)
         if (pid == eldest)
             return true;
     return false;
@@ -65,7 +48,7 @@ static bool is_error_output_captured(void) {
 }
 
 enum bug_death death_classify(void) {
-    if (family.is_forked && tasks.live.count < 2)
+    if (family.is_forked && task_own_live_count() < 2)
         return DEATH_STAGED;
     // A client's result says nothing of what its server expects.
     if (this_run.channel->has_client || !death_may_be_awaited())

@@ -4,6 +4,7 @@
 
 #include "common/format/hash.h"
 #include "runtime/core/task.h"
+#include "runtime/processes/requests.h"
 
 enum deed deed_of_task(const struct task *task) {
     switch (task->intent.operation) {
@@ -50,6 +51,31 @@ struct identity identity_of_crash(uint32_t position, enum deed deed, int signal)
                              innermost};
 }
 
+// The line at fault and the innermost one, where a thread stands.
+static struct identity lines_of(const struct task *task) {
+    struct identity lines = {0};
+    uint32_t position = task->intent.point->position;
+    if (!task->is_proxy)
+        return (struct identity){blame_key(position, deed_of_task(task)),
+                                 position_line_key(position)};
+    const struct roster_request *answer = request_ask(task, QUESTION_LINES, NULL, 0);
+    if (answer)
+        memcpy(&lines, answer->bytes, sizeof lines);
+    return lines;
+}
+
+size_t identity_answer(const struct task *task, uint8_t *bytes) {
+    struct identity lines = lines_of(task);
+    memcpy(bytes, &lines, sizeof lines);
+    return sizeof lines;
+}
+
+struct identity identity_of_crossing(const struct task *proxy, uint32_t other) {
+    struct identity lines = lines_of(proxy);
+    return (struct identity){hash_unordered(lines.key, identity_of_access(other)),
+                             hash_unordered(lines.innermost, position_line_key(other))};
+}
+
 static uint64_t if_new(struct table *seen, uint64_t line) {
     return table_add(seen, line | 1) ? line : 0;
 }
@@ -58,9 +84,9 @@ struct identity identity_of_standstill(struct task *const *culprits, unsigned co
     struct table lines = {0}, innermost_lines = {0};
     struct identity identity = {0};
     for (unsigned i = 0; i < count; i++) {
-        uint32_t position = culprits[i]->intent.point->position;
-        identity.key += if_new(&lines, blame_key(position, deed_of_task(culprits[i])));
-        identity.innermost += if_new(&innermost_lines, position_line_key(position));
+        struct identity own = lines_of(culprits[i]);
+        identity.key += if_new(&lines, own.key);
+        identity.innermost += if_new(&innermost_lines, own.innermost);
     }
     return identity;
 }

@@ -84,8 +84,11 @@ static uint32_t place_in_handler(uint32_t position) {
     if (!context->caller || !stack_next(&entry))
         return 0;
     const char *callee = position_callee(interrupted_at);
-    return *callee && strcmp(callee, entry.module->strings + entry.frame->function) != 0 ? position
-                                                                                         : 0;
+    bool was_call = position_site(interrupted_at)->kind == ABI_SITE_CALL;
+    return (*callee || !was_call) &&
+                   strcmp(callee, entry.module->strings + entry.frame->function) != 0
+               ? position
+               : 0;
 }
 
 OUT_OF_LINE void misuse_check_unsafe_call(const struct task *self) {

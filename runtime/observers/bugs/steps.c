@@ -5,11 +5,12 @@
 #include "runtime/core/queue.h"
 #include "runtime/observers/bugs/bug.h"
 #include "runtime/observers/bugs/deadlock.h"
+#include "runtime/program/module.h"
 
 // They bound the trace of a long run. Each kind has its own count, so that hand-overs among pollers
 // do not crowd out the forced switches and holds that come later.
 enum { MOST_OF_A_KIND = 2048, MOST_HELD_LISTED = 8 };
-enum step_kind { STEP_PLAIN, STEP_FORCED, STEP_AFTER_HOLD, STEP_KINDS };
+enum step_kind { STEP_PLAIN, STEP_FORCED, STEP_AFTER_HOLD, STEP_OF_LANES, STEP_KINDS };
 
 static struct {
     unsigned counts[STEP_KINDS];
@@ -65,9 +66,9 @@ void steps_note_hand_over(const struct task *self, const struct task *next,
     told.counts[kind]++;
     told.stall_ns = virtual_clock.stall_ns;
 
-    bug_begin_step(&(struct trace_step){.next = next->key,
+    bug_begin_step(&(struct trace_step){.next = task_lane(next)->key,
                                         .clock_ns = virtual_clock.now_ns,
-                                        .next_number = next->number,
+                                        .next_number = task_lane(next)->label,
                                         .flags = decision_flags});
     struct actor actor = standing(self, ROLE_SWITCHED);
     if (!is_forced && self->state != TASK_ENDED)
@@ -81,6 +82,24 @@ void steps_note_hand_over(const struct task *self, const struct task *next,
         add_held(&queue.held, next, jump_ns);
         add_held(&queue.ready, next, jump_ns);
     }
+    bug_commit_step();
+}
+
+void steps_note_lane(const struct task *self, const struct task *next, unsigned reason) {
+    if (told.counts[STEP_OF_LANES] == MOST_OF_A_KIND)
+        return;
+    told.counts[STEP_OF_LANES]++;
+    bug_begin_step(&(struct trace_step){.next = next->key,
+                                        .clock_ns = virtual_clock.now_ns,
+                                        .next_number = next->label,
+                                        .flags = reason});
+    struct actor actor = {.role = ROLE_SWITCHED, .task = self, .operation = ""};
+    if (reason == DECISION_INTERRUPTS && (self->is_interrupted || self->intent.call))
+        actor = standing(self, ROLE_SWITCHED);
+    else if (reason != DECISION_RETURNS)
+        actor.position = __conzz_thread.position & POSITION_MASK;
+    actor.flags |= self->is_interrupted ? 0 : ACTOR_IN_WAIT;
+    bug_add_to_step(&actor);
     bug_commit_step();
 }
 

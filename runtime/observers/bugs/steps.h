@@ -11,3 +11,6 @@ void steps_note_hand_over(const struct task *self, const struct task *next,
 
 // The plan makes this call fail.
 void steps_note_fault(const struct task *self, const char *call, uint32_t position);
+
+// The thread is about to enter another lane, for a reason among the decision flags.
+void steps_note_lane(const struct task *self, const struct task *next, unsigned reason);

@@ -44,7 +44,8 @@ static OUT_OF_LINE void list_late_event(const struct task *self) {
 
 void operations_note(const struct task *self) {
     uint32_t visit = visit_since_anchor(self);
-    if (LIKELY(visit >= EVENTS_PER_POINT && (visit & (visit - 1))) || tasks.all.count < 2)
+    if (LIKELY(visit >= EVENTS_PER_POINT && (visit & (visit - 1))) ||
+        (tasks.all.count < 2 && !tasks.expects_handlers))
         return;
     if (listed.count < MOST_EVENTS)
         list_event(self);

@@ -11,7 +11,9 @@
 #include "runtime/observers/bugs/identity.h"
 #include "runtime/observers/races/excuses.h"
 #include "runtime/observers/races/implied.h"
+#include "runtime/observers/races/lanes.h"
 #include "runtime/observers/races/thread_safe.h"
+#include "runtime/processes/proxies.h"
 #include "runtime/program/context.h"
 #include "runtime/program/linkage.h"
 
@@ -32,7 +34,9 @@ static struct {
 void race_vary_sample(uint64_t salt) { races.sample_salt = salt; }
 
 static bool is_first_time(const struct access *one, const struct access *other, unsigned relation) {
-    uint64_t key = mix((uint64_t)one->position << 32 | other->position, relation);
+    uint32_t place =
+        UNLIKELY(one->task->is_proxy) ? (uint32_t)one->task->intent.point->key : one->position;
+    uint64_t key = mix((uint64_t)place << 32 | other->position, relation);
     uint64_t *recent = &races.recent_pairs[key % RECENT_PAIRS];
     if (key == *recent)
         return false;
@@ -40,15 +44,34 @@ static bool is_first_time(const struct access *one, const struct access *other, 
     return table_add(&races.seen_pairs, key);
 }
 
-// Code that makes its atomic operations of assembly mixes them with volatile accesses.
-static bool are_hand_made_atomics(const struct access *one, const struct access *other) {
-    unsigned flags = position_site(one->position)->flags;
-    unsigned other_flags = position_site(other->position)->flags;
-    unsigned whole = ABI_SITE_INDIVISIBLE | ABI_SITE_VOLATILE;
-    return ((flags | other_flags) & ABI_SITE_INDIVISIBLE) && (one->is_atomic || (flags & whole)) &&
-           (other->is_atomic || (other_flags & whole));
+static unsigned flags_of(const struct access *access) {
+    return access->task->is_proxy ? proxy_facts(access->task)->site_flags
+                                  : position_site(access->position)->flags;
 }
 
+static bool is_marked(const struct access *access) {
+    return access->is_atomic || (flags_of(access) & (ABI_SITE_INDIVISIBLE | ABI_SITE_VOLATILE));
+}
+
+// Code that makes its atomic operations of assembly mixes them with volatile accesses.
+static bool are_hand_made_atomics(const struct access *one, const struct access *other) {
+    return ((flags_of(one) | flags_of(other)) & ABI_SITE_INDIVISIBLE) && is_marked(one) &&
+           is_marked(other);
+}
+
+static bool are_handler_and_its_thread(const struct access *one, const struct access *other) {
+    return lanes_share_thread(one->task, other->task) &&
+           (lane_is_handler(task_lane(one->task)) || lane_is_handler(task_lane(other->task)));
+}
+
+// C's rules are for threads. With a handler, or with another process, volatile is the way to share.
+// Such pairs are still candidates, since a switch between them may do harm.
+static bool are_shared_by_custom(const struct access *parked, const struct access *running) {
+    return (parked->task->is_proxy || are_handler_and_its_thread(parked, running)) &&
+           is_marked(parked) && is_marked(running);
+}
+
+// Its lock does not keep out a handler.
 static bool are_kept_apart_by_libc(const struct access *one, const struct access *other) {
     static const bool locks_writers[] = {
 #define HIDDEN_STATE(id, name, is_locked) is_locked,
@@ -56,7 +79,8 @@ static bool are_kept_apart_by_libc(const struct access *one, const struct access
 #undef HIDDEN_STATE
     };
     uintptr_t state = (one->address - STAND_IN_STATES) / STAND_IN_BYTES;
-    return state < HIDDEN_STATE_COUNT && locks_writers[state] && one->is_write && other->is_write;
+    return state < HIDDEN_STATE_COUNT && locks_writers[state] && one->is_write && other->is_write &&
+           !are_handler_and_its_thread(one, other);
 }
 
 // `present` is being made now; the other's thread may have gone on.
@@ -76,13 +100,14 @@ static bool is_worth_trying(const struct access *earlier, const struct access *l
 }
 
 static struct identity identity_of(const struct access *one, const struct access *other) {
-    return identity_of_race(one->position, other->position);
+    return one->task->is_proxy ? identity_of_crossing(one->task, other->position)
+                               : identity_of_race(one->position, other->position);
 }
 
 struct trace_access race_describe(const struct access *access, const struct segment *segment) {
     struct trace_access described = {.site = position_site_key(access->position),
                                      .context = context_of(access->position)->key,
-                                     .thread = access->task->key,
+                                     .thread = access->task->runs_on,
                                      .line_key = identity_of_access(access->position),
                                      .step = segment->step,
                                      .run_step = segment->run_step,
@@ -139,14 +164,14 @@ static void report_ordering(const struct access *earlier, const struct lockset *
     if (!is_unreported(identity.key, PROOF_ORDERING))
         return;
     const struct task *self = later->task;
-    const struct task *culprit = tasks.all.items[known.culprit_thread];
     bug_begin(BUG_RACE, PROOF_ORDERING, 0);
     bug_add_access(earlier, false);
     bug_add_access(later, !later->is_free);
-    bug_add_actor(&(struct actor){.role = ROLE_WEAK_ATOMIC,
-                                  .task = culprit,
-                                  .position = known.culprit,
-                                  .flags = ACTOR_ATOMIC});
+    if (known.weak > known.happened && known.culprit)
+        bug_add_actor(&(struct actor){.role = ROLE_WEAK_ATOMIC,
+                                      .task = tasks.all.items[known.culprit_thread]->player,
+                                      .position = known.culprit,
+                                      .flags = ACTOR_ATOMIC});
     bug_add_earlier_task(earlier->task, earlier_locks ? earlier_locks->locks : NULL,
                          earlier_locks ? earlier_locks->count : 0);
     bug_add_task(self);
@@ -187,6 +212,10 @@ void race_consider(const struct access *earlier, const struct segment *earlier_s
     // The kernel orders the closing of a number and its next opening.
     if (relation == ORDER_WEAK && is_stand_in(later->address))
         relation = ORDER_NONE;
+    // Two fibers on one thread can never stand at their accesses together.
+    if (relation == ORDER_NONE && lanes_share_thread(earlier->task, later->task) &&
+        !is_stand_in(later->address))
+        relation = ORDER_WEAK;
     if (!is_worth_trying(earlier, later, relation))
         return;
     list_candidate(earlier, earlier_segment, later, later_segment, relation);
@@ -197,7 +226,7 @@ void race_consider(const struct access *earlier, const struct segment *earlier_s
 
 bool race_report_adjacent(const struct access *parked, const struct access *running) {
     if (is_excused(parked, running) || excuses_is_ignored(parked->task) ||
-        !is_first_time(parked, running, ADJACENT))
+        are_shared_by_custom(parked, running) || !is_first_time(parked, running, ADJACENT))
         return false;
     struct identity identity = identity_of(parked, running);
     if (!is_unreported(identity.key, PROOF_ADJACENT))

@@ -40,7 +40,7 @@ void segment_close(struct task *task) {
 void segment_begin_quantum(struct task *self) {
     if (task_history(self)->segment != SEGMENT_NONE &&
         segments.items[task_history(self)->segment].clock !=
-            vector_clock_own_time(&task_history(self)->clock, self->number))
+            vector_clock_own_time(&task_history(self)->clock, self->lane))
         segment_leave(self);
     numbering.first_reusable = segments.count;
 }
@@ -70,8 +70,8 @@ uint32_t segment_open(struct task *self, bool is_atomic) {
         arena_grow(segments.kins, sizeof *segments.kins, &numbering.kin_capacity, segments.count);
     segments.items[number] =
         (struct segment){.lockset = lockset,
-                         .task = self->number,
-                         .clock = vector_clock_own_time(&task_history(self)->clock, self->number),
+                         .task = self->lane,
+                         .clock = vector_clock_own_time(&task_history(self)->clock, self->lane),
                          .step = self->steps,
                          .run_step = scheduler.steps & INT32_MAX,
                          .is_atomic = is_atomic};

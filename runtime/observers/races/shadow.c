@@ -7,6 +7,7 @@
 #include "runtime/observers/bugs/heap_errors.h"
 #include "runtime/observers/races/clock_times.h"
 #include "runtime/observers/races/collect.h"
+#include "runtime/observers/races/crossings.h"
 #include "runtime/observers/races/history.h"
 #include "runtime/observers/races/lockset.h"
 #include "runtime/observers/races/race.h"
@@ -81,7 +82,7 @@ static bool compare_segments(const struct visit *visit, uint64_t cell) {
         const struct vector_clock *known = &task_history(access->task)->clock;
         if ((was_write || access->is_write) && clock_time(&known->forced, old->task) < old->clock) {
             uint32_t common = cell_bytes(cell) & visit->bytes;
-            struct access earlier = {.task = tasks.all.items[old->task],
+            struct access earlier = {.task = tasks.all.items[old->task]->player,
                                      .address = visit->word + (unsigned)__builtin_ctz(common),
                                      .size = (size_t)__builtin_popcount(common),
                                      .position = cell_position(cell),
@@ -323,6 +324,8 @@ void shadow_access(const struct access *access) {
     struct visit visit = begin_visit(access);
     if (UNLIKELY(plan_has(PLAN_LIST_SHARED)))
         shared_list_add(access, &segments.items[cell_segment(visit.cell)]);
+    if (UNLIKELY(crossings_are_possible()))
+        crossings_check(access, &segments.items[cell_segment(visit.cell)]);
     visit_range(&visit, access->address, end, false);
     if (UNLIKELY(is_watched))
         segment_close(access->task);
@@ -331,7 +334,7 @@ void shadow_access(const struct access *access) {
 void shadow_access_word(const struct access *access, struct word_cells *word) {
     uint32_t segment = task_history(access->task)->segment;
     if (UNLIKELY(segment == SEGMENT_NONE || watch_may_cover(access->address) ||
-                 plan_has(PLAN_LIST_SHARED) || excuses_ignored_count)) {
+                 plan_has(PLAN_LIST_SHARED) || excuses_ignored_count || crossings_are_possible())) {
         shadow_access(access);
         return;
     }

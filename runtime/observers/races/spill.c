@@ -242,7 +242,7 @@ bool spill_concerns(struct spill *spill, const struct access *access) {
         spill->lost_sorts = 0;
     }
     unsigned racing = sorts_racing_with(access);
-    if ((spill->lost_sorts & racing) && spill->lost_thread != access->task->number)
+    if ((spill->lost_sorts & racing) && spill->lost_thread != access->task->lane)
         limit_reached_in_run(LIMIT_HISTORY);
     return (spill->crowd_sorts & racing) && !is_guarded(crowd_of(spill), access->task);
 }

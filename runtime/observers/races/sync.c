@@ -7,6 +7,7 @@
 #include "runtime/observers/races/lock_order.h"
 #include "runtime/observers/races/released.h"
 #include "runtime/observers/races/segment.h"
+#include "runtime/program/context.h"
 
 static struct {
     struct vector_clock clock;
@@ -14,7 +15,7 @@ static struct {
 } unseen;
 
 static void tick(struct task *self) {
-    vector_clock_tick(&task_history(self)->clock, self->number);
+    vector_clock_tick(&task_history(self)->clock, self->lane);
     segment_close(self);
 }
 
@@ -55,7 +56,7 @@ static OUT_OF_LINE void release_lock(struct task *self, const void *lock, bool w
         released->by_readers = arena_allocate(sizeof *released->by_readers);
     vector_clock_join(was_shared ? released->by_readers : &released->clock,
                       &task_history(self)->clock, EDGE_HAPPENS);
-    vector_clock_tick(&task_history(self)->clock, self->number);
+    vector_clock_tick(&task_history(self)->clock, self->lane);
     segment_leave(self);
 }
 
@@ -82,7 +83,8 @@ void sync_unseen(struct task *self) {
 }
 
 void sync_boundary(struct task *self, const void *callee, uint32_t position) {
-    if (module_is_runtime(callee) || (callee && module_is_instrumented(callee)))
+    if (module_is_runtime(callee) || (callee && module_is_instrumented(callee)) ||
+        (tasks.has_fibers && position_switches_stacks(position)))
         return;
     table_add(&unseen.calls, (position & POSITION_MASK) + 1ULL);
     sync_unseen(self);
@@ -107,7 +109,7 @@ void sync_around_switch(struct task *self) {
 // are mixed with others', all are kept, unless it begins one that covers its own.
 static void begin_sequence(const struct task *self, struct released *released, unsigned order,
                            bool is_update) {
-    uint32_t writer = 1U << self->number % 32;
+    uint32_t writer = 1U << self->lane % 32;
     bool continues_own = (released->writers & writer) && !(order & ABI_RELEASE);
     if (!is_update && !continues_own && released->writers != writer && !released->is_mixed) {
         vector_clock_clear(&released->clock);
@@ -125,7 +127,7 @@ void sync_atomic(const struct access *access, unsigned order, bool loads, bool s
         vector_clock_join(&history->clock, &released->clock, EDGE_HAPPENS);
     } else if (loads) {
         vector_clock_join(&history->before_acquire_fence, &released->clock, EDGE_HAPPENS);
-        vector_clock_join_blaming(&history->clock, &released->clock, position, self->number);
+        vector_clock_join_blaming(&history->clock, &released->clock, position, self->lane);
     }
     if (!stores)
         return;
@@ -134,7 +136,7 @@ void sync_atomic(const struct access *access, unsigned order, bool loads, bool s
         vector_clock_join(&released->clock, &history->clock, EDGE_HAPPENS);
     } else {
         vector_clock_join(&released->clock, &history->at_release_fence, EDGE_HAPPENS);
-        vector_clock_join_blaming(&released->clock, &history->clock, position, self->number);
+        vector_clock_join_blaming(&released->clock, &history->clock, position, self->lane);
     }
     tick(self);
 }

@@ -9,7 +9,7 @@
 #include "runtime/base/raw_syscall.h"
 #include "runtime/base/run.h"
 #include "runtime/memory/arena.h"
-#include "runtime/models/libc/mapping.h"
+#include "runtime/processes/shared_memory.h"
 #include "runtime/shortcuts/branches/contents.h"
 
 struct mapped_file {
@@ -39,7 +39,7 @@ static bool read_shared(char *line, struct mapped_file *file) {
 
 const char *mapped_files_save(void) {
     mapped.count = 0;
-    char *rest = mapping_any_is_shared() ? contents_of_path("/proc/self/maps") : NULL;
+    char *rest = shared_memory.count ? contents_of_path("/proc/self/maps") : NULL;
     for (char *line; (line = strsep(&rest, "\n")) && *line;) {
         struct mapped_file file;
         if (!read_shared(line, &file))
