@@ -115,10 +115,11 @@ static void await_news(struct watch *watch) {
 static void ask_server_to_end(struct watch *watch) {
     watch->client_ended_us = g_get_monotonic_time();
     watch->was_asked_to_end = !watch->first_ended;
+    struct channel_state *state = &watch->session->channel->state;
+    state->client_done = true;
     process_signal_descendants(watch->session->target, NULL, SIGTERM);
-    _Atomic uint32_t *is_done = &watch->session->channel->state.client_done;
-    *is_done = true;
-    syscall(SYS_futex, is_done, FUTEX_WAKE, INT_MAX);
+    state->is_end_asked = true;
+    syscall(SYS_futex, &state->is_end_asked, FUTEX_WAKE, INT_MAX);
 }
 
 // The flag alone might be a wild write, so the trace has to bear it out.

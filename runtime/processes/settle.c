@@ -28,7 +28,7 @@ static unsigned follow_client(void) {
         status_of(head->client).activity != ACTIVITY_GONE)
         return 0;
     head->client_end_ns = virtual_clock.now_ns;
-    await_executor(&this_run.channel->state.client_done);
+    await_executor(&this_run.channel->state.is_end_asked);
     return STIR_SIGNALS;
 }
 

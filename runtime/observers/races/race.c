@@ -216,6 +216,9 @@ void race_consider(const struct access *earlier, const struct segment *earlier_s
     if (relation == ORDER_NONE && lanes_share_thread(earlier->task, later->task) &&
         !is_stand_in(later->address))
         relation = ORDER_WEAK;
+    // A handler always follows its thread, though only a mask can make it.
+    if (are_handler_and_its_thread(earlier, later) && !(is_marked(earlier) && is_marked(later)))
+        relation = ORDER_NONE;
     if (!is_worth_trying(earlier, later, relation))
         return;
     list_candidate(earlier, earlier_segment, later, later_segment, relation);
