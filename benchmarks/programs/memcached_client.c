@@ -7,10 +7,10 @@
 enum { CONNECTIONS = 4, PORT = 11311 };
 
 // Each request, and how its answer ends.
-static const char *const talk[][2] = {{"set a 0 0 1\r\n1\r\n", "\r\n"}, {"get a b\r\n", "END\r\n"},
-                                      {"incr a 1\r\n", "\r\n"},         {"add b 0 0 1\r\n2\r\n", "\r\n"},
-                                      {"touch b 100\r\n", "\r\n"},      {"stats items\r\n", "END\r\n"},
-                                      {"delete a\r\n", "\r\n"},         {"stats\r\n", "END\r\n"}};
+static const char *const talk[][2] = {
+    {"set a 0 0 1\r\n1\r\n", "\r\n"}, {"get a b\r\n", "END\r\n"},  {"incr a 1\r\n", "\r\n"},
+    {"add b 0 0 1\r\n2\r\n", "\r\n"}, {"touch b 100\r\n", "\r\n"}, {"stats items\r\n", "END\r\n"},
+    {"delete a\r\n", "\r\n"},         {"stats\r\n", "END\r\n"}};
 
 static int ask(int server, const char *request, const char *ending) {
     char answer[16384];

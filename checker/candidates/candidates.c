@@ -448,7 +448,8 @@ bool candidates_next(struct candidates *candidates, struct rng *rng, struct plan
     plan->flags &= ~(uint32_t)PLAN_CHECK;
     aim(candidates, candidate, rng, plan);
     bool is_exact = urgency == CANDIDATES_PRESSING && candidate->tries < UNTRIED_TRIES;
-    if (plan_is_survey(plan) && is_exact && candidate->seen.first.run_step) // Else no point is before it.
+    if (plan_is_survey(plan) && is_exact &&
+        candidate->seen.first.run_step) // Else no point is before it.
         anchor_at(&candidate->seen.first, plan);
     else if (plan_is_survey(plan) || candidate->tries >= PRESSING_TRIES)
         plan_drop_anchor(plan);

@@ -51,12 +51,12 @@ enum trace_quota {
 
 // What the executor clears before each run.
 struct channel_state {
-    _Atomic uint64_t trace_used;  // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
-    _Atomic uint32_t stopped;     // A bug or a refusal has ended the run.
-    _Atomic uint32_t listening;   // The target has called listen() and then waited for a client.
-    _Atomic uint32_t client_done; // Set by the executor, just before it asks the server to end,
+    _Atomic uint64_t trace_used;   // May pass CHANNEL_TRACE_SIZE; what did not fit is dropped.
+    _Atomic uint32_t stopped;      // A bug or a refusal has ended the run.
+    _Atomic uint32_t listening;    // The target has called listen() and then waited for a client.
+    _Atomic uint32_t client_done;  // Set by the executor, just before it asks the server to end,
     _Atomic uint32_t is_end_asked; // and just after.
-    _Atomic uint32_t is_given_up; // The run has timed out, and each process is to say where it is.
+    _Atomic uint32_t is_given_up;  // The run has timed out, and each process is to say where it is.
     _Atomic uint32_t programs_started; // Instrumented ones, to name their processes.
     uint32_t has_silence;              // Its window was shortened by one (common/format/trace.h).
     uint32_t is_cut;                   // The run has reached the end of its window, or `cut_at`.

@@ -143,7 +143,8 @@ static void serve(void) {
 static void visit(void) {
     char greeting[8] = "";
     int server = socket(AF_UNIX, SOCK_STREAM, 0);
-    if (!getenv(CLIENT_VARIABLE) || connect(server, (const struct sockaddr *)&address, sizeof address) != 0 ||
+    if (!getenv(CLIENT_VARIABLE) ||
+        connect(server, (const struct sockaddr *)&address, sizeof address) != 0 ||
         read(server, greeting, 5) != 5)
         exit(8);
     puts(greeting);

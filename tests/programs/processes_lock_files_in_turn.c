@@ -1,5 +1,6 @@
-// Two processes lock two files in opposite orders. flock then waits for ever, and fcntl says EDEADLK.
 // EXPECT: deadlock
+// Two processes lock two files in opposite orders. flock then waits for ever, and fcntl says
+// EDEADLK.
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
