@@ -76,6 +76,12 @@ static enum activity activity_in(int pid, int tid, char state) {
     if (state != 'S')
         return ACTIVITY_RUNS;
     read_line(open_file(pid, tid, "/wchan"), line);
+    if (!strcmp(line, "0")) { // It has just been woken, or the kernel does not say.
+        read_line(open_file(pid, tid, "/stat"), line);
+        if (*state_in(line) != 'S')
+            return ACTIVITY_RUNS;
+        read_line(open_file(pid, tid, "/wchan"), line);
+    }
     return strstr(line, "seccomp") ? ACTIVITY_RUNS : ACTIVITY_SLEEPS;
 }
 
@@ -126,7 +132,10 @@ bool status_awaits_peer(int pid) {
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
         if (strstr(line, calls[i]))
             return true;
-    return false;
+    if (strcmp(line, "0") != 0)
+        return false;
+    read_line(open_file(pid, pid, "/comm"), line);
+    return !strcmp(line, "sh\n") && read_line(open_file(pid, pid, "/children"), line) && *line;
 }
 
 struct listing {

@@ -22,7 +22,8 @@ struct status {
 struct status status_of(int pid);
 bool status_thread_runs(int tid);
 
-// Whether a sleeping process is in a call that only another process can end.
+// Whether a sleeping process is in a call that only another process can end. The kernel does not
+// tell a server that has dropped its rights, and then only a shell with a child is taken to be.
 bool status_awaits_peer(int pid);
 
 // Adds its children to `pids`. Returns false if there is no room, or the kernel does not tell.

@@ -12,6 +12,7 @@ enum { MOST_PROCESSES = 256 };
 #define LONGEST_COMPUTATION_NS (200 * NS_PER_MILLISECOND)
 #define LONGEST_SETTLING_NS (2000 * NS_PER_MILLISECOND)
 #define FIRST_PAUSE_NS 50000
+#define SHORT_SLEEP_NS NS_PER_MILLISECOND // A stranger that sleeps no longer is still starting.
 
 struct look {
     uint64_t hash; // 0 with no stranger.
@@ -90,15 +91,22 @@ void strangers_await_thread(int tid) {
         roster_await(&roster_head()->knocks, roster_head()->knocks, FIRST_PAUSE_NS);
 }
 
+// With one that is lively, the others need not stand still.
+static uint64_t verdict_of(const struct look *look) {
+    return look->lively_count ? mix((uint64_t)look->lively[0], 2) : look->hash;
+}
+
 // One stranger may wake another that has been looked at, so two looks in a row must agree.
 bool strangers_settle(void) {
     struct roster_head *head = roster_head();
     uint64_t deadline_ns = clock_real_ns() + LONGEST_SETTLING_NS, before = 0;
     struct look look;
-    for (int too_busy = 0;; before = look.running ? 0 : look.hash) {
+    for (int too_busy = 0;; before = look.running ? 0 : verdict_of(&look)) {
         look = look_around(too_busy);
-        if (look.running ? clock_real_ns() > deadline_ns : look.hash == before || look.lively_count)
+        if ((!look.running && verdict_of(&look) == before) || clock_real_ns() > deadline_ns)
             break;
+        if (!look.running && look.lively_count && !is_known_lively(look.lively[0]))
+            roster_await(&head->knocks, head->knocks, SHORT_SLEEP_NS);
         if (look.running && !await_rest(look.running, deadline_ns))
             too_busy = look.running;
     }
