@@ -183,6 +183,14 @@ class Server(CampaignCase):
         self.fuzz(1, "--first", "--seed", 1, "--runs", 5000, "--client", f"{server} client {socket}",
                   "--", server, socket)
         self.assert_race_at_marks("server.c")
+        for report in self.folder.glob("conzz-out/findings/*/report.txt"):
+            self.assertNotIn("depends on timing outside conzz", report.read_text())
+
+    def test_two_workers_search_one_server(self):
+        server, socket = self.build("server.c"), self.mark[-36:]
+        self.fuzz(1, "--first", "-j", 2, "--seed", 1, "--runs", 5000, "--client", f"{server} client {socket}",
+                  "--", server, socket)
+        self.assert_race_at_marks("server.c")
 
 
 if __name__ == "__main__":

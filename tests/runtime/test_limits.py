@@ -60,6 +60,9 @@ class Limits(ProgramCase):
     def test_long_access(self):
         self.assert_limit("long_access", "long", 1 << 20, (1 << 30) + 1)
 
+    def test_processes(self):
+        self.assert_limit("processes", "processes", 20, 70)
+
     def test_live_threads(self):
         self.search(2, "threads", 8192)
         self.assertIn("more than 8192 threads at once", self.printed)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static long count;
@@ -137,6 +138,18 @@ static void *await_all(void *unused) {
     return unused;
 }
 
+static void await_children(void) {
+    int ends[2];
+    if (pipe(ends) != 0)
+        abort();
+    for (long i = 0; i < count; i++)
+        if (fork() == 0)
+            _exit(close(ends[1]) + (int)read(ends[0], &(char){0}, 1));
+    close(ends[1]);
+    while (wait(NULL) > 0) {
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc != 3)
         return 2;
@@ -161,6 +174,8 @@ int main(int argc, char **argv) {
         together(1, count_in_atomics);
     else if (strcmp(shape, "threads") == 0)
         together(count, await_all);
+    else if (strcmp(shape, "processes") == 0)
+        await_children();
     else
         return 2;
 }
