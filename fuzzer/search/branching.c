@@ -249,7 +249,8 @@ void branching_observe(struct branching *branching, struct knowledge *knowledge,
                        struct observation *observation) {
     const struct plan *plan = observation->request->plan;
     bool is_own = branching->sent != SENT_NONE && (plan->flags & PLAN_ANCHORED);
-    bool spends = is_own && plan_is_branch(plan);
+    // Or surveys whose windows are soon spent would earn the next, and no other run would be made.
+    bool spends = is_own && (plan_is_branch(plan) || branching->surveys);
     if (!plan_is_branch(plan))
         learn_length(branching, plan, observation->run);
     settle_credit(branching, observation->run, knowledge->runs, spends);
