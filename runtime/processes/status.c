@@ -124,6 +124,11 @@ struct status status_of(int pid) {
     return status;
 }
 
+bool status_is_secret(int pid) {
+    char line[LINE_BYTES];
+    return read_line(open_file(pid, pid, "/wchan"), line) && !strcmp(line, "0");
+}
+
 bool status_awaits_peer(int pid) {
     static const char *const calls[] = {"pipe_read", "pipe_write", "pipe_wait",
                                         "do_wait",   "sigsuspend", "wait_for_partner"};

@@ -22,8 +22,12 @@ struct status {
 struct status status_of(int pid);
 bool status_thread_runs(int tid);
 
-// Whether a sleeping process is in a call that only another process can end. The kernel does not
-// tell a server that has dropped its rights, and then only a shell with a child is taken to be.
+// Whether the kernel keeps from us what a sleeping process waits for, as it does from a server that
+// has dropped its rights.
+bool status_is_secret(int pid);
+
+// Whether a sleeping process is in a call that only another process can end. Where that is secret,
+// only a shell with a child is taken to be.
 bool status_awaits_peer(int pid);
 
 // Adds its children to `pids`. Returns false if there is no room, or the kernel does not tell.

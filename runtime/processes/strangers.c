@@ -12,7 +12,8 @@ enum { MOST_PROCESSES = 256 };
 #define LONGEST_COMPUTATION_NS (200 * NS_PER_MILLISECOND)
 #define LONGEST_SETTLING_NS (2000 * NS_PER_MILLISECOND)
 #define FIRST_PAUSE_NS 50000
-#define SHORT_SLEEP_NS NS_PER_MILLISECOND // A stranger that sleeps no longer is still starting.
+// Where we cannot see what it sleeps in, that may be a call which the keeper is to let through.
+#define LONGEST_HIDDEN_SLEEP_NS (50 * NS_PER_MILLISECOND)
 
 struct look {
     uint64_t hash; // 0 with no stranger.
@@ -35,6 +36,11 @@ static void add_lively(struct look *look, int pid) {
         look->lively[look->lively_count++] = pid;
 }
 
+static bool sleeps_in_secret(int pid, struct status status) {
+    return status.activity == ACTIVITY_SLEEPS && status.threads == 1 && status_is_secret(pid) &&
+           !status_awaits_peer(pid);
+}
+
 // Returns whether its children are to be looked at.
 static bool look_at(struct look *look, int pid, int too_busy) {
     if (roster_find(pid))
@@ -43,7 +49,8 @@ static bool look_at(struct look *look, int pid, int too_busy) {
     if (status.activity == ACTIVITY_GONE)
         return false;
     look->hash += mix((uint64_t)pid, 1);
-    if (status.activity == ACTIVITY_RUNS && pid != too_busy && !is_known_lively(pid))
+    if (pid != too_busy && !is_known_lively(pid) &&
+        (status.activity == ACTIVITY_RUNS || sleeps_in_secret(pid, status)))
         look->running = pid;
     else if (status.activity == ACTIVITY_RUNS ||
              (status.activity == ACTIVITY_SLEEPS &&
@@ -70,15 +77,19 @@ static struct look look_around(int too_busy) {
 // Returns false if it is too busy to wait for.
 static bool await_rest(int pid, uint64_t deadline_ns) {
     _Atomic uint32_t *knocks = &roster_head()->knocks;
-    uint64_t first_cpu_ns = UINT64_MAX;
+    uint64_t first_cpu_ns = UINT64_MAX, last_ran_ns = clock_real_ns();
     for (uint64_t pause_ns = FIRST_PAUSE_NS;; pause_ns += pause_ns / 8) {
         uint32_t knocks_before = *knocks;
         if (roster_find(pid))
             return true;
         roster_await(knocks, knocks_before, pause_ns);
         struct status status = roster_find(pid) ? (struct status){0} : status_of(pid);
-        if (status.activity != ACTIVITY_RUNS)
+        if (status.activity == ACTIVITY_RUNS)
+            last_ran_ns = clock_real_ns();
+        else if (!sleeps_in_secret(pid, status))
             return true;
+        else if (clock_real_ns() - last_ran_ns > LONGEST_HIDDEN_SLEEP_NS)
+            return false;
         first_cpu_ns = status.cpu_ns < first_cpu_ns ? status.cpu_ns : first_cpu_ns;
         if (status.cpu_ns - first_cpu_ns >= LONGEST_COMPUTATION_NS || clock_real_ns() > deadline_ns)
             return false;
@@ -105,8 +116,6 @@ bool strangers_settle(void) {
         look = look_around(too_busy);
         if ((!look.running && verdict_of(&look) == before) || clock_real_ns() > deadline_ns)
             break;
-        if (!look.running && look.lively_count && !is_known_lively(look.lively[0]))
-            roster_await(&head->knocks, head->knocks, SHORT_SLEEP_NS);
         if (look.running && !await_rest(look.running, deadline_ns))
             too_busy = look.running;
     }
