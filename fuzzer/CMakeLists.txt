@@ -18,7 +18,7 @@ foreach(part conzz_mutator conzz_afl_bridge conzz_harness)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS
-  campaign/*.c cluster/*.c inputs/*.c options/*.c output/*.c supervisor/*.c worker/*.c)
+  campaign/*.c cluster/*.c exhaustive/*.c inputs/*.c options/*.c output/*.c supervisor/*.c worker/*.c)
 add_library(conzz_fuzzer STATIC afl/fork_server.c afl/instance.c afl/process.c ${sources})
 target_link_libraries(conzz_fuzzer
   PUBLIC conzz_search conzz_checker conzz_common PRIVATE conzz_source)

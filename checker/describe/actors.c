@@ -75,7 +75,7 @@ static void add_actor(const struct namer *namer, const struct trace_record *reco
     actor.is_idle = body->flags & ACTOR_IDLE;
     actor.address = body->address;
     actor.size = body->size;
-    if (body->flags & ACTOR_HAS_VALUE)
+    if ((body->flags & ACTOR_HAS_VALUE) || body->role >= ROLE_STALE)
         actor.value = show_value(finding, body->value, body->size);
     actor.site = body->site;
     actor.context = body->context;

@@ -43,6 +43,11 @@ static void add_step(struct listing *listing, const struct trace_record *record)
             continue;
         moment.actor = part.body;
         moment.kind = step->next ? MOMENT_HAND_OVER : MOMENT_FAULT;
+        if (moment.actor->role == ROLE_STALE || moment.actor->role == ROLE_SPURIOUS) {
+            moment.kind = MOMENT_STALE;
+            add_moment(listing, moment);
+            return;
+        }
         if (moment.actor->role == ROLE_HELD) {
             add_hold(listing, moment);
             has_hold = true;
@@ -199,7 +204,7 @@ void moments_choose(struct moments *moments, const struct namer *namer,
     for (size_t i = moments->list.count; i-- > 0;) {
         struct moment *moment = &moments->list.items[i];
         moment->is_told =
-            moment->kind == MOMENT_FAULT ||
+            moment->kind == MOMENT_FAULT || moment->kind == MOMENT_STALE ||
             (moment->kind == MOMENT_HAND_OVER && tells_hand_over(&choosing, moment)) ||
             (moment->kind == MOMENT_TIMEOUT && tells_timeout(&choosing, moment));
     }

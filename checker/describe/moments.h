@@ -7,6 +7,7 @@
 enum moment_kind {
     MOMENT_HAND_OVER,
     MOMENT_FAULT,
+    MOMENT_STALE,
     MOMENT_HOLD,    // Of a thread that was not preempted: it had woken, or had yet to start.
     MOMENT_TIMEOUT, // Or the end of a sleep.
     MOMENT_CAUSE,   // The earlier half of the bug.

@@ -1,5 +1,7 @@
 #include "checker/describe/story.h"
 
+#include <inttypes.h>
+
 #include "checker/describe/moments.h"
 #include "checker/finding/names.h"
 #include "common/base/duration.h"
@@ -120,8 +122,36 @@ static enum step_type word_moment(const struct moment *moment, const struct acto
     }
 }
 
+static void tell_stale(const struct namer *namer, const struct moment *moment,
+                       struct finding *finding) {
+    g_autoptr(finding_t) parts = finding_new();
+    namer_describe_actor(namer, &moment->step, 0, finding, parts);
+    namer_describe_actor(namer, &moment->step, 1, finding, parts);
+    const struct actor *actor = parts->actors.count ? parts->actors.items : &no_actor;
+    const struct actor *missed = finding_actor(parts, ROLE_MISSED, 0);
+    const char *object = *actor_object(actor) ? actor_object(actor) : actor_object(missed);
+    g_autofree char *name = *object ? g_strdup_printf("`%s`", object) : g_strdup("an atomic");
+    g_autofree char *file = g_path_get_basename(actor_frame(missed)->at.file);
+    g_autofree char *store = g_strdup_printf("%s's store of %s at %s:%" PRIu64, missed->thread,
+                                             missed->value, file, actor_frame(missed)->at.line);
+    bool is_spurious = actor->role == ROLE_SPURIOUS;
+    g_autofree char *text =
+        is_spurious     ? g_strdup_printf("fails its weak compare-exchange of %s", name)
+        : actor->writes ? g_strdup_printf("stores to %s", name)
+                        : g_strdup_printf("sees the old value %s in %s", actor->value, name);
+    add_step(finding, STEP_STALE, actor, text)->remark =
+        is_spurious
+            ? "although the values are equal"
+            : finding_format(finding,
+                             actor->writes ? "which %s still overwrites" : "from before %s", store);
+}
+
 static void tell_moment(const struct namer *namer, const struct moment *moment,
                         struct finding *finding) {
+    if (moment->kind == MOMENT_STALE) {
+        tell_stale(namer, moment, finding);
+        return;
+    }
     g_autoptr(finding_t) parts = finding_new();
     namer_describe_actor(namer, &moment->step, moment->actor_index, finding, parts);
     const struct actor *actor = parts->actors.count ? parts->actors.items : &no_actor;

@@ -19,7 +19,8 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_ALLOCATED] = "allocated",   [ROLE_WEAK_ATOMIC] = "weak-atomic",
     [ROLE_HOLDS_LOCK] = "holds-lock", [ROLE_CREATED] = "created",
     [ROLE_SWITCHED] = "switched",     [ROLE_FAULT] = "fault",
-    [ROLE_SIGNALLED] = "signalled",
+    [ROLE_SIGNALLED] = "signalled",   [ROLE_STALE] = "stale",
+    [ROLE_MISSED] = "missed",         [ROLE_SPURIOUS] = "spurious",
 };
 
 static const char *const storage_names[] = {[STORAGE_GLOBAL] = "global",
@@ -40,7 +41,8 @@ static const char *const note_names[] = {
 static const char *const step_names[] = {
     [STEP_PREEMPTED] = "preempted", [STEP_WAITS] = "waits",     [STEP_ENDS] = "ends",
     [STEP_FAULT] = "fault",         [STEP_CAUSE] = "cause",     [STEP_BUG] = "bug",
-    [STEP_HELD] = "held",           [STEP_TIMEOUT] = "timeout", [STEP_GAP] = "gap"};
+    [STEP_HELD] = "held",           [STEP_TIMEOUT] = "timeout", [STEP_GAP] = "gap",
+    [STEP_STALE] = "stale"};
 
 static const char *const effect_names[] = {[EFFECT_FATAL] = "fatal",
                                            [EFFECT_FAILS_TEST] = "verdict",
@@ -281,6 +283,12 @@ static void code_witness_facts(struct coder coder, struct witness_facts *facts) 
     code_flag(coder, "minimal", &facts->is_minimal);
 }
 
+static void code_memory(struct coder coder, struct memory_facts *memory) {
+    code_text(coder, "reach", &memory->reach);
+    code_text(coder, "repair", &memory->repair);
+    code_flag(coder, "on_x86", &memory->is_on_x86);
+}
+
 static void code_impact(struct coder coder, struct impact *impact) {
     CODE_ENUM(coder, "effect", &impact->effect, effect_names);
     code_text(coder, "text", &impact->text);
@@ -307,6 +315,8 @@ static void code_head(struct coder coder, struct finding *finding) {
         CODE_ENUM(coder, "note", &finding->note, note_names);
     if (has(coder, "impact", finding->impact.effect != EFFECT_NOT_WEIGHED))
         code_impact(enter(coder, "impact"), &finding->impact);
+    if (has(coder, "memory", *finding->memory.reach || *finding->memory.repair))
+        code_memory(enter(coder, "memory"), &finding->memory);
     code_number(coder, "stall_ns", &finding->stall_ns);
     if (has(coder, "tests", finding->tests.count))
         code_texts(coder, "tests", &finding->tests);

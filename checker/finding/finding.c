@@ -24,6 +24,7 @@ const struct finding no_finding = {
     .variable = {.name = "", .member = "", .thread = ""},
     .expectation = {.text = "", .gist = "", .at = {.file = "", .function = ""}},
     .impact.text = "",
+    .memory = {.reach = "", .repair = ""},
     .path = "",
     .suppressed_by = "",
     .undecided = ""};
@@ -95,6 +96,9 @@ void finding_inherit_proof(struct finding *finding, const struct finding *earlie
     finding->witness = earlier->witness;
     finding->impact.effect = earlier->impact.effect;
     finding->impact.text = finding_keep(finding, earlier->impact.text);
+    finding->memory = (struct memory_facts){finding_keep(finding, earlier->memory.reach),
+                                            finding_keep(finding, earlier->memory.repair),
+                                            earlier->memory.is_on_x86};
 }
 
 void finding_inherit(struct finding *finding, const struct finding *earlier) {

@@ -33,7 +33,8 @@ enum step_type {
     STEP_BUG,
     STEP_HELD, // It could run, and was not preempted either.
     STEP_TIMEOUT,
-    STEP_GAP, // Switches that are left out. It has only a text.
+    STEP_GAP,   // Switches that are left out. It has only a text.
+    STEP_STALE, // An atomic operation does what only weak memory allows.
 };
 
 struct step {
@@ -60,6 +61,13 @@ enum effect {
 struct impact {
     enum effect effect;
     const char *text;
+};
+
+// Of a bug that needs weak memory. Each text is "" while that is not known.
+struct memory_facts {
+    const char *reach; // Where it can happen.
+    const char *repair;
+    bool is_on_x86;
 };
 
 struct witness_facts {
@@ -135,6 +143,7 @@ struct finding {
     uint64_t first_run;
     struct witness_facts witness;
     struct impact impact;
+    struct memory_facts memory;
     const char *path;          // Of its folder, within the output folder.
     const char *suppressed_by; // The entry that matched.
     const char *undecided;     // Why it stays although it no longer replays.

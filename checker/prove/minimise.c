@@ -328,6 +328,30 @@ static bool try_holds(struct shrinking *shrinking) {
     return has_improved;
 }
 
+static GArray *with_stale_choices(const struct witness *witness, const GArray *stale) {
+    return g_array_append_vals(choices_of_memory(witness->choices, false), stale->data, stale->len);
+}
+
+static enum trial try_stale_choices(void *context, GArray *stale) {
+    struct shrinking *shrinking = context;
+    struct witness witness = *shrinking->trial;
+    g_autoptr(GArray) choices = witness.choices = with_stale_choices(&witness, stale);
+    return try_witness(shrinking, &witness);
+}
+
+static void shrink_stale_choices(struct shrinking *shrinking) {
+    struct witness *trial = shrinking->trial;
+    g_autoptr(GArray) stale = choices_of_memory(trial->choices, true);
+    if (!stale->len)
+        return;
+    shrink(stale, try_stale_choices, shrinking);
+    GArray *choices = with_stale_choices(trial, stale);
+    g_array_unref(trial->choices);
+    trial->choices = choices;
+    g_hash_table_remove_all(shrinking->lost);
+    adopt_recording(shrinking);
+}
+
 static bool shrink_faults(struct shrinking *shrinking) {
     struct plan *plan = &shrinking->trial->plan;
     g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct plan_fault));
@@ -385,6 +409,7 @@ struct witness *minimise(struct runner *runner, const struct witness *witness,
         return NULL;
     }
     adopt_recording(&shrinking);
+    shrink_stale_choices(&shrinking);
     shrink_bystanders(&shrinking);
     try_each_running_on(&shrinking);
     *is_minimal = shrink_decisions(&shrinking);
@@ -393,6 +418,7 @@ struct witness *minimise(struct runner *runner, const struct witness *witness,
         *is_minimal = shrink_decisions(&shrinking);
     }
 
+    shrink_stale_choices(&shrinking);
     // With other input or faults, a failing test might no longer pass under any schedule.
     // Another input would also need another trunk.
     if (goal->kind != BUG_FAILURE &&

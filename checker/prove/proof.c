@@ -3,6 +3,7 @@
 #include "checker/prove/anchored.h"
 #include "checker/prove/impact.h"
 #include "checker/prove/minimise.h"
+#include "checker/prove/weakness.h"
 #include "common/execution/build_files.h"
 
 void witness_label(struct witness *witness, const struct finding *finding) {
@@ -72,6 +73,7 @@ bool proof_weigh_and_shrink(struct runner *runner, struct proof *proof, uint64_t
         anchored_try_without(runner, shrunk, &proof->bug, max_stall_ns);
     if (shrunk && adopt(runner, proof, shrunk, max_stall_ns)) {
         proof->finding->witness.is_minimal = is_minimal;
+        weakness_explain(runner, proof, max_stall_ns);
         return true;
     }
     witness_free(shrunk);

@@ -70,7 +70,9 @@ static bool run_within(struct runner *runner, const struct run_request *request,
     double usual_s = executor_timeout(runner->executor);
     if (limit_s > 0 && (usual_s <= 0 || limit_s < usual_s))
         executor_set_timeout(runner->executor, limit_s);
-    bool is_made = executor_run(runner->executor, request, run, &runner->error);
+    struct run_request repaired = *request;
+    repaired.repairs = runner->repairs;
+    bool is_made = executor_run(runner->executor, &repaired, run, &runner->error);
     executor_set_timeout(runner->executor, usual_s);
     return is_made && run->outcome != RUN_INTERRUPTED;
 }

@@ -23,6 +23,7 @@ struct runner {
     // May be NULL. Sees each run of runner_explore(), which can show bugs that nobody looked for.
     void (*on_run)(void *context, const struct run_request *request, const struct run *run);
     void *context;
+    GArray *repairs;    // Of struct repair, for every run; may be NULL.
     bool is_repeatable; // Real time must decide nothing, so that one seed repeats one campaign.
 
     GError *error;

@@ -25,6 +25,14 @@ void witness_take_choices(struct witness *witness, const struct run *run) {
         records_of_run(run, TRACE_CHOICE, sizeof(struct choice), CHANNEL_MAX_CHOICES);
 }
 
+GArray *choices_of_memory(const GArray *choices, bool are_wanted) {
+    GArray *chosen = g_array_new(false, false, sizeof(struct choice));
+    for (guint i = 0; i < choices->len; i++)
+        if (choice_is_of_memory(g_array_index(choices, struct choice, i).kind) == are_wanted)
+            g_array_append_vals(chosen, &g_array_index(choices, struct choice, i), 1);
+    return chosen;
+}
+
 unsigned decisions_forced(const GArray *decisions, uint32_t limit) {
     unsigned count = 0;
     for (guint i = 0; i < MIN(decisions->len, limit); i++)
@@ -41,7 +49,9 @@ struct witness *witness_of_run(const struct target *target, const struct run_req
     witness_take_choices(witness, run);
     plan_copy(&witness->plan, request->plan);
     witness->plan.flags &= ~(uint32_t)(PLAN_DESCRIBE | PLAN_LIST_FAULTS | PLAN_LIST_SHARED);
-    if (witness->plan.policy == POLICY_REPLAY)
+    if (witness->plan.policy == POLICY_SCRIPT)
+        witness->plan.share_count = 0;
+    if (witness->plan.policy == POLICY_REPLAY || witness->plan.policy == POLICY_SCRIPT)
         witness->plan.policy = POLICY_RUN_ON;
     if (plan_is_survey(&witness->plan))
         plan_drop_anchor(&witness->plan);

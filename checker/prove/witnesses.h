@@ -15,6 +15,9 @@ GArray *decisions_of_run(const struct run *run, uint32_t limit);
 // Replaces the witness's choices with those that the run made.
 void witness_take_choices(struct witness *witness, const struct run *run);
 
+// A copy of those that only weak memory allows, or of all the others.
+GArray *choices_of_memory(const GArray *choices, bool are_wanted);
+
 // How many of the first `limit` decisions are preemptions.
 unsigned decisions_forced(const GArray *decisions, uint32_t limit);
 

@@ -144,13 +144,16 @@ static void show_proof(struct sheet *sheet) {
         sheet_say(sheet, "Proof:   both threads stood at their accesses at the same moment");
     else if (finding->proof == PROOF_ORDERING &&
              finding_actor(finding, ROLE_WEAK_ATOMIC, 0) == &no_actor)
-        sheet_say(sheet,
-                  "Proof:   only switches of fibers that order nothing lie between the accesses");
+        sheet_say(sheet, "Proof:   nothing that orders memory lies between the accesses");
     else if (finding->proof == PROOF_ORDERING)
         sheet_say(sheet,
                   "Proof:   only an atomic operation that is too weak lies between the accesses");
     if (finding->impact.effect != EFFECT_NOT_WEIGHED)
         sheet_say(sheet, "Impact:  %s", finding->impact.text);
+    if (*finding->memory.reach)
+        sheet_say(sheet, "Memory:  %s", finding->memory.reach);
+    if (*finding->memory.repair)
+        sheet_say(sheet, "Repair:  %s", finding->memory.repair);
     size_t tests = finding->tests.count;
     size_t shown = sheet->detail->is_full ? tests : MIN(tests, MAX_TESTS_SHOWN);
     for (size_t i = 0; i < shown; i++) {

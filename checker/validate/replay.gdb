@@ -2,6 +2,7 @@
 set breakpoint pending on
 set print thread-events off
 skip -rfunction ^__conzz_
+dprintf conzz_stale_value,"conzz: this thread passes over the newest store to %p: it has %ld, not %ld\n", $rdi, $rsi, $rdx
 break conzz_bug_reached
 
 # The rest is a convenience, which a gdb without Python does without.

@@ -83,6 +83,11 @@ void channel_prepare(struct channel *channel, const struct run_request *request,
     channel->choice_count = choices ? MIN(choices->len, CHANNEL_MAX_CHOICES) : 0;
     if (channel->choice_count > 0)
         memcpy(channel->choices, choices->data, channel->choice_count * sizeof(struct choice));
+
+    const GArray *repairs = request->repairs;
+    channel->repair_count = repairs ? MIN(repairs->len, MOST_REPAIRS) : 0;
+    if (channel->repair_count > 0)
+        memcpy(channel->repairs, repairs->data, channel->repair_count * sizeof(struct repair));
 }
 
 struct family {

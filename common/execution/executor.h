@@ -23,6 +23,7 @@ struct run_request {
     GBytes *input;       // On stdin or as the "@@" file; NULL for an empty one.
     GArray *decisions;   // Of struct decision, for POLICY_REPLAY; may be NULL.
     GArray *choices;     // Of struct choice; likewise.
+    GArray *repairs;     // Of struct repair; may be NULL.
     uint64_t sought_bug; // The id of the bug that a replay is to show, or 0.
     uint64_t cut_at;     // The id of a race after which the run is cut, or 0.
 };

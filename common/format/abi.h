@@ -74,6 +74,14 @@ enum abi_site_flag {
     ABI_SITE_VOLATILE = 128,
 };
 
+// In `failure_order`, which other sites than a compare-and-swap have no other use for.
+enum abi_manner {
+    ABI_ORDERS = ABI_ACQUIRE | ABI_RELEASE | ABI_SEQUENTIAL,
+    ABI_MAY_FAIL = 8,     // The compare-and-swap is a weak one.
+    ABI_ONLY_PAUSES = 16, // The assembly orders nothing,
+    ABI_ONLY_FENCES = 32, // or is a full fence and no more.
+};
+
 #define ABI_NO_FRAME UINT32_MAX
 
 // What the source says of a frame, from which the runtime tells the line at fault from the helpers
@@ -122,7 +130,7 @@ struct abi_site {
     uint32_t callee; // Offset in `strings`; the empty string unless a named function is called.
     uint8_t kind;    // enum abi_site_kind
     uint8_t order;   // enum abi_order
-    uint8_t failure_order; // Of a compare-and-swap.
+    uint8_t failure_order; // Of a compare-and-swap, with enum abi_manner.
     uint8_t flags;         // enum abi_site_flag
 };
 
@@ -196,6 +204,10 @@ void __conzz_spin(uint32_t position);
 // Before an atomic operation. A compare-and-swap also calls __conzz_compared afterwards.
 void __conzz_atomic(const void *address, uint32_t position, size_t size);
 void __conzz_compared(const void *address, uint32_t position, size_t size, uint32_t swapped);
+// In place of those, for an instruction on up to 8 bytes. The first returns the address on which it
+// is to work, which may be that of an older value. The second returns whether it has swapped.
+void *__conzz_atomic_at(void *address, uint32_t position, size_t size, uint64_t expected);
+uint32_t __conzz_compared_at(const void *address, uint32_t position, size_t size, uint32_t swapped);
 void __conzz_fence(uint32_t position);
 
 // Before inline assembly that may synchronise or wait (lock, xchg, pause, a fence, a system call).

@@ -10,11 +10,12 @@
 #include "common/format/choice.h"
 #include "common/format/fork_protocol.h"
 #include "common/format/limit.h"
+#include "common/format/memory_model.h"
 #include "common/format/plan.h"
 #include "common/format/roster.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f6300000aULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f6300000bULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -79,7 +80,7 @@ struct channel {
     uint64_t heap_limit; // Bytes that one process may have allocated at once; 0 for no limit.
     uint64_t stop_at;    // With PLAN_DEBUGGED: call conzz_bug_reached() at the bug with this id.
     uint64_t cut_at;     // The run is cut once it has reported the bug with this id.
-    uint32_t decision_count, choice_count;
+    uint32_t decision_count, choice_count, repair_count;
     uint32_t has_client, has_fixtures;
     struct channel_state state;
     // A futex, which costs a fast run a tenth less than the socket would. The executor sets it to
@@ -95,6 +96,7 @@ struct channel {
     uint8_t output[CHANNEL_OUTPUT_SIZE]; // The stdout and stderr of a run on the fast path.
     struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY,
     struct choice choices[CHANNEL_MAX_CHOICES];       // as are these.
+    struct repair repairs[MOST_REPAIRS];
     // What the times of the run's own files read as, so that all its processes agree.
     struct channel_file_time {
         uint64_t real_ns, virtual_ns;

@@ -1,6 +1,7 @@
 // common/format/choice.h: one choice of a run, other than a hand-over (struct decision).
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum choice_kind {
@@ -18,6 +19,8 @@ static inline const char *choice_name(enum choice_kind kind) {
     };
     return names[kind];
 }
+
+static inline bool choice_is_of_memory(enum choice_kind kind) { return kind >= CHOICE_STORE; }
 
 // A replay takes `value` if it is among the options at that place, and otherwise what the plan's
 // seed gives. So choices stay valid while a witness's decisions are removed.

@@ -32,6 +32,7 @@ enum plan_policy {
     POLICY_DELAYS,   // A thread sits out a random number of points, up to `length`, at accesses.
     POLICY_REPLAY,   // Follows the decisions that come with the run, and otherwise runs on.
     POLICY_BRANCHES, // A random walk that takes a new seed at each of `shares`: see plan_branch().
+    POLICY_SCRIPT,   // Departs from a fixed order where `shares` say: common/format/moves.h.
     POLICY_COUNT,
 };
 
@@ -156,8 +157,9 @@ struct plan {
     uint32_t policy; // enum plan_policy
     uint32_t flags;  // enum plan_flag
     uint32_t depth, length;
-    uint32_t cpus;   // The CPU count that the program sees.
-    uint16_t origin; // Which strategy made the plan; the runtime ignores it.
+    uint32_t cpus;  // The CPU count that the program sees.
+    uint8_t origin; // Which strategy made the plan; the runtime ignores it.
+    uint8_t memory; // enum memory_bits (common/format/memory_model.h)
     // Past an effort of 2 to this power, the clock may be hurried (runtime/choosers/hurry.h). 0:
     // never.
     uint16_t hurry_after;

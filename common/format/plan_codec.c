@@ -37,6 +37,7 @@ static const struct field plan_fields[] = {
     FIELD(plan, "length", length),
     FIELD(plan, "cpus", cpus),
     FIELD(plan, "origin", origin),
+    FIELD(plan, "memory", memory),
     FIELD(plan, "hurry_after", hurry_after),
     {0},
 };

@@ -48,6 +48,8 @@ enum trace_type {
     TRACE_ANCHOR,     // trace_end, with the totals so far. The run has reached its plan's anchor.
     TRACE_LANDMARK,   // trace_landmark
     TRACE_POLLED, // uint64_t: the site of a plain read at which threads keep waiting for a change.
+    TRACE_MOVES,  // trace_moves (common/format/moves.h)
+    TRACE_WEAK_OPERATION, // trace_weak_operation; texts: file, function.
     TRACE_TYPE_COUNT,
 };
 
@@ -77,7 +79,9 @@ enum hold_event {
     HOLD_LEFT_OUTSIDE = 16, // One for an ordered candidate ended during a wait for the outside.
     HOLD_HURRIED = 32,      // No hold, but the clock was hurried,
     HOLD_HURRIED_IN_VAIN = 64, // and nothing new came of it.
-    HOLD_SAW_ERA = 128, // No hold either: the program asked for the time or for random bytes.
+    HOLD_SAW_ERA = 128,   // No hold either: the program asked for the time or for random bytes,
+    HOLD_SAW_WEAK = 256,  // it made an atomic operation that weak memory may affect,
+    HOLD_SAW_STALE = 512, // and one did have a choice.
 };
 
 // Written when a process exits or a bug ends the run; a killed process has none.
@@ -234,6 +238,15 @@ struct trace_lock_site {
     uint32_t unused;
 };
 
+// With PLAN_DESCRIBE, once each: an atomic operation or a fence that could ask for more order.
+struct trace_weak_operation {
+    uint64_t key; // Of its line in the user's code, and its kind.
+    uint32_t line;
+    uint8_t kind;  // enum abi_site_kind
+    uint8_t order; // enum abi_order
+    uint16_t unused;
+};
+
 // One hand-over or injected fault, for telling the story of a run. Its first actor gave up the
 // turn.
 struct trace_step {
@@ -284,6 +297,10 @@ enum actor_role {
     ROLE_TIMED_OUT,   // In a TRACE_STEP: runs next, because its wait has reached its deadline.
     ROLE_HELD,        // In a TRACE_STEP: could have run while the clock jumped by `value` ns.
     ROLE_SIGNALLED,   // Signalled the condition at `address` before `other` began to wait on it.
+    // In a TRACE_STEP with no `next`. Their `value` is what was seen or stored.
+    ROLE_STALE,    // An atomic operation that passed over the newest store.
+    ROLE_MISSED,   // The first store that it passed over.
+    ROLE_SPURIOUS, // A weak compare-exchange that failed for no reason.
     ROLE_COUNT,
 };
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/format/choice.h"
+#include "common/format/moves.h"
 #include "common/format/plan.h"
 
 static const size_t body_sizes[TRACE_TYPE_COUNT] = {
@@ -31,6 +32,8 @@ static const size_t body_sizes[TRACE_TYPE_COUNT] = {
     [TRACE_NEED] = sizeof(struct trace_need),
     [TRACE_KEY_POINTS] = sizeof(struct trace_key_points),
     [TRACE_LOCK_SITE] = sizeof(struct trace_lock_site),
+    [TRACE_MOVES] = sizeof(struct trace_moves),
+    [TRACE_WEAK_OPERATION] = sizeof(struct trace_weak_operation),
     [TRACE_CHOICE] = sizeof(struct choice),
 };
 
@@ -61,6 +64,9 @@ static bool is_in_range(enum trace_type type, const void *body) {
         return ((const struct trace_object *)body)->kind < OBJECT_KIND_COUNT;
     case TRACE_NEED:
         return ((const struct trace_need *)body)->kind < NEED_COUNT;
+    case TRACE_MOVES:
+        return ((const struct trace_moves *)body)->ending < MOVES_ENDING_COUNT &&
+               ((const struct trace_moves *)body)->obstacle < OBSTACLE_COUNT;
     case TRACE_CHOICE:
         return ((const struct choice *)body)->kind < CHOICE_KIND_COUNT;
     default:

@@ -66,6 +66,8 @@ static uint64_t hash_settings(const struct options *options) {
     key = hash_roll(key, options->kinds);
     key = hash_roll(key, options->faults);
     key = hash_roll(key, (uint64_t)(options->max_stall_s * 1e9));
+    if (options->model != MODEL_C11)
+        key = hash_roll(key, options->model);
     g_autofree char *rules = NULL;
     if (options->suppressions && g_file_test(options->suppressions, G_FILE_TEST_IS_REGULAR) &&
         g_file_get_contents(options->suppressions, &rules, NULL, NULL))

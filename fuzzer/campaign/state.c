@@ -141,6 +141,9 @@ const char *state_resume(struct state *state) {
         if (g_str_has_prefix(name, STATE_SEARCH_PREFIX) && !g_str_has_prefix(name, state->prefix)) {
             notice = "the program or the search options have changed, so the search starts afresh";
             unlink(path);
+        } else if (g_str_has_prefix(name, STATE_WALK_PREFIX) &&
+                   !strstr(name, state->prefix + strlen(STATE_SEARCH_PREFIX))) {
+            unlink(path);
         } else if (fits(state, path) && has_changed(state, path) && !merge_search(state, path)) {
             notice = "a saved search is damaged or of another version, so it starts afresh";
             unlink(path);
@@ -192,6 +195,22 @@ void state_exchange(struct state *state) {
 bool state_save_search(struct state *state, GError **error) {
     g_autoptr(GBytes) bytes = search_export(state->search);
     return folder_make(state->directory, error) && file_write_bytes(state->own_path, bytes, error);
+}
+
+static char *walk_path(const struct state *state, struct share share) {
+    return g_strdup_printf("%s/" STATE_WALK_PREFIX "%016" PRIx64 "-%u-of-%u", state->directory,
+                           state->key, share.index + 1, share.count);
+}
+
+GBytes *state_read_walk(const struct state *state, struct share share) {
+    g_autofree char *path = walk_path(state, share);
+    g_autoptr(GError) ignored = NULL;
+    return file_read(path, MAX_STATE_SIZE, &ignored);
+}
+
+bool state_save_walk(const struct state *state, struct share share, GBytes *walk, GError **error) {
+    g_autofree char *path = walk_path(state, share);
+    return folder_make(state->directory, error) && file_write_bytes(path, walk, error);
 }
 
 bool state_save_input(struct state *state, GBytes *input, GError **error) {

@@ -1,6 +1,7 @@
 // fuzzer/campaign/state.h: what the search of one test keeps in the output folder.
 //
 //     state/TEST/search-KEY-WORKER    search_export(); KEY hashes the build and the options
+//     state/TEST/walk-KEY-K-of-N      exhaustive_export()
 //     state/TEST/inputs/HASH          an input that reached new code
 //
 // Resuming and sharing are the same thing: reading the files that someone else wrote.
@@ -11,6 +12,7 @@
 #include "fuzzer/search/search.h"
 
 #define STATE_SEARCH_PREFIX "search-"
+#define STATE_WALK_PREFIX "walk-"
 #define STATE_INPUTS "inputs"
 
 enum { MAX_STATE_SIZE = 1 << 30 }; // Twice what one search may hold in memory.
@@ -40,3 +42,7 @@ void state_exchange(struct state *state);
 
 bool state_save_search(struct state *state, GError **error);
 bool state_save_input(struct state *state, GBytes *input, GError **error);
+
+// How far one share of an exhaustive search has come. The first returns NULL if that is not stored.
+GBytes *state_read_walk(const struct state *state, struct share share);
+bool state_save_walk(const struct state *state, struct share share, GBytes *walk, GError **error);

@@ -64,6 +64,14 @@ static bool parse_kinds(struct options *options, GError **error) {
     return true;
 }
 
+static bool parse_model(struct options *options, GError **error) {
+    for (options->model = 0; options->model < MODEL_COUNT; options->model++)
+        if (strcmp(options->model_name, memory_model_name(options->model)) == 0)
+            return true;
+    return error_set(error, "there is no memory model '%s'\n  choose c11, x86 or sc",
+                     options->model_name);
+}
+
 static bool parse_shard(struct options *options, GError **error) {
     g_auto(GStrv) parts = g_strsplit(options->shard ? options->shard : "1/1", "/", 2);
     guint64 index = 0, count = 0;
@@ -138,6 +146,10 @@ static bool check_campaign(const struct options *options, GError **error) {
     if (options->client && !*options->arguments)
         return error_set(error, "--client drives one server, not a suite\n"
                                 "  name the server after --");
+    if (options->exhaustive && !options_allow_exhaustion(options))
+        return error_set(error,
+                         "--exhaustive tries the schedules of one process with one input\n"
+                         "  leave it out, or leave out -i, --faults, --client and --strategy");
     if (options->dictionary && !options->inputs)
         return error_set(error, "--dictionary is for mutating inputs, and there are none\n"
                                 "  give seed inputs with -i DIR");
@@ -169,9 +181,9 @@ bool options_parse(struct options *options, char **argv, GError **error) {
         options->time_s = DEFAULT_TIME_S;
     if (!options->typed[OPTION_seed])
         options->seed = g_random_int();
-    return parse_kinds(options, error) && parse_shard(options, error) &&
-           parse_fast_path(options, error) && parse_branches(options, error) &&
-           check_values(options, error) &&
+    return parse_kinds(options, error) && parse_model(options, error) &&
+           parse_shard(options, error) && parse_fast_path(options, error) &&
+           parse_branches(options, error) && check_values(options, error) &&
            (options->merge ? check_merge(options, error) : check_campaign(options, error));
 }
 

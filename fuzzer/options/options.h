@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/command_line.h"
+#include "common/format/memory_model.h"
 
 #define GROUP(first, title)
 
@@ -21,8 +22,9 @@ struct options {
     const char *typed[OPTION_COUNT]; // Each value as the user gave it, or NULL.
     char **arguments;                // The program and its arguments, or the folders to merge.
     unsigned kinds;                  // One bit for each enum bug_kind that --only lets through.
-    unsigned shard_index, shards;    // --shard, from 0; 0 of 1 when it is not given.
-    unsigned shortcuts;              // enum shortcut_flag, from the environment.
+    enum memory_model model;
+    unsigned shard_index, shards; // --shard, from 0; 0 of 1 when it is not given.
+    unsigned shortcuts;           // enum shortcut_flag, from the environment.
     bool is_answered; // --help or --version was given, and is printed. Nothing else is set.
 };
 
@@ -30,6 +32,10 @@ struct options {
 
 // Also refuses options that contradict each other.
 bool options_parse(struct options *options, char **argv, GError **error);
+
+static inline bool options_allow_exhaustion(const struct options *options) {
+    return !options->inputs && !options->faults && !options->client && !options->strategy;
+}
 
 // Appends the words that give option `id` as the user typed it, if the user did.
 void options_repeat(const struct options *options, enum option_id id, GStrvBuilder *words);

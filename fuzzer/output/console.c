@@ -48,6 +48,8 @@ static char *describe(const struct progress *now) {
     g_string_append_printf(line, " runs, %.*f runs/s, %" PRIu64 " pair%s, %zu finding%s",
                            rate < 10 ? 1 : 0, rate, now->pairs, plural(now->pairs, "s"),
                            now->findings, plural(now->findings, "s"));
+    if (now->runs_left)
+        g_string_append_printf(line, ", about %.2g runs to go", (double)now->runs_left);
     if (now->time_left_s >= 0) {
         g_autofree char *left = duration_format((double)((int64_t)now->time_left_s + 1));
         g_string_append_printf(line, ", %s left", left);

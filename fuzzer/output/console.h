@@ -10,6 +10,7 @@
 struct progress {
     double seconds, time_left_s; // The second is negative when there is no time limit.
     uint64_t runs, run_limit;    // The second is 0 when there is none.
+    uint64_t runs_left;          // Of an exhaustive search, by its estimate; or 0.
     uint64_t pairs;
     size_t findings;
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "fuzzer/output/exhaustion.h"
 #include "fuzzer/output/verdict.h"
 
 static void set_time(json_t *outcome, const char *field) {
@@ -188,7 +189,7 @@ static void write_headline(GString *headline, const json_t *outcome, json_t *tes
     }
 }
 
-static json_t *list_notes(const json_t *outcome) {
+static json_t *list_notes(const json_t *outcome, json_t *tests) {
     json_t *notes = json_copy(json_object_get(outcome, "gaps"));
     g_autoptr(GString) kinds = g_string_new(NULL);
     FOR_EACH(kind, json_object_get(outcome, "left_out_kinds")) {
@@ -196,6 +197,9 @@ static json_t *list_notes(const json_t *outcome) {
     }
     if (kinds->len)
         json_array_append_new(notes, json_sprintf("--only left out: %s", kinds->str));
+    if (exhaustion_is_complete(tests))
+        json_array_append_new(notes, json_string("no execution is left to try, under the "
+                                                 "exhaustive_assumptions in summary.json"));
     return notes;
 }
 
@@ -203,7 +207,7 @@ void outcome_refresh(json_t *outcome, json_t *tests, const struct inventory *inv
     g_autoptr(GString) headline = g_string_new(NULL);
     write_headline(headline, outcome, tests, inventory);
     field_set_text(outcome, "headline", headline->str);
-    json_object_set_new(outcome, "notes", list_notes(outcome));
+    json_object_set_new(outcome, "notes", list_notes(outcome, tests));
     set_time(outcome, "updated");
     if (!field_is(outcome, "state", "running"))
         field_set_number(outcome, "exit_status",

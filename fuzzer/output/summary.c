@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/files.h"
+#include "fuzzer/output/exhaustion.h"
 #include "fuzzer/output/folder.h"
 #include "fuzzer/output/outcome.h"
 #include "fuzzer/output/verdict.h"
@@ -57,6 +58,9 @@ static void add_for_build(json_t *test, const json_t *counts) {
             json_add_count(sums, *field, field_number(counts, *field));
     add_table(field_object(sums, "limits"), json_object_get(counts, "limits"));
     field_copy(sums, counts, "key");
+    if (json_object_get(counts, EXHAUSTIVE_SHARES))
+        json_object_update(field_object(sums, EXHAUSTIVE_SHARES),
+                           json_object_get(counts, EXHAUSTIVE_SHARES));
 }
 
 void summary_add_test(json_t *tests, const json_t *news) {
@@ -74,7 +78,7 @@ void summary_add_test(json_t *tests, const json_t *news) {
         else if (strcmp(field, "seconds") == 0)
             json_object_set_new(test, field,
                                 json_seconds(field_real(test, field) + json_number_value(value)));
-        else if (strcmp(field, "key") != 0)
+        else if (strcmp(field, "key") != 0 && strcmp(field, EXHAUSTIVE_SHARES) != 0)
             json_object_set(test, field, value);
     }
 }
@@ -249,8 +253,11 @@ static json_t *summary_to_json(const struct summary *summary, const struct inven
     const char *name;
     json_object_foreach(summary->tests, name, item) {
         add_whole_runs(item);
+        exhaustion_refresh(item);
         json_array_append(tests, item);
     }
+    json_object_set_new(json, "exhausted", json_boolean(exhaustion_is_complete(summary->tests)));
+    json_object_set_new(json, "exhaustive_assumptions", exhaustion_assumptions());
     json_object_set_new(json, "tests", tests);
 
     json_t *coverage = json_copy(summary->coverage);

@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "common/format/limit.h"
+#include "fuzzer/output/exhaustion.h"
 
 static uint64_t count_of(const json_t *test, const char *field) {
     return field_number(json_object_get(test, "this_build"), field);
@@ -22,7 +23,8 @@ static bool is_searched(const json_t *test) {
 }
 
 static bool has_too_few_runs(const json_t *test) {
-    return is_searched(test) && count_of(test, "threaded_runs") < VERDICT_LEAST_RUNS;
+    return is_searched(test) && count_of(test, "threaded_runs") < VERDICT_LEAST_RUNS &&
+           !field_flag(test, "exhausted");
 }
 
 bool verdict_wants_runs(const json_t *test) {
@@ -75,6 +77,7 @@ static void describe_search(GString *text, const json_t *test, const json_t *cou
                                VERDICT_LEAST_RUNS, field_number(counts, "threaded_runs"));
     if (has_never_passed(test))
         g_string_append(text, "; it never passed");
+    exhaustion_describe(test, text);
 }
 
 static void describe_limits(GString *text, const json_t *limits) {
@@ -89,6 +92,7 @@ static void describe_limits(GString *text, const json_t *limits) {
 }
 
 void verdict_give(json_t *test) {
+    exhaustion_refresh(test);
     const json_t *counts = json_object_get(test, "this_build");
     const char *result = "not-searched";
     g_autoptr(GString) text = g_string_new(NULL);

@@ -85,9 +85,7 @@ void mix_free(struct mix *mix) {
 
 bool mix_has_several(const struct mix *mix) { return mix->count > 1; }
 
-static uint16_t origin_of(const struct member *member) {
-    return (uint16_t)(member->row - rows + 1);
-}
+static uint8_t origin_of(const struct member *member) { return (uint8_t)(member->row - rows + 1); }
 
 const char *mix_origin_name(const struct plan *plan) {
     return plan->origin - 1U < ROW_COUNT ? mix_strategy_names[plan->origin - 1] : NULL;

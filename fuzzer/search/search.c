@@ -8,6 +8,7 @@
 #include "fuzzer/search/haste.h"
 #include "fuzzer/search/knowledge/saved_state.h"
 #include "fuzzer/search/mix.h"
+#include "fuzzer/search/staleness.h"
 
 enum {
     // The first runs show what is shared and how long a run is, so their inputs are not mutated.
@@ -41,9 +42,10 @@ struct search {
     unsigned code_rechecks; // Those at its head that took a new edge.
     unsigned recheck_gap;
     uint64_t plans, last_recheck;
-    uint64_t strategy_seed;       // Of the last plan that a strategy made, to know its run.
-    bool has_ended, has_seen_era; // Some run has.
-    GQueue slow_runs; // Packed runs whose bug came after a long hold, to try with short ones.
+    uint64_t strategy_seed; // Of the last plan that a strategy made, to know its run.
+    bool has_ended;         // Some run has.
+    uint32_t seen;          // The enum hold_event of all runs.
+    GQueue slow_runs;       // Packed runs whose bug came after a long hold, to try with short ones.
     struct key_map slow_bugs; // How often each such bug has been queued.
 };
 
@@ -54,6 +56,8 @@ bool search_check_strategy(const char *names, GError **error) {
 }
 
 const char *search_origin_name(const struct plan *plan) {
+    if (plan->policy == POLICY_SCRIPT)
+        return "exhaustive";
     const char *name = plan_is_survey(plan) ? "survey" : mix_origin_name(plan);
     return name ? name : "seed";
 }
@@ -149,10 +153,18 @@ static void propose(struct search *search, struct proposal *proposal) {
         plan->flags |= PLAN_CHECK | PLAN_LONG_QUARANTINE;
     // Validation may hold a thread past the stall limit, but what is found after it must not.
     shorten_holds(plan);
-    plan_set_era(plan, search->has_seen_era ? choose_era(knowledge) : 0);
+    plan_set_era(plan, search->seen & HOLD_SAW_ERA ? choose_era(knowledge) : 0);
+    staleness_decorate(knowledge, search->seen, plan);
+}
+
+static void set_model(const struct search *search, struct plan *plan) {
+    plan->memory = memory_with_model(plan->memory, search->knowledge.options.model);
+    if (memory_rarity(plan->memory))
+        plan->flags |= PLAN_CHECK;
 }
 
 void search_adapt(struct search *search, struct plan *plan) {
+    set_model(search, plan);
     if (!plan->hurry_after)
         plan->hurry_after = haste_choose(&search->haste);
     knowledge_promote_polled(&search->knowledge, plan);
@@ -211,10 +223,14 @@ static void propose_whole_run(struct search *search, struct proposal *proposal) 
 GBytes *search_next(struct search *search, const struct plan *parent, struct plan *plan) {
     struct proposal proposal = {.parent = parent, .plan = plan};
     search->strategy_seed = 0;
-    if (!parent && search_wants_branch(search))
+    if (!parent && search_wants_branch(search)) {
         branching_propose(search->branching, &search->knowledge, &search->haste, &proposal);
-    else
+        if (plan_is_branch(plan) && plan->anchor.window) // Else it may repeat an earlier one.
+            staleness_decorate(&search->knowledge, search->seen, plan);
+    } else {
         propose_whole_run(search, &proposal);
+    }
+    set_model(search, plan);
     plan->max_stall_ns = search->knowledge.options.max_stall_ns;
     if (search->has_ended)
         plan->flags |= PLAN_HAS_ENDED;
@@ -290,7 +306,7 @@ bool search_observe(struct search *search, const struct run_request *request,
     if (!is_branch || plan_allowance(request->plan->flags, ALLOWANCE_USUAL))
         allowance_observe(&search->allowance, observation);
     search->has_ended |= run->outcome == RUN_EXITED;
-    search->has_seen_era |= observation->hold_events & HOLD_SAW_ERA;
+    search->seen |= observation->hold_events;
     // What follows a hurried clock is left to the runs that take their whole time.
     if (run->bugs && !(observation->hold_events & HOLD_HURRIED))
         queue_slow_bug(search, run);
@@ -303,12 +319,21 @@ bool search_observe(struct search *search, const struct run_request *request,
     return has_gained;
 }
 
+void search_observe_script(struct search *search, const struct run_request *request,
+                           const struct run *run) {
+    struct plan plan;
+    plan_init(&plan, request->plan->seed);
+    plan.flags = PLAN_CHECK;
+    candidates_observe(search->knowledge.candidates, &(struct run_request){.plan = &plan}, run);
+}
+
 struct search_progress search_progress(const struct search *search) {
     const struct knowledge *knowledge = &search->knowledge;
     return (struct search_progress){.pairs = (uint64_t)knowledge->pairs.count
                                              << knowledge->pair_thinning,
                                     .candidates = candidates_unproven(knowledge->candidates),
                                     .exhausted_periods = knowledge->exhausted_periods,
+                                    .is_small = knowledge_is_small(knowledge),
                                     .is_probing = search->plans < PROBE_RUNS};
 }
 

@@ -14,6 +14,7 @@ struct search_progress {
     uint64_t pairs;             // Distinct concurrent call pairs.
     uint64_t candidates;        // Distinct race candidates that were never proven.
     uint32_t exhausted_periods; // The highest period bound searched in full, or 0.
+    bool is_small;              // Its runs are short.
     bool is_probing;            // It still wants its first runs, whatever the input.
 };
 
@@ -48,6 +49,10 @@ bool search_wants_branch(const struct search *search);
 // Takes any run, whoever made its plan. Returns true if it covered something new.
 bool search_observe(struct search *search, const struct run_request *request,
                     const struct run *run);
+
+// Takes the race candidates of a run of an exhaustive search, whose plan it cannot vary.
+void search_observe_script(struct search *search, const struct run_request *request,
+                           const struct run *run);
 
 struct search_progress search_progress(const struct search *search);
 

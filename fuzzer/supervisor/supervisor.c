@@ -11,6 +11,7 @@
 #include "fuzzer/campaign/tests.h"
 #include "fuzzer/output/closing_lines.h"
 #include "fuzzer/output/console.h"
+#include "fuzzer/output/exhaustion.h"
 #include "fuzzer/output/folder.h"
 #include "fuzzer/output/outcome.h"
 #include "fuzzer/output/summary.h"
@@ -135,6 +136,8 @@ static void show_progress(const struct supervisor *supervisor) {
                            : -1,
         .runs = campaign->shared->runs,
         .run_limit = campaign->options->runs,
+        .runs_left =
+            campaign->options->exhaustive ? exhaustion_runs_left(supervisor->summary.tests) : 0,
         .pairs = summary_total(supervisor->tests, "pairs"),
         .findings = supervisor->findings,
     });

@@ -70,6 +70,7 @@ bool planner_start_afl(struct planner *planner, struct afl_settings settings, GE
 void planner_clear(struct planner *planner) {
     g_clear_pointer(&planner->afl, afl_instance_free);
     g_clear_pointer(&planner->search, search_free);
+    g_clear_pointer(&planner->exhaustive, exhaustive_free);
     g_clear_pointer(&planner->corpus, corpus_free);
     g_clear_pointer(&planner->input, g_bytes_unref);
 }

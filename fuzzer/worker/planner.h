@@ -7,13 +7,15 @@
 
 #include "common/format/rng.h"
 #include "fuzzer/afl/instance.h"
+#include "fuzzer/exhaustive/exhaustive.h"
 #include "fuzzer/inputs/corpus.h"
 #include "fuzzer/search/search.h"
 
 struct planner {
     struct search *search;
-    struct corpus *corpus;    // NULL without inputs.
-    struct afl_instance *afl; // NULL on the built-in engine.
+    struct exhaustive *exhaustive; // NULL if the options rule that out.
+    struct corpus *corpus;         // NULL without inputs.
+    struct afl_instance *afl;      // NULL on the built-in engine.
     size_t max_input_size;
     struct rng rng;
 

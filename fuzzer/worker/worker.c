@@ -73,7 +73,9 @@ static uint64_t runs_of_others(void *context) {
 static void announce(void *context, const struct finding *finding, const char *report) {
     struct worker *worker = context;
     post_runs(worker);
-    if (worker->campaign->options->first)
+    worker_test_note_finding(worker->current);
+    const struct options *options = worker->campaign->options;
+    if (options->first || (options->exhaustive && !worker->campaign->is_suite))
         worker->campaign->shared->must_stop = true;
     message_send(worker->context.to_supervisor,
                  json_pack("{so so* so}", "finding", json_from_key(finding->id), "origin",
@@ -283,7 +285,7 @@ static bool work(struct worker *worker, GError **error) {
     start_search_clock(worker);
     if (!search_tests(worker, error))
         return false;
-    if (test_queue_length(worker->queue) == 0)
+    if (test_queue_length(worker->queue) == 0 && !worker->campaign->options->exhaustive)
         take_other_tests(worker);
     return search_tests(worker, error);
 }

@@ -94,12 +94,16 @@ static json_t *news(struct worker_test *test) {
     return test->news;
 }
 
-static void retire(struct worker_test *test) {
+static void stop_searching(struct worker_test *test) {
     news(test);
     worker_test_conclude(test);
     worker_test_report(test, true);
     close_parts(test);
     test->is_retired = true;
+}
+
+static void retire(struct worker_test *test) {
+    stop_searching(test);
     test->campaign->shared->tests[test->number].is_retired = true;
 }
 
@@ -153,6 +157,27 @@ static uint64_t derive_seed(const struct worker_test *test) {
     return hash_roll(seed, campaign->earlier_runs + campaign->shared->runs);
 }
 
+// Among all the workers and shards that search this test.
+static struct share whole_share(const struct worker_test *test) {
+    struct share shard = test->campaign->seeds;
+    return (struct share){shard.index * test->seeds.count + test->seeds.index,
+                          shard.count * test->seeds.count};
+}
+
+static void open_exhaustive(struct worker_test *test) {
+    const struct options *options = test->campaign->options;
+    struct share share = whole_share(test);
+    test->planner->exhaustive = exhaustive_new(
+        &(struct exhaustive_options){.model = options->model,
+                                     .max_stall_ns = (uint64_t)(options->max_stall_s * 1e9),
+                                     .part = share.index,
+                                     .parts = share.count,
+                                     .is_asked_for = options->exhaustive});
+    g_autoptr(GBytes) walk = state_read_walk(test->state, share);
+    if (walk)
+        exhaustive_import(test->planner->exhaustive, walk);
+}
+
 static void open_planner(struct worker_test *test) {
     const struct campaign *campaign = test->campaign;
     const struct options *options = campaign->options;
@@ -167,8 +192,9 @@ static void open_planner(struct worker_test *test) {
         .kinds = options->kinds,
         .faults = options->faults,
         .counts_runs = options->runs != 0,
-        .worker = campaign->seeds.index * test->seeds.count + test->seeds.index,
-        .workers = campaign->seeds.count * test->seeds.count,
+        .model = options->model,
+        .worker = whole_share(test).index,
+        .workers = whole_share(test).count,
     });
     if (campaign->inputs)
         planner->corpus = corpus_new(campaign->inputs, campaign->tokens, hash_roll(seed, 2));
@@ -177,6 +203,8 @@ static void open_planner(struct worker_test *test) {
     const char *notice = state_resume(test->state);
     if (notice)
         message_notice(test->worker->to_supervisor, "notice: %s", notice);
+    if (options_allow_exhaustion(options))
+        open_exhaustive(test);
 }
 
 // Takes `cause`.
@@ -363,6 +391,7 @@ static bool run_trial(struct worker_test *test, GError **error) {
     g_autofree struct plan *plan = g_new0(struct plan, 1);
     plan->seed = derive_seed(test);
     plan->cpus = PLAN_DEFAULT_CPUS;
+    plan->memory = (uint8_t)campaign->options->model;
     plan->hurry_after = PLAN_LATE_HURRY;
     plan->max_stall_ns = (uint64_t)(campaign->options->max_stall_s * 1e9);
     struct run_request request = {.plan = plan};
@@ -385,9 +414,65 @@ static bool may_branch(const struct worker_test *test) {
            (test->stage.now == STAGE_GAINS || (test->campaign->test_count == 1 && !options->runs));
 }
 
+static uint64_t count_limits(struct worker_test *test) {
+    limits_collect(test->tally.limits);
+    uint64_t count = 0;
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+        count += test->tally.limits[limit];
+    return count;
+}
+
+static bool run_exhaustively(struct worker_test *test, GError **error) {
+    struct planner *planner = test->planner;
+    planner->is_from_afl = false;
+    exhaustive_next(planner->exhaustive, &planner->plan);
+    struct run_request request = {.plan = &planner->plan};
+    struct run run;
+    bool is_put_off = false;
+    GError *cause = NULL;
+    uint64_t limits = count_limits(test);
+    if (!make_run(test, &request, &run, &is_put_off, &cause))
+        return fail_to_start(test, cause, error);
+    if (is_put_off || (run.outcome == RUN_INTERRUPTED && test->timeout.has_finished))
+        return true;
+    enum exhaustive_use use =
+        run.outcome == RUN_INTERRUPTED
+            ? USE_CHECK
+            : exhaustive_observe(planner->exhaustive, &run, count_limits(test) > limits);
+    test->is_unsaved = true;
+    if (use != USE_NONE && finds_need_of_company(test, &run))
+        return true;
+    if (use != USE_NONE || run.result == RESULT_PASSED)
+        judge_run(test, request.plan, &run, "builtin", search_origin_name(request.plan));
+    if (use == USE_LEARN)
+        search_observe_script(planner->search, &request, &run);
+    return use == USE_NONE || check(test, &request, &run, error);
+}
+
+static bool wants_exhaustive_run(const struct worker_test *test) {
+    const struct planner *planner = test->planner;
+    return planner->exhaustive &&
+           (test->campaign->options->exhaustive ||
+            (test->health.status == TEST_SEARCHED && search_progress(planner->search).is_small)) &&
+           exhaustive_is_due(planner->exhaustive);
+}
+
+// A lone command that was not asked to stop uses its whole budget.
+static bool is_exhausted(const struct worker_test *test) {
+    const struct exhaustive *search = test->planner ? test->planner->exhaustive : NULL;
+    enum exhaustive_state state = search ? exhaustive_state(search) : EXHAUSTIVE_GOING;
+    if (test->campaign->options->exhaustive)
+        return state == EXHAUSTIVE_CORRECT || state == EXHAUSTIVE_BUGGY;
+    return state == EXHAUSTIVE_CORRECT && test->campaign->is_suite;
+}
+
 static bool run_once(struct worker_test *test, bool *has_gained, GError **error) {
     if (!test->planner)
         open_planner(test);
+    if (is_exhausted(test))
+        return true;
+    if (wants_exhaustive_run(test))
+        return run_exhaustively(test, error);
     start_afl_if_due(test);
     struct planner *planner = test->planner;
     GError *cause = NULL;
@@ -446,8 +531,12 @@ bool worker_test_step(struct worker_test *test, bool *has_gained, GError **error
     bool is_fine = stage_wants_trial(&test->stage) ? run_trial(test, error)
                                                    : run_once(test, has_gained, error);
     charge(test, meter);
-    if (!test->is_retired && should_retire(test))
+    if (!test->is_retired && should_retire(test)) {
         retire(test);
+    } else if (is_fine && is_exhausted(test)) {
+        is_fine = worker_test_save(test, error);
+        stop_searching(test); // Other workers have their own shares to finish.
+    }
     return is_fine;
 }
 
@@ -487,6 +576,8 @@ static void add_progress(struct worker_test *test, json_t *entry, bool in_full) 
     state_describe(test->planner->search, in_full, entry);
     field_set_key(entry, "key", state_key(test->state));
     test->has_unlisted_runs &= !in_full;
+    if (test->planner->exhaustive)
+        exhaustive_describe(test->planner->exhaustive, entry);
     json_object_set_new(entry, "pairs", json_integer((json_int_t)*most_pairs));
     // One worker of several exhausts only its own share.
     bool is_alone = test->seeds.count == 1 && test->campaign->seeds.count == 1;
@@ -529,11 +620,19 @@ bool worker_test_save(struct worker_test *test, GError **error) {
         return true;
     test->is_unsaved = false;
     // Saving first means that the last of several workers to end reads all the others' work.
-    if (!state_save_search(test->state, error))
+    const struct exhaustive *exhaustive = test->planner->exhaustive;
+    g_autoptr(GBytes) walk = exhaustive ? exhaustive_export(exhaustive) : NULL;
+    if (!state_save_search(test->state, error) ||
+        (walk && !state_save_walk(test->state, whole_share(test), walk, error)))
         return false;
     if (test->campaign->options->jobs > 1 || test->campaign->options->peers)
         state_exchange(test->state);
     limits_collect(test->tally.limits);
     news(test);
     return true;
+}
+
+void worker_test_note_finding(struct worker_test *test) {
+    if (test->planner && test->planner->exhaustive)
+        exhaustive_note_finding(test->planner->exhaustive);
 }

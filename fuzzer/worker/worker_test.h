@@ -54,3 +54,6 @@ bool worker_test_save(struct worker_test *test, GError **error);
 
 // {"strategy", "engine"} of the run in hand.
 json_t *worker_test_origin(const struct worker_test *test);
+
+// The run in hand has led to a new finding.
+void worker_test_note_finding(struct worker_test *test);

@@ -25,6 +25,20 @@ bool assembly_defines_label(LLVMValueRef assembly) {
     return text_matches(assembly, &regex, "(^|[;\\s])[a-z_.][\\w.]*\\s*:|\\.(macro|equiv)\\b");
 }
 
+static uint8_t manner_of(LLVMValueRef instruction) {
+    static GRegex *pauses, *fences;
+    LLVMValueRef assembly = ir_assembly(instruction);
+    if (assembly == NULL) {
+        const char *name = ir_intrinsic_name(instruction);
+        return g_str_has_suffix(name, ".pause")    ? ABI_ONLY_PAUSES
+               : g_str_has_suffix(name, ".mfence") ? ABI_ONLY_FENCES
+                                                   : 0;
+    }
+    if (text_matches(assembly, &pauses, "^([;\\s]|pause|rep|nop)*$"))
+        return ABI_ONLY_PAUSES;
+    return text_matches(assembly, &fences, "^[;\\s]*mfence[;\\s]*$") ? ABI_ONLY_FENCES : 0;
+}
+
 void assembly_emit(struct body *body) {
     struct emitter *emitter = body->emitter;
     for (unsigned at = 0; at < body->instructions->len; at++) {
@@ -32,7 +46,8 @@ void assembly_emit(struct body *body) {
         if (!assembly_may_synchronise(instruction))
             continue;
         uint32_t site = sites_add(&emitter->sites, instruction,
-                                  (struct site_action){.kind = ABI_SITE_ASSEMBLY});
+                                  (struct site_action){.kind = ABI_SITE_ASSEMBLY,
+                                                       .failure_order = manner_of(instruction)});
         emit_at(emitter, instruction, instruction);
         EMIT_HOOK(emitter, "__conzz_assembly", emit_position(emitter, site));
     }

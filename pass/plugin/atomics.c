@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALL_ORDERS = ABI_ACQUIRE | ABI_RELEASE | ABI_SEQUENTIAL };
-
 struct atomic {
     struct site_action action;
     LLVMValueRef address, size;
@@ -22,7 +20,7 @@ static uint8_t order_of_instruction(LLVMAtomicOrdering ordering) {
     case LLVMAtomicOrderingAcquireRelease:
         return ABI_ACQUIRE | ABI_RELEASE;
     case LLVMAtomicOrderingSequentiallyConsistent:
-        return ALL_ORDERS;
+        return ABI_ORDERS;
     default:
         return ABI_RELAXED;
     }
@@ -37,7 +35,7 @@ static uint8_t order_of_argument(LLVMValueRef order) {
         [__ATOMIC_ACQ_REL] = ABI_ACQUIRE | ABI_RELEASE,
     };
     uint64_t value = LLVMIsAConstantInt(order) ? LLVMConstIntGetZExtValue(order) : UINT64_MAX;
-    return value < G_N_ELEMENTS(orders) ? orders[value] : ALL_ORDERS;
+    return value < G_N_ELEMENTS(orders) ? orders[value] : ABI_ORDERS;
 }
 
 static uint8_t flags_of_update(LLVMValueRef update) {
@@ -71,7 +69,8 @@ static struct atomic describe_instruction(const struct emitter *emitter, LLVMVal
     } else if (LLVMIsAAtomicCmpXchgInst(instruction)) {
         atomic.action.kind = ABI_SITE_ATOMIC_COMPARE;
         atomic.action.failure_order =
-            order_of_instruction(LLVMGetCmpXchgFailureOrdering(instruction));
+            order_of_instruction(LLVMGetCmpXchgFailureOrdering(instruction)) |
+            (LLVMGetWeak(instruction) ? ABI_MAY_FAIL : 0);
         value = LLVMGetOperand(instruction, 1);
     } else if (ir_is_integer(value)) {
         atomic.action.flags = flags_of_update(instruction);
@@ -151,6 +150,53 @@ static void emit_atomic(struct emitter *emitter, LLVMValueRef instruction, struc
               swapped);
 }
 
+static LLVMValueRef emit_expected(struct emitter *emitter, LLVMValueRef instruction) {
+    if (!LLVMIsAAtomicCmpXchgInst(instruction))
+        return emit_i64(emitter, 0);
+    LLVMValueRef expected = LLVMGetOperand(instruction, 1);
+    return ir_is_integer(expected)
+               ? LLVMBuildZExtOrBitCast(emitter->builder, expected, emitter->i64, "")
+               : LLVMBuildPtrToInt(emitter->builder, expected, emitter->i64, "");
+}
+
+// The program is told what the hook says, so that a weak one can fail.
+static void emit_outcome(struct emitter *emitter, LLVMValueRef compare, struct atomic atomic,
+                         uint32_t site) {
+    LLVMBuilderRef builder = emitter->builder;
+    emit_at(emitter, ir_after(compare), compare);
+    LLVMValueRef own = emit_swapped(emitter, compare);
+    LLVMValueRef said =
+        emit_call(emitter, emitter->i32, "__conzz_compared_at",
+                  (LLVMValueRef[]){atomic.address, emit_position(emitter, site), atomic.size,
+                                   LLVMBuildZExt(builder, own, emitter->i32, ""), NULL});
+    if (!LLVMGetWeak(compare))
+        return;
+    LLVMValueRef swapped = LLVMBuildTrunc(builder, said, LLVMTypeOf(own), "");
+    LLVMValueRef result = LLVMBuildInsertValue(builder, compare, swapped, 1, "");
+    LLVMReplaceAllUsesWith(compare, result);
+    LLVMSetOperand(own, 0, compare);
+    LLVMSetOperand(result, 0, compare);
+}
+
+static void emit_instruction(struct emitter *emitter, LLVMValueRef instruction,
+                             struct atomic atomic) {
+    if (!ir_is_plain_pointer(atomic.address) ||
+        LLVMConstIntGetZExtValue(atomic.size) > sizeof(uint64_t)) {
+        emit_atomic(emitter, instruction, atomic);
+        return;
+    }
+    uint32_t site = sites_add(&emitter->sites, instruction, atomic.action);
+    emit_at(emitter, instruction, instruction);
+    LLVMValueRef place =
+        emit_call(emitter, emitter->pointer, "__conzz_atomic_at",
+                  (LLVMValueRef[]){atomic.address, emit_position(emitter, site), atomic.size,
+                                   emit_expected(emitter, instruction), NULL});
+    LLVMSetOperand(instruction, LLVMIsAStoreInst(instruction) != NULL,
+                   LLVMBuildPointerCast(emitter->builder, place, LLVMTypeOf(atomic.address), ""));
+    if (atomic.action.kind == ABI_SITE_ATOMIC_COMPARE)
+        emit_outcome(emitter, instruction, atomic, site);
+}
+
 static void emit_fence(struct emitter *emitter, LLVMValueRef fence, uint8_t order) {
     struct site_action action = {ABI_SITE_FENCE, .order = order};
     uint32_t site = sites_add(&emitter->sites, fence, action);
@@ -177,7 +223,7 @@ void atomics_emit(struct body *body) {
         } else if (shim_ordering(instruction) != LLVMAtomicOrderingNotAtomic) {
             struct atomic atomic = describe_instruction(emitter, instruction);
             if (!is_bookkeeping(atomic.address))
-                emit_atomic(emitter, instruction, atomic);
+                emit_instruction(emitter, instruction, atomic);
         }
     }
 }

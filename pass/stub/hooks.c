@@ -30,6 +30,13 @@ void __conzz_module_unload(const struct abi_module *module) {}
 void __conzz_spin(uint32_t position) {}
 void __conzz_atomic(const void *address, uint32_t position, size_t size) {}
 void __conzz_compared(const void *address, uint32_t position, size_t size, uint32_t swapped) {}
+void *__conzz_atomic_at(void *address, uint32_t position, size_t size, uint64_t expected) {
+    return address;
+}
+uint32_t __conzz_compared_at(const void *address, uint32_t position, size_t size,
+                             uint32_t swapped) {
+    return swapped;
+}
 void __conzz_fence(uint32_t position) {}
 void __conzz_assembly(uint32_t position) {}
 void __conzz_library_lock(const void *lock, uint32_t step) {}

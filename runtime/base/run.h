@@ -13,13 +13,18 @@ extern struct this_run {
     uint32_t flags, cpus;
     bool is_active;     // An instrumented module has loaded, and threads are scheduled.
     bool has_sanitizer; // AddressSanitizer owns the heap and wraps our interposers.
-    bool has_seen_era;
-    bool checks_all, logs_choices; // As CONZZ_DEBUG asks.
+    uint8_t memory;     // The plan's enum memory_bits, once they count.
+    bool keeps_stores;  // So that a load may see an older one.
+    bool has_seen_era, has_seen_weak, has_seen_stale; // As in enum hold_event.
+    bool checks_all, logs_choices;                    // As CONZZ_DEBUG asks.
 } this_run;
 
 extern char run_program_path[];
 
 static inline bool plan_has(enum plan_flag flag) { return this_run.flags & flag; }
+
+static inline enum memory_model run_model(void) { return memory_model_of(this_run.memory); }
+static inline bool run_is_exhaustive(void) { return this_run.memory & MEMORY_EXHAUSTIVE; }
 
 // For an answer to the program that depends on the era.
 static inline unsigned run_era(void) {

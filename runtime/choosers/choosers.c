@@ -5,6 +5,7 @@
 #include "runtime/choosers/hurry.h"
 #include "runtime/choosers/policy/policy.h"
 #include "runtime/choosers/replay.h"
+#include "runtime/choosers/script/script.h"
 #include "runtime/choosers/search.h"
 #include "runtime/core/choose.h"
 #include "runtime/program/marks.h"
@@ -38,6 +39,7 @@ static bool goes_on_as_trunk(const struct plan *plan) {
 void choosers_pass_anchor(const struct plan *plan) {
     bool was_replay = is_replay;
     arm(plan);
+    this_run.memory = plan->memory;
     if (goes_on_as_trunk(plan))
         return;
     policy_begin(plan);
@@ -53,8 +55,11 @@ void choosers_pass_anchor(const struct plan *plan) {
 
 void choosers_end_set_up(struct task *first) {
     policy_begin(first_plan);
+    this_run.memory = first_plan->memory;
     if (!is_replay)
         search_begin();
+    if (first_plan->policy == POLICY_SCRIPT && run_is_exhaustive())
+        script_begin(first_plan);
     if (chooser.arrive)
         chooser.arrive(first);
 }

@@ -138,7 +138,7 @@ static unsigned pick(enum choice_kind kind, uint64_t place, const struct options
     for (unsigned i = 0; stored && i < options->count; i++)
         if (options->values[i] == stored->number)
             return i;
-    return usual_pick(kind, place, options);
+    return choice_is_of_memory(kind) ? 0 : usual_pick(kind, place, options);
 }
 
 void replay_begin(const struct channel *channel) {

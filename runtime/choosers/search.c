@@ -8,6 +8,7 @@
 #include "runtime/choosers/hurry.h"
 #include "runtime/choosers/idle.h"
 #include "runtime/choosers/policy/policy.h"
+#include "runtime/choosers/stale.h"
 #include "runtime/choosers/usual.h"
 #include "runtime/core/choose.h"
 #include "runtime/core/clock.h"
@@ -199,7 +200,7 @@ static void before_exit(struct task *self) {
 
 void search_begin(void) {
     chooser = (struct chooser){
-        .pick = usual_pick,
+        .pick = stale_pick,
         .next = next_in_full,
         .wants_say = wants_say,
         .next_plainly = plan_has(PLAN_EARLY_TIMERS | PLAN_SPURIOUS_WAKES) ? NULL : next_plainly,

@@ -26,6 +26,7 @@ struct carrier {
     pthread_t handle;
     uintptr_t stack_base;
     size_t stack_size;
+    uintptr_t first_frame;       // The program's lie below it. 0 in a thread that we did not make.
     struct task *next_returning; // See outside_return().
 };
 

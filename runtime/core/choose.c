@@ -18,6 +18,7 @@ struct choices choices;
 struct options *options_begin(void) {
     static struct options options;
     options.count = 0;
+    options.is_promising = false;
     return &options;
 }
 
@@ -37,6 +38,8 @@ unsigned choose(enum choice_kind kind, uint64_t place, const struct options *opt
         return 0;
     unsigned chosen = chooser.pick(kind, place, options);
     CHECK(chosen < options->count);
+    if (!chosen && choice_is_of_memory(kind))
+        return 0;
     struct choice choice = {.place = place, .value = options->values[chosen], .kind = kind};
     trace_write(TRACE_CHOICE, &choice, sizeof choice);
     if (UNLIKELY(this_run.logs_choices))

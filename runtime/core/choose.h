@@ -25,6 +25,7 @@ struct handover {
 struct options {
     uint64_t *values;
     unsigned count, capacity;
+    bool is_promising; // Bugs are often behind the others.
 };
 
 extern struct chooser {
@@ -57,6 +58,8 @@ extern struct chooser {
     // `wants_say` is asked at every point, and before a call that may wait for the outside: the
     // call then waits for the hand-over, however early the outside is.
     bool is_insistent;
+    // It is offered every store that is kept, since it knows better which the model allows.
+    bool knows_model;
 } chooser;
 
 // What this process has chosen so far.

@@ -45,6 +45,7 @@ void event_exec_failed(struct task *self);
 // Before a thread is made. The plan's seed and policy count only from the first of these, so that
 // the set-up before it is the same under every plan.
 void event_set_up_ends(void);
+void event_memory_is_chosen(struct task *self); // Then, and at an anchor.
 // The run has come as far as `scheduler.alarm_step`, or as `shadow_alarm_count`.
 void event_alarm(struct task *self);
 void event_access_alarm(void);

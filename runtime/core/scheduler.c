@@ -50,7 +50,7 @@ static struct abi_cache_slot context_cache[ABI_CACHE_SLOTS] SPARSE;
 static void begin_slice(struct task *self) {
     self->carrier.hooks->cache = context_cache;
     self->carrier.hooks->slice = mix(++pace.slices, 0);
-    self->carrier.hooks->skips_boundaries = !plan_has(PLAN_TRACK_CALLS);
+    self->carrier.hooks->skips_boundaries = !plan_has(PLAN_TRACK_CALLS) && !this_run.keeps_stores;
     event_slice_begins(self);
 }
 

@@ -77,7 +77,8 @@ struct task_polling {
 
 // Room for what the layers above keep of a task: see DEFINE_TASK_PART.
 struct task_parts {
-    uint64_t policy[2], hold[4];                       // choosers/
+    uint64_t views[1];                                 // weak/
+    uint64_t policy[2], hold[4], script[1];            // choosers/
     uint64_t last_access[2], history[40], coverage[2]; // observers/
     uint64_t own_locks[4];
     uint64_t signals[4], life[3]; // models/

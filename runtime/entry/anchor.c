@@ -69,6 +69,7 @@ static bool is_marked_frame_open(void) {
 static void take_plan(struct task *self, const struct plan *plan) {
     this_run.flags = plan->flags | PLAN_CHECK;
     choosers_pass_anchor(plan);
+    event_memory_is_chosen(self);
     bool adds_marks = plan->promoted_count > trunk.promoted_count || plan->breakpoint_count;
     if (adds_marks) {
         module_rearm();

@@ -3,14 +3,17 @@
 
 #include "runtime/base/run.h"
 #include "runtime/choosers/promotion.h"
+#include "runtime/choosers/script/spins.h"
 #include "runtime/core/choose.h"
 #include "runtime/core/polling.h"
 #include "runtime/core/scheduler.h"
 #include "runtime/core/turn.h"
 #include "runtime/entry/process.h"
 #include "runtime/models/libc/loader.h"
+#include "runtime/models/weak/unknown_code.h"
 #include "runtime/observers/coverage/pairs.h"
 #include "runtime/observers/races/recent.h"
+#include "runtime/observers/races/segment.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/program/context.h"
 #include "runtime/program/real.h"
@@ -76,9 +79,10 @@ uint32_t __conzz_enter(const struct abi_function *function) {
     if (promotion_is_general())
         entered |= ABI_FULL_BODY | POSITION_ARMED;
     pairs_enter(self, context);
+    bool is_from_unknown = UNLIKELY(this_run.keeps_stores) && unknown_code_entry(self, caller);
     if (plan_has(PLAN_TRACK_CALLS))
         sync_entry(self, caller);
-    else if (!context->has_breakpoint)
+    else if (!context->has_breakpoint && !is_from_unknown)
         cache_context(function, caller, entered);
     if (context->has_breakpoint) {
         scheduler_intend(self, context->base, NULL, OP_NONE, 0);
@@ -88,11 +92,17 @@ uint32_t __conzz_enter(const struct abi_function *function) {
     return entered;
 }
 
-void __conzz_quantum(uint32_t position) {
+// Called by __conzz_quantum(), in runtime/arch/quantum.S.
+__attribute__((used)) void quantum_with_state(uint32_t position, const uint64_t *state) {
     struct task *self = runtime_enter();
     __conzz_thread.fuel = QUANTUM_FUEL;
     if (!self)
         return;
+    if (UNLIKELY(moves.is_listing) && spins_probe(self, position, state)) {
+        segment_close(self); // So that we hear of the next turn's writes.
+        runtime_leave_quietly(self);
+        return;
+    }
     scheduler_end_quantum(self, position);
     runtime_leave(self);
 }
@@ -101,15 +111,21 @@ void __conzz_spin(uint32_t position) {
     struct task *self = runtime_enter();
     if (!self)
         return;
+    if (UNLIKELY(moves.is_listing))
+        spins_note_spin(self);
     struct point *point = scheduler_intend(self, position, NULL, OP_NONE, 0);
     scheduler_offer(self, polling_observe_spin(self, point) ? OFFER_YIELD : OFFER_TURN);
     runtime_leave(self);
 }
 
 void __conzz_boundary(const void *callee, uint32_t position) {
-    struct task *self = UNLIKELY(plan_has(PLAN_TRACK_CALLS)) ? runtime_enter() : NULL;
+    bool is_wanted = plan_has(PLAN_TRACK_CALLS) || this_run.keeps_stores;
+    struct task *self = UNLIKELY(is_wanted) ? runtime_enter() : NULL;
     if (!self)
         return;
-    sync_boundary(self, callee, position);
+    if (plan_has(PLAN_TRACK_CALLS))
+        sync_boundary(self, callee, position);
+    if (this_run.keeps_stores)
+        unknown_code_boundary(self, callee, position);
     runtime_leave_quietly(self);
 }

@@ -6,6 +6,7 @@
 #include "runtime/choosers/choosers.h"
 #include "runtime/choosers/policy/policy.h"
 #include "runtime/choosers/replay.h"
+#include "runtime/choosers/script/spins.h"
 #include "runtime/choosers/search.h"
 #include "runtime/core/choose.h"
 #include "runtime/core/outside.h"
@@ -25,6 +26,8 @@
 #include "runtime/models/sync/keys.h"
 #include "runtime/models/sync/sleepers.h"
 #include "runtime/models/sync/thread.h"
+#include "runtime/models/weak/stores.h"
+#include "runtime/models/weak/unknown_code.h"
 #include "runtime/observers/bugs/access.h"
 #include "runtime/observers/bugs/bug.h"
 #include "runtime/observers/bugs/deadlock.h"
@@ -53,6 +56,7 @@
 // A forked child keeps all that is not listed here: its parent's memory, code, clock, breakpoints,
 // descriptors and access history.
 void event_forked(struct task *self, uint32_t ordinal) {
+    moves_give_up(OBSTACLE_PROCESSES);
     membership_knock();
     uint64_t key = process_forked(self, ordinal);
     anchor_forked();
@@ -106,6 +110,14 @@ void event_set_up_ends(void) {
     polling_reset();
     polling_choose_polls();
     race_vary_sample(steering.seed);
+    event_memory_is_chosen(first);
+}
+
+void event_memory_is_chosen(struct task *self) {
+    this_run.keeps_stores = plan_has(PLAN_CHECK) && memory_rarity(this_run.memory) &&
+                            (run_model() != MODEL_SC || run_is_exhaustive());
+    if (this_run.keeps_stores)
+        self->carrier.hooks->skips_boundaries = false;
 }
 
 void event_alarm(struct task *self) { anchor_hear_step(self); }
@@ -144,8 +156,14 @@ void event_handed_over(const struct task *self, const struct task *next, unsigne
         steps_note_hand_over(self, next, decision_flags);
 }
 
-void event_parked(struct task *self) {
+static void around_switch(struct task *self) {
     sync_around_switch(self);
+    if (UNLIKELY(this_run.keeps_stores))
+        unknown_code_around_switch(self);
+}
+
+void event_parked(struct task *self) {
+    around_switch(self);
     pairs_stand(self, self->intent.point->position);
     watch_add(self);
 }
@@ -153,7 +171,7 @@ void event_parked(struct task *self) {
 void event_resumed(struct task *self) {
     pairs_resume(self);
     watch_remove(self);
-    sync_around_switch(self);
+    around_switch(self);
 }
 
 void event_blocked(struct task *self) {
@@ -161,7 +179,12 @@ void event_blocked(struct task *self) {
     deadlock_check_cycle(self);
     hang_check();
 }
-void event_ran_unseen(struct task *task) { sync_unseen(task); }
+void event_ran_unseen(struct task *task) {
+    sync_unseen(task);
+    moves_give_up(OBSTACLE_OUTSIDE);
+    if (this_run.keeps_stores)
+        views_sync_all(task);
+}
 void event_touches(struct task *self, const void *object) {
     heap_errors_check(self, object);
     if (self->intent.size)
@@ -169,12 +192,16 @@ void event_touches(struct task *self, const void *object) {
 }
 void event_performed(const struct task *self) {
     operations_note(self);
+    if (UNLIKELY(this_run.keeps_stores) && self->intent.call)
+        views_note_call(self);
     if (UNLIKELY(outside.has_peers))
         peers_note_operation(self);
 }
 
 void event_frees(struct task *self, uintptr_t block, size_t size) {
     watch_note_end(block, size);
+    if (UNLIKELY(moves.is_listing))
+        spins_note_effect(self);
     if (plan_has(PLAN_CHECK))
         shadow_free(&(struct access){.task = self,
                                      .address = block,
@@ -184,7 +211,13 @@ void event_frees(struct task *self, uintptr_t block, size_t size) {
                                      .is_free = true});
 }
 
-void event_block_reused(uintptr_t block, size_t size) { shadow_reset(block, size); }
+void event_block_reused(uintptr_t block, size_t size) {
+    shadow_reset(block, size);
+    if (LIKELY(!this_run.keeps_stores))
+        return;
+    spins_settle();
+    locations_forget(block, size);
+}
 
 void event_time_passes(void) {
     loader_wake_waiters();
@@ -218,7 +251,12 @@ void event_exec_failed(struct task *self) {
 }
 
 void event_alerted(void) { signals_collect(); }
-enum signal_effect event_signal_is_pending(struct task *self) { return signals_deliver(self); }
+enum signal_effect event_signal_is_pending(struct task *self) {
+    moves_give_up(OBSTACLE_SIGNALS);
+    if (this_run.keeps_stores)
+        views_sync_all(self);
+    return signals_deliver(self);
+}
 bool event_may_get_signal(void) { return signals_expected(); }
 bool event_may_get_write(void) { return shared_memory.count && peers_may_act(); }
 

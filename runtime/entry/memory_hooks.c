@@ -5,6 +5,7 @@
 #include "runtime/base/run.h"
 #include "runtime/choosers/hurry.h"
 #include "runtime/choosers/promotion.h"
+#include "runtime/choosers/script/spins.h"
 #include "runtime/core/scheduler.h"
 #include "runtime/core/turn.h"
 #include "runtime/models/signal/signal.h"
@@ -61,6 +62,8 @@ static struct access plain_access(struct task *self, uintptr_t address, uint32_t
 static void note_last(const struct access *access) {
     task_last_access(access->task)->position = access->position;
     task_last_access(access->task)->address = access->address;
+    if (UNLIKELY(moves.is_listing) && access->is_write)
+        spins_note_write(access->task, access->address);
 }
 
 static OUT_OF_LINE void on_any_access(uintptr_t address, uint32_t position, size_t size,

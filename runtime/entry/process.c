@@ -15,6 +15,7 @@
 #include "runtime/choosers/overtime.h"
 #include "runtime/choosers/policy/policy.h"
 #include "runtime/choosers/replay.h"
+#include "runtime/choosers/script/script.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/events.h"
 #include "runtime/core/scheduler.h"
@@ -226,13 +227,16 @@ void process_finish(void) {
     if (tasks.all.count > 1 && heap_rival() && !own_heap_is_known())
         limit_reached(LIMIT_OWN_ALLOCATOR);
     own_locks_finish();
+    script_finish();
     if (steering.policy->finish)
         steering.policy->finish();
     struct trace_end record = scheduler_totals();
     record.process = process.key;
     record.accesses = shadow_access_count;
     record.decisions_used = replay_decisions_used();
-    record.hold_events = overtime_events | (this_run.has_seen_era ? HOLD_SAW_ERA : 0);
+    record.hold_events = overtime_events | (this_run.has_seen_era ? HOLD_SAW_ERA : 0) |
+                         (this_run.has_seen_weak ? HOLD_SAW_WEAK : 0) |
+                         (this_run.has_seen_stale ? HOLD_SAW_STALE : 0);
     record.heap_bytes = (uint32_t)heap_use().in_blocks;
     struct trace_end totals = record;
     record.steps -= process.reported.steps;

@@ -44,6 +44,7 @@ static enum trace_quota quota_of(enum trace_type type, const void *body) {
     case TRACE_REFUSAL:
     case TRACE_KEY_POINTS:
     case TRACE_ANCHOR:
+    case TRACE_MOVES:
     case TRACE_END:
         return QUOTA_ENDINGS;
     case TRACE_PROCESS:
@@ -52,6 +53,7 @@ static enum trace_quota quota_of(enum trace_type type, const void *body) {
     case TRACE_SUPPRESSION:
     case TRACE_NEED:
     case TRACE_LOCK_SITE:
+    case TRACE_WEAK_OPERATION:
     case TRACE_LANDMARK:
         return QUOTA_THREADS;
     default:

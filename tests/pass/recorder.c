@@ -129,6 +129,18 @@ void __conzz_compared(const void *address, uint32_t position, size_t size, uint3
     record(swapped ? "swapped" : "unswapped", position, address, size);
 }
 
+void *__conzz_atomic_at(void *address, uint32_t position, size_t size, uint64_t expected) {
+    (void)expected;
+    __conzz_atomic(address, position, size);
+    return address;
+}
+
+uint32_t __conzz_compared_at(const void *address, uint32_t position, size_t size,
+                             uint32_t swapped) {
+    __conzz_compared(address, position, size, swapped);
+    return swapped;
+}
+
 void __conzz_fence(uint32_t position) { record("fence", position, NULL, 0); }
 void __conzz_assembly(uint32_t position) { record("assembly", position, NULL, 0); }
 

@@ -40,6 +40,8 @@ function findingBody(finding) {
   return element("div", {},
     finding.undecided && fact("Undecided", finding.undecided.replace("\n ", ";")),
     finding.impact && fact("Impact", finding.impact.text),
+    finding.memory?.reach && fact("Memory", finding.memory.reach),
+    finding.memory?.repair && fact("Repair", finding.memory.repair),
     testsOf(finding).length > 1 && fact("Tests", element("code", {}, finding.tests.join(", "))),
     finding.message && element("pre", { class: "message" }, finding.message),
     timeline(finding),

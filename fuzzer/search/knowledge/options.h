@@ -1,6 +1,7 @@
 // fuzzer/search/knowledge/options.h: what a search is told before its first run.
 #pragma once
 
+#include "common/format/memory_model.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,6 +10,7 @@ struct search_options {
     const char *strategy; // The names to mix, parted by commas; NULL for the default mix.
     uint64_t max_stall_ns;
     unsigned kinds; // One bit for each enum bug_kind that will be reported.
+    enum memory_model model;
     bool faults;
     bool counts_runs;         // The budget is in runs, so a branch costs as much as a whole one.
     unsigned worker, workers; // This search takes part `worker` of whatever is enumerated.

@@ -19,6 +19,7 @@ static const struct policy *const policies[POLICY_COUNT] = {
     [POLICY_PERIODS] = &policy_periods,   [POLICY_DELAYS] = &policy_delays,
     [POLICY_REPLAY] = &policy_run_on, // Never asked: see choosers/replay.h.
     [POLICY_BRANCHES] = &policy_branches,
+    [POLICY_SCRIPT] = &policy_run_on, // Once the script has ended.
 };
 
 struct steering steering = {.policy = &policy_run_on};

@@ -9,6 +9,7 @@
 #include "runtime/arch/address.h"
 #include "runtime/base/run.h"
 #include "runtime/choosers/promotion.h"
+#include "runtime/core/events.h"
 #include "runtime/core/scheduler.h"
 #include "runtime/core/turn.h"
 #include "runtime/heap/heap.h"
@@ -64,7 +65,7 @@ static OUT_OF_LINE void *allocate_in_theirs(size_t size, size_t alignment, bool 
     void *block = allocate_next(size, alignment, must_be_zero);
     if (block && self) {
         runtime_enter();
-        shadow_reset((uintptr_t)block, size);
+        event_block_reused((uintptr_t)block, size);
         runtime_leave_quietly(self);
     }
     return block;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/core/events.h"
 #include "runtime/core/turn.h"
 #include "runtime/models/heap/allocator.h"
 #include "runtime/observers/bugs/crash.h"
@@ -48,7 +49,7 @@ static void on_allocation(const volatile void *block, size_t size) {
     struct task *self = task_self ? runtime_enter() : NULL;
     if (!self)
         return;
-    shadow_reset((uintptr_t)block, size);
+    event_block_reused((uintptr_t)block, size);
     runtime_leave_quietly(self);
 }
 

@@ -15,6 +15,7 @@
 #include "runtime/base/raw_syscall.h"
 #include "runtime/base/run.h"
 #include "runtime/base/text.h"
+#include "runtime/core/events.h"
 #include "runtime/memory/arena.h"
 #include "runtime/memory/budget.h"
 #include "runtime/memory/region.h"
@@ -47,7 +48,7 @@ static struct shared_mapping what_is_mapped(int flags, int fd, off_t offset) {
 
 // `shared` is all zero for private memory.
 static void note_mapped(uintptr_t start, size_t size, struct shared_mapping shared) {
-    shadow_reset(start, size);
+    event_block_reused(start, size);
     size_t whole_size = (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
     shared_memory_remove(start, whole_size);
     if (plan_has(PLAN_CHECK) && !task_is_alone() && !shared.file)

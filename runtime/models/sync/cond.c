@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "runtime/base/run.h"
+#include "runtime/choosers/script/moves.h"
 #include "runtime/core/choose.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/polling.h"
@@ -120,6 +121,8 @@ static int await(struct task *self, pthread_cond_t *cond, pthread_mutex_t *mutex
     int result = mutex_release(self, mutex);
     if (result)
         return result;
+    if (UNLIKELY(moves.is_listing))
+        moves_add_unlock(self, mutex);
 
     bool was_over = deadline_ns <= virtual_clock.now_ns;
     struct waiting waiting = {.wait = {.call = call,

@@ -5,12 +5,14 @@
 
 #include "runtime/base/raw_syscall.h"
 #include "runtime/base/run.h"
+#include "runtime/core/events.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/span.h"
 #include "runtime/core/turn.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/peers.h"
 #include "runtime/models/sync/sleepers.h"
+#include "runtime/models/weak/atomics.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
 #include "runtime/processes/proxies.h"
@@ -30,11 +32,28 @@ static bool has_changed(void *state) {
 // The wake of a process that is not scheduled would pass us by.
 static bool may_have_been_woken(void *state) { return !peers_wake_by_name() && has_changed(state); }
 
+static struct table wakes; // Counted only in an exhaustive search.
+
+static uint64_t wakes_of(const void *word) {
+    const struct table_slot *slot = table_find(&wakes, (uintptr_t)word);
+    return slot ? slot->number : 0;
+}
+
 static long sleep_on(struct task *self, struct futex *futex, uint64_t deadline_ns, uint32_t bits) {
     const void *word = (const void *)futex->word;
     wait_point(self, "futex", OP_WAIT, word);
-    if (has_changed(futex))
+    uint64_t wakes_before = wakes_of(word);
+    if ((this_run.keeps_stores ? atomics_load_futex(self, futex->word) : *futex->word) !=
+        futex->value)
         return -EAGAIN;
+    // An exhaustive search has let other threads move since the first point. A wake of theirs may
+    // have come just after the kernel's look at the word.
+    if (run_is_exhaustive())
+        wait_point(self, "futex", OP_WAIT, word);
+    if (wakes_of(word) != wakes_before) {
+        sync_acquire(self, word, EDGE_HAPPENS);
+        return 0;
+    }
     struct wait wait = {.call = "futex",
                         .operation = OP_WAIT,
                         .object = word,
@@ -43,6 +62,8 @@ static long sleep_on(struct task *self, struct futex *futex, uint64_t deadline_n
                         .flags = WAIT_NO_POINT | WAIT_INTERRUPTIBLE};
     if (deadline_ns != WAIT_NEVER && !plan_has(PLAN_FIRST_MODELS))
         wait.flags |= WAIT_NEVER_RESTARTS;
+    if (run_model() != MODEL_SC)
+        wait.flags |= WAIT_MAY_BE_SPURIOUS;
     if (futex->is_shared) {
         wait.flags |= WAIT_FOR_PEERS | WAIT_AWAITS_WAKE;
         wait.is_ready = may_have_been_woken;
@@ -50,13 +71,15 @@ static long sleep_on(struct task *self, struct futex *futex, uint64_t deadline_n
     int error = sleepers_wait(self, &wait, bits);
     if (!error)
         sync_acquire(self, word, EDGE_HAPPENS);
-    return -error;
+    return error == EAGAIN ? 0 : -error;
 }
 
 static long wake(struct task *self, const struct futex *futex, uint32_t count, uint32_t bits) {
     const void *word = (const void *)futex->word;
     unsigned woken = sleepers_wake(self, word, count, bits);
-    if (woken)
+    if (run_is_exhaustive())
+        table_slot(&wakes, (uintptr_t)word)->number++;
+    if (woken || run_is_exhaustive())
         sync_release(self, word, EDGE_HAPPENS);
     for (struct task *other;
          futex->is_shared && woken < count && (other = proxy_next_sleeper(word, NULL));) {
@@ -73,7 +96,7 @@ static long call_kernel(struct task *self, const long *a) {
     runtime_leave_quietly(self);
     long result = raw_syscall(SYS_futex, a[0], a[1], a[2], a[3], a[4], a[5]);
     runtime_enter();
-    sync_unseen(self);
+    event_ran_unseen(self);
     return result;
 }
 

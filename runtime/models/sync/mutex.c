@@ -150,7 +150,7 @@ static int lock_until(struct task *self, pthread_mutex_t *mutex, const char *cal
 int mutex_retake(struct task *self, pthread_mutex_t *mutex, const char *call) {
     bool was_disabled = self->cancel_disabled;
     self->cancel_disabled = true;
-    int result = lock(self, mutex, call, WAIT_NEVER, WAIT_NO_POINT);
+    int result = lock(self, mutex, call, WAIT_NEVER, run_is_exhaustive() ? 0 : WAIT_NO_POINT);
     self->cancel_disabled = was_disabled;
     return result;
 }

@@ -1,8 +1,11 @@
 // One-time initialisation: pthread_once, and the guards of C++ static locals.
 #include "runtime/base/raw_syscall.h"
+#include "runtime/base/run.h"
+#include "runtime/choosers/script/moves.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/turn.h"
 #include "runtime/core/wait.h"
+#include "runtime/models/weak/atomics.h"
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
 #include "runtime/program/real.h"
@@ -40,6 +43,8 @@ static void begin(struct task *self, const void *control) {
 
 static void finish(struct task *self, const void *control) {
     table_slot(&initialisers, (uintptr_t)control)->pointer = NULL;
+    if (UNLIKELY(moves.is_listing))
+        moves_add_unlock(self, control);
     sync_release(self, control, EDGE_FORCED);
     wait_wake(control);
 }
@@ -73,7 +78,7 @@ EXPORT int pthread_once(pthread_once_t *once, void (*routine)(void)) {
     struct task *self = runtime_enter();
     if (!self)
         return REAL(pthread_once)(once, routine);
-    if (*once != ONCE_DONE)
+    if (*once != ONCE_DONE || run_is_exhaustive())
         await_turn(self, "pthread_once", once, once_is_free);
     sync_acquire(self, once, EDGE_FORCED);
     if (*once == ONCE_DONE) {
@@ -115,6 +120,8 @@ EXPORT int __cxa_guard_acquire(struct guard *guard) {
 
 static void end_guard(struct guard *guard, bool is_done) {
     struct task *self = runtime_enter();
+    if (self && this_run.keeps_stores)
+        atomics_release_byte(self, guard);
     guard->is_done = is_done;
     guard->is_running = 0;
     if (!self)
@@ -124,7 +131,7 @@ static void end_guard(struct guard *guard, bool is_done) {
                                  .address = (uintptr_t)guard,
                                  .size = 1,
                                  .position = self->carrier.hooks->position},
-                ABI_RELEASE, false, true);
+                ABI_RELEASE, false, true, NULL);
     finish(self, guard);
     runtime_leave(self);
 }

@@ -1,6 +1,7 @@
 // POSIX semaphores, named or not. The count stays in libc's own object.
 #include <semaphore.h>
 
+#include "runtime/choosers/script/moves.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/wait.h"
@@ -85,6 +86,8 @@ INTERPOSE(int, sem_trywait, (sem_t * sem), (sem)) {
 
 INTERPOSE(int, sem_post, (sem_t * sem), (sem)) {
     wait_point_using(self, "sem_post", OP_SIGNAL, sem, sem);
+    if (UNLIKELY(moves.is_listing) && !is_positive(sem))
+        moves_note_closed();
     sync_release(self, sem, EDGE_HAPPENS);
     queue_wake_some(sem);
     int result = REAL(sem_post)(sem);

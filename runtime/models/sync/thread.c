@@ -13,6 +13,7 @@
 #include "runtime/base/run.h"
 #include "runtime/base/shortcut.h"
 #include "runtime/base/text.h"
+#include "runtime/choosers/script/moves.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/events.h"
 #include "runtime/core/queue.h"
@@ -47,6 +48,7 @@ static struct {
 static void *run_thread(void *argument) {
     struct task *self = argument;
     carrier_bind(self);
+    self->carrier.first_frame = (uintptr_t)__builtin_frame_address(0);
     scheduler_start(self);
     runtime_leave(self);
     return task_life(self)->routine(task_life(self)->argument);
@@ -125,7 +127,7 @@ static void take_stack(struct task *child, const pthread_attr_t *given, pthread_
             (uint32_t)((guard_bytes + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1));
     }
     if (base) {
-        shadow_reset((uintptr_t)base, size);
+        event_block_reused((uintptr_t)base, size);
         pthread_attr_setstack(passed, base, size);
     } else {
         pthread_attr_setstacksize(passed, size);
@@ -166,7 +168,8 @@ static void take_mask_and_affinity(struct task *child, const pthread_attr_t *giv
 // std::thread's trampoline only calls the program, but a library's own routine may do anything.
 static bool is_unseen_routine(void *(*routine)(void *)) {
     struct dl_find_object found;
-    if (!plan_has(PLAN_TRACK_CALLS) || module_is_instrumented((const void *)routine))
+    if (!(plan_has(PLAN_TRACK_CALLS) || this_run.keeps_stores) ||
+        module_is_instrumented((const void *)routine))
         return false;
     return _dl_find_object((void *)routine, &found) != 0 ||
            !strstr(found.dlfo_link_map->l_name, "/libstdc++.so");
@@ -228,7 +231,7 @@ static int join(struct task *self, pthread_t handle, void **result, uint64_t dea
         runtime_leave_quietly(self);
         int error = REAL(pthread_join)(handle, result);
         runtime_enter();
-        sync_unseen(self);
+        event_ran_unseen(self);
         return error;
     }
     if (task == self)
@@ -274,6 +277,7 @@ INTERPOSE(int, pthread_tryjoin_np, (pthread_t handle, void **result), (handle, r
     struct task *task = task_by_handle(handle);
     if (!task)
         return REAL(pthread_tryjoin_np)(handle, result);
+    moves_give_up(OBSTACLE_TIMED_JOIN);
     wait_yield(self, "pthread_tryjoin_np");
     return has_ended(task) ? join(self, handle, result, WAIT_NEVER) : EBUSY;
 }

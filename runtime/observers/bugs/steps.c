@@ -10,7 +10,14 @@
 // They bound the trace of a long run. Each kind has its own count, so that hand-overs among pollers
 // do not crowd out the forced switches and holds that come later.
 enum { MOST_OF_A_KIND = 2048, MOST_HELD_LISTED = 8 };
-enum step_kind { STEP_PLAIN, STEP_FORCED, STEP_AFTER_HOLD, STEP_OF_LANES, STEP_KINDS };
+enum step_kind {
+    STEP_PLAIN,
+    STEP_FORCED,
+    STEP_AFTER_HOLD,
+    STEP_OF_LANES,
+    STEP_OF_MEMORY,
+    STEP_KINDS
+};
 
 static struct {
     unsigned counts[STEP_KINDS];
@@ -107,5 +114,16 @@ void steps_note_fault(const struct task *self, const char *call, uint32_t positi
     bug_begin_step(&(struct trace_step){.clock_ns = virtual_clock.now_ns});
     bug_add_to_step(
         &(struct actor){.role = ROLE_FAULT, .task = self, .position = position, .operation = call});
+    bug_commit_step();
+}
+
+void steps_note_memory(const struct actor *operation, const struct actor *missed) {
+    if (told.counts[STEP_OF_MEMORY] == MOST_OF_A_KIND)
+        return;
+    told.counts[STEP_OF_MEMORY]++;
+    bug_begin_step(&(struct trace_step){.clock_ns = virtual_clock.now_ns});
+    bug_add_to_step(operation);
+    if (missed)
+        bug_add_to_step(missed);
     bug_commit_step();
 }

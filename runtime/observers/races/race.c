@@ -222,8 +222,10 @@ void race_consider(const struct access *earlier, const struct segment *earlier_s
     if (!is_worth_trying(earlier, later, relation))
         return;
     list_candidate(earlier, earlier_segment, later, later_segment, relation);
-    if (relation == ORDER_WEAK && plan_has(PLAN_TRACK_CALLS) &&
-        !may_be_reused_unseen(later->address))
+    bool is_proof = relation == ORDER_WEAK ||
+                    (relation == ORDER_NONE && (this_run.memory & MEMORY_PROVES_UNORDERED) &&
+                     !is_stand_in(later->address));
+    if (is_proof && plan_has(PLAN_TRACK_CALLS) && !may_be_reused_unseen(later->address))
         report_ordering(earlier, earlier_segment->lockset, later, known);
 }
 

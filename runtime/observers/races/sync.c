@@ -8,6 +8,7 @@
 #include "runtime/observers/races/released.h"
 #include "runtime/observers/races/segment.h"
 #include "runtime/program/context.h"
+#include "runtime/weak/views.h"
 
 static struct {
     struct vector_clock clock;
@@ -22,6 +23,8 @@ static void tick(struct task *self) {
 void sync_release(struct task *self, const void *object, enum clock_edge edge) {
     if (!plan_has(PLAN_CHECK))
         return;
+    if (UNLIKELY(this_run.keeps_stores))
+        views_release(self, object);
     struct released *released = released_at(object);
     released->outlives_block = true;
     released->writers = UINT32_MAX; // No relaxed store takes back what an annotation has said.
@@ -30,6 +33,8 @@ void sync_release(struct task *self, const void *object, enum clock_edge edge) {
 }
 
 void sync_acquire(struct task *self, const void *object, enum clock_edge edge) {
+    if (UNLIKELY(this_run.keeps_stores))
+        views_acquire(self, object);
     if (plan_has(PLAN_CHECK))
         vector_clock_join(&task_history(self)->clock, &released_at(object)->clock, edge);
 }
@@ -41,6 +46,8 @@ void sync_forget(const void *object) {
 }
 
 static OUT_OF_LINE void acquire_lock(struct task *self, const void *lock, bool is_shared) {
+    if (UNLIKELY(this_run.keeps_stores))
+        views_acquire(self, lock);
     const struct released *released = released_at(lock);
     vector_clock_join(&task_history(self)->clock, &released->clock, EDGE_HAPPENS);
     if (!is_shared && released->by_readers)
@@ -51,6 +58,8 @@ static OUT_OF_LINE void acquire_lock(struct task *self, const void *lock, bool i
 }
 
 static OUT_OF_LINE void release_lock(struct task *self, const void *lock, bool was_shared) {
+    if (UNLIKELY(this_run.keeps_stores))
+        views_release(self, lock);
     struct released *released = released_at(lock);
     if (was_shared && !released->by_readers)
         released->by_readers = arena_allocate(sizeof *released->by_readers);
@@ -118,11 +127,13 @@ static void begin_sequence(const struct task *self, struct released *released, u
     released->writers |= writer;
 }
 
-void sync_atomic(const struct access *access, unsigned order, bool loads, bool stores) {
+void sync_atomic(const struct access *access, unsigned order, bool loads, bool stores,
+                 struct released *released) {
     struct task *self = access->task;
     uint32_t position = access->position;
     struct task_history *history = task_history(self);
-    struct released *released = released_over(access->address, access->size);
+    if (LIKELY(!released))
+        released = released_over(access->address, access->size);
     if (loads && (order & ABI_ACQUIRE)) {
         vector_clock_join(&history->clock, &released->clock, EDGE_HAPPENS);
     } else if (loads) {
@@ -154,6 +165,8 @@ void sync_fence(struct task *self, unsigned order) {
 void sync_fence_all(struct task *self) {
     if (!plan_has(PLAN_CHECK))
         return;
+    for (unsigned i = 0; this_run.keeps_stores && i < tasks.live.count; i++)
+        views_sync_all(tasks.live.items[i]);
     struct vector_clock *own = &task_history(self)->clock;
     for (unsigned i = 0; i < tasks.all.count; i++)
         if (tasks.all.items[i] != self)
@@ -171,6 +184,10 @@ void sync_fence_all(struct task *self) {
 void sync_spawn(struct task *parent, struct task *child) {
     if (!plan_has(PLAN_CHECK))
         return;
+    if (this_run.keeps_stores && parent)
+        views_learn(child, parent);
+    else if (this_run.keeps_stores)
+        views_sync_all(child);
     if (parent) {
         vector_clock_join(&task_history(child)->clock, &task_history(parent)->clock, EDGE_FORCED);
         tick(parent);
@@ -191,6 +208,8 @@ void sync_end(struct task *self) {
 }
 
 void sync_join(struct task *self, struct task *ended) {
+    if (this_run.keeps_stores)
+        views_learn(self, ended);
     vector_clock_join(&task_history(self)->clock, &task_history(ended)->clock, EDGE_FORCED);
     vector_clock_clear(&task_history(ended)->clock);
 }

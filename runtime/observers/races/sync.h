@@ -28,7 +28,10 @@ void sync_entry(struct task *self, uint32_t caller);
 void sync_around_switch(struct task *self);
 
 // An atomic operation, with its enum abi_order. An update both loads and stores.
-void sync_atomic(const struct access *access, unsigned order, bool loads, bool stores);
+// `released` is that of the older store that it works on, or NULL.
+struct released;
+void sync_atomic(const struct access *access, unsigned order, bool loads, bool stores,
+                 struct released *released);
 void sync_fence(struct task *self, unsigned order);
 
 // Every thread passes a full fence where it stands: all that any has done comes before all that any

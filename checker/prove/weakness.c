@@ -1,0 +1,116 @@
+#include "checker/prove/weakness.h"
+
+#include "checker/prove/repair.h"
+#include "checker/prove/witnesses.h"
+
+enum {
+    // Other witnesses show how soon a search finds the bug, and try a repair at a run each.
+    SPARE_WITNESSES = 3,
+    MOST_RUNS_FOR_SPARES = 1000,
+    // A search that has had this many times as long, within these bounds, "no longer finds" it.
+    PATIENCE = 8,
+    FEWEST_RUNS = 100,
+    MOST_RUNS = 2000,
+    MOST_REPAIRS_TRIED = 6,
+};
+
+static void free_witness(void *witness) { witness_free(witness); }
+
+static enum memory_model model_of(const struct hunt *hunt) {
+    return memory_model_of(hunt->proof->witness->plan.memory);
+}
+
+// Returns how many runs a search is to get.
+static unsigned gather_witnesses(struct hunt *hunt, GPtrArray *witnesses) {
+    unsigned left = MOST_RUNS_FOR_SPARES, found = 0;
+    for (struct witness *spare;
+         found < SPARE_WITNESSES && (spare = hunt_search(hunt, model_of(hunt), &left)); found++)
+        g_ptr_array_add(witnesses, spare);
+    unsigned runs = PATIENCE * (MOST_RUNS_FOR_SPARES - left) / MAX(found, 1);
+    return CLAMP(runs, FEWEST_RUNS, MOST_RUNS);
+}
+
+static bool shows_on_x86(struct hunt *hunt, const GPtrArray *witnesses, unsigned runs) {
+    for (guint i = 0; model_of(hunt) != MODEL_X86 && i < witnesses->len; i++) {
+        struct witness witness = *(struct witness *)witnesses->pdata[i];
+        witness.plan.memory = memory_with_model(witness.plan.memory, MODEL_X86);
+        if (hunt_replay(hunt, &witness))
+            return true;
+    }
+    struct witness *found =
+        model_of(hunt) == MODEL_X86 ? NULL : hunt_search(hunt, MODEL_X86, &runs);
+    witness_free(found);
+    return found || model_of(hunt) == MODEL_X86;
+}
+
+static void judge_reach(struct hunt *hunt, const GPtrArray *witnesses, unsigned runs) {
+    struct finding *finding = hunt->proof->finding;
+    finding->memory.is_on_x86 = shows_on_x86(hunt, witnesses, runs);
+    if (finding->memory.is_on_x86)
+        finding->memory.reach = "it takes a stale value, and can happen on x86";
+    else if (!hunt->is_cut_short)
+        finding->memory.reach = finding_format(
+            finding,
+            "it takes a weaker processor than x86, or the compiler's reordering (not seen in %u "
+            "runs under x86's rules)",
+            runs);
+}
+
+// A repair that the search gets round gives one more witness for the next to cure.
+static void seek_repair(struct hunt *hunt, GPtrArray *witnesses, unsigned runs) {
+    struct finding *finding = hunt->proof->finding;
+    struct operations *operations = operations_list(hunt);
+    for (unsigned i = 0; operations && i < MOST_REPAIRS_TRIED; i++) {
+        g_autoptr(GArray) repairs = repair_find(hunt, operations, witnesses);
+        unsigned left = runs;
+        hunt->runner->repairs = repairs;
+        struct witness *survivor = repairs ? hunt_search(hunt, model_of(hunt), &left) : NULL;
+        hunt->runner->repairs = NULL;
+        if (survivor) {
+            g_ptr_array_add(witnesses, survivor);
+            continue;
+        }
+        g_autofree char *text = repairs ? repair_describe(operations, repairs) : NULL;
+        if (text)
+            finding->memory.repair = finding_format(
+                finding, "%s (%u runs with that did not find it)", text, runs - left);
+        break;
+    }
+    g_clear_pointer(&operations, operations_free);
+}
+
+static bool has_choice(const GArray *choices, bool is_spurious) {
+    for (guint i = 0; i < choices->len; i++)
+        if ((g_array_index(choices, struct choice, i).kind == CHOICE_SPURIOUS) == is_spurious)
+            return true;
+    return false;
+}
+
+void weakness_explain(struct runner *runner, struct proof *proof, uint64_t max_stall_ns) {
+    struct finding *finding = proof->finding;
+    g_autoptr(GArray) choices = choices_of_memory(proof->witness->choices, true);
+    if (has_choice(choices, true)) {
+        finding->memory.reach = "it takes a weak compare-exchange that fails although the values "
+                                "are equal, which processors such as ARM's allow and x86 does not";
+        finding->memory.repair = "try it again in a loop, or use the strong form";
+        return;
+    }
+    if (!choices->len && finding_actor(finding, ROLE_WEAK_ATOMIC, 0) == &no_actor)
+        return;
+
+    // Its runs may have repairs, so what else they show is no bug. Quick ones cost no budget.
+    struct runner own = *runner;
+    own.on_run = NULL;
+    own.budget = runner->slow_run_ns ? runner->budget : NULL;
+    struct hunt hunt = hunt_begin(&own, proof, max_stall_ns);
+    g_autoptr(GPtrArray) witnesses = g_ptr_array_new_with_free_func(free_witness);
+    g_ptr_array_add(witnesses, witness_copy(proof->witness));
+    unsigned runs = own.budget ? FEWEST_RUNS : gather_witnesses(&hunt, witnesses);
+    seek_repair(&hunt, witnesses, runs);
+    if (choices->len)
+        judge_reach(&hunt, witnesses, runs);
+    hunt_end(&hunt);
+    runner->error = own.error;
+    runner->is_stopped = own.is_stopped;
+    runner->has_refused |= own.has_refused;
+}
