@@ -8,7 +8,6 @@
 enum {
     // Nearly every known bug takes one or two. A bound also lets each spinning thread get on.
     MOST_DEPARTURES = 4,
-    PROMISE_DOUBLINGS = 2,
 };
 
 static unsigned departures;
@@ -18,12 +17,10 @@ unsigned stale_pick(enum choice_kind kind, uint64_t place, const struct options 
         return usual_pick(kind, place, options);
     if (departures > mix(steering.seed, CHOICE_STORE) % MOST_DEPARTURES)
         return 0;
-    unsigned rarity = memory_rarity(this_run.memory);
-    if (options->is_promising)
-        rarity -= rarity > PROMISE_DOUBLINGS ? PROMISE_DOUBLINGS : rarity - 1;
+    int rarity = (int)memory_rarity(this_run.memory) - options->promise;
     uint64_t draw = mix(mix(steering.seed, place), kind);
-    if (draw & ((1U << rarity) - 1))
+    if (draw & ((1U << (rarity > 1 ? rarity : 1)) - 1))
         return 0;
     departures++;
-    return 1 + (unsigned)((draw >> MEMORY_MOST_RARITY) % (options->count - 1));
+    return 1 + (unsigned)((draw >> 32) % (options->count - 1));
 }

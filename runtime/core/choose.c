@@ -18,7 +18,7 @@ struct choices choices;
 struct options *options_begin(void) {
     static struct options options;
     options.count = 0;
-    options.is_promising = false;
+    options.promise = 0;
     return &options;
 }
 

@@ -25,7 +25,7 @@ struct handover {
 struct options {
     uint64_t *values;
     unsigned count, capacity;
-    bool is_promising; // Bugs are often behind the others.
+    int promise; // Bugs lie behind the others 2 to this power as often as is usual.
 };
 
 extern struct chooser {

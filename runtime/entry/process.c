@@ -176,7 +176,9 @@ void process_activate(void) {
     process_take_plan();
     if (is_client() && plan_has(PLAN_FIRST_MODELS))
         return;
-    bool has_elders = roster_head()->epoch || peers_started_by_script();
+    // A process that is to serve warm runs has no script above it, whatever its group says.
+    bool has_elders =
+        !shortcut.before_thread && (roster_head()->epoch || peers_started_by_script());
     if (has_elders)
         membership_knock();
     if (!roster_self || !roster_head()->has_state)

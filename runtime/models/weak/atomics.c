@@ -12,6 +12,10 @@
 // No processor keeps a store to itself for this long, and tests rely on that when they sleep.
 #define LONGEST_DELAY_NS NS_PER_MILLISECOND
 
+// A load after a store to another atomic is where a fence is most often missing. An early place for
+// a store mostly comes to the same as another schedule.
+enum { PROMISE = 2 };
+
 // An operation in progress.
 struct making {
     const struct atomic *atomic;
@@ -73,7 +77,8 @@ static unsigned choose_age(const struct making *making) {
             options_add(options, location_store(location, age)->key);
     this_run.has_seen_stale |= options->count > 1;
     uintptr_t stored = making->own->last_stored;
-    options->is_promising = is_load && stored && stored != (uintptr_t)atomic->address;
+    bool follows_store = stored && stored != (uintptr_t)atomic->address;
+    options->promise = !is_load ? -PROMISE : follows_store ? PROMISE : 0;
     enum choice_kind kind = atomic->kind == ABI_SITE_ATOMIC_STORE ? CHOICE_PLACE : CHOICE_STORE;
     uint64_t key = options->values[choose(kind, choose_place(atomic->task), options)];
     unsigned age = 0;
