@@ -46,6 +46,7 @@ def fuzz(source, folder, status, *options):
         (folder / "seeds").mkdir(exist_ok=True)
         (folder / "seeds" / "plain").write_text("hello\n")
         options += ("-i", "seeds")
+    options += tuple(header(source, "OPTIONS").split())
     output = Path(tempfile.mkdtemp(dir=folder)) / "out"
     run([BIN / "conzz-fuzz", "-o", output, "--seed", 1, *options, "--", "./program"], folder, status)
     return output, json.loads((output / "summary.json").read_text())

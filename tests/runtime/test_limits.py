@@ -63,6 +63,9 @@ class Limits(ProgramCase):
     def test_processes(self):
         self.assert_limit("processes", "processes", 20, 70)
 
+    def test_atomics(self):
+        self.assert_limit("atomics", "atomics", 100, 17_000, "--exhaustive")
+
     def test_live_threads(self):
         self.search(2, "threads", 8192)
         self.assertIn("more than 8192 threads at once", self.printed)

@@ -67,9 +67,13 @@ struct move *moves_add(const struct task *self, struct move move) {
         list.writes[move.object]++;
         moves.has_late_store |= move.age > 0;
     }
-    mover->is_picked = mover->has_spun = false;
-    mover->cause = mover->awaited = mover->void_from = 0;
-    mover->idle_turns = 0;
+    mover->is_picked = false;
+    mover->cause = mover->awaited = 0;
+    if (move.kind != MOVE_FENCE) { // A loop that waits may sleep at either end of its turn.
+        mover->has_spun = false;
+        mover->void_from = 0;
+        mover->idle_turns = 0;
+    }
     moves.items[moves.count++] = move;
     mover->last_move = moves.count;
     return &moves.items[moves.count - 1];

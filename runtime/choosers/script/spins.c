@@ -94,7 +94,8 @@ static uint64_t hash_state(const struct task *self, const uint64_t *state) {
 }
 
 static uint16_t first_move_after(const struct mover *mover, uint16_t count) {
-    while (count < moves.count && moves.items[count].thread != mover->index)
+    while (count < moves.count &&
+           (moves.items[count].thread != mover->index || moves.items[count].kind == MOVE_FENCE))
         count++;
     return count < moves.count ? count + 1 : 0;
 }

@@ -37,17 +37,21 @@ static bool would_store(const struct atomic *atomic, const struct store *source)
                                                    : atomic->kind != ABI_SITE_ATOMIC_LOAD;
 }
 
+// Whether the store is seq_cst, or a seq_cst fence has followed it.
+static bool binds_seq_cst(const struct store *store) {
+    unsigned slot = task_views(store->writer)->own->slot;
+    return store->seen.times[VIEW_TOTAL_ORDER] ||
+           store->seen.times[slot] <= views.fenced.times[slot];
+}
+
 // The age of the oldest store that an operation of that order may see.
 static unsigned oldest_visible(const struct making *making, unsigned order) {
-    struct view view = making->own->now;
-    if ((order & ABI_SEQUENTIAL) && run_model() == MODEL_C11) {
-        view_join(&view, &views.fenced);
-        view.times[VIEW_TOTAL_ORDER] = views.now;
-    }
+    bool is_seq_cst = (order & ABI_SEQUENTIAL) && run_model() == MODEL_C11;
     unsigned age = 0;
     for (; age + 1 < making->location->count; age++) {
         const struct store *store = location_store(making->location, age);
-        if (view_covers_any(&view, &store->seen) ||
+        if (view_covers_any(&making->own->now, &store->seen) ||
+            (is_seq_cst && binds_seq_cst(store)) ||
             (!run_is_exhaustive() && store->made_ns + LONGEST_DELAY_NS < virtual_clock.now_ns))
             break;
     }
