@@ -1,7 +1,7 @@
 #include "checker/prove/runner.h"
 
 // The checker starts with enough for a few findings, and then gets a fifth of the campaign.
-enum { INITIAL_RUNS = 1000, RUNS_PER_OWN_RUN = 4 };
+enum { INITIAL_RUNS = 1000, INITIAL_STUDY_RUNS = 16000, RUNS_PER_OWN_RUN = 4 };
 #define INITIAL_NS 4000000000LL
 
 // So the first INITIAL_RUNS quick runs take 25 s of CPU time at most. A loaded machine stretches
@@ -16,7 +16,8 @@ enum { STEP_NS = 1500, ACCESS_NS = 20 };
 enum { SHORTEST_HANG_S = 5, HANG_FACTOR = 50 };
 
 struct budget budget_initial(void) {
-    return (struct budget){INITIAL_RUNS * RUNS_PER_OWN_RUN, INITIAL_NS};
+    return (struct budget){INITIAL_RUNS * RUNS_PER_OWN_RUN, INITIAL_NS,
+                           INITIAL_STUDY_RUNS * RUNS_PER_OWN_RUN};
 }
 
 uint64_t runner_cost_ns(const struct runner *runner, const struct run *run) {
@@ -29,6 +30,7 @@ uint64_t runner_cost_ns(const struct runner *runner, const struct run *run) {
 
 void runner_earn(struct runner *runner, const struct run *run) {
     runner->budget->quarter_runs++;
+    runner->budget->quarter_study_runs++;
     runner->budget->ns += (int64_t)(runner_cost_ns(runner, run) / RUNS_PER_OWN_RUN);
 }
 
@@ -60,6 +62,15 @@ bool runner_may_run(struct runner *runner) {
     bool may = can_afford_run(runner);
     runner->has_refused |= !may;
     return may;
+}
+
+bool runner_may_study(const struct runner *runner) {
+    return !runner->slow_run_ns && (!runner->budget || runner->budget->quarter_study_runs > 0);
+}
+
+void runner_charge_study(struct runner *runner, uint64_t runs) {
+    if (runner->budget)
+        runner->budget->quarter_study_runs -= (int64_t)runs * RUNS_PER_OWN_RUN;
 }
 
 void runner_charge_next_run(struct runner *runner) { runner->is_spending = runner->budget != NULL; }

@@ -12,6 +12,7 @@
 struct budget {
     int64_t quarter_runs;
     int64_t ns;
+    int64_t quarter_study_runs; // For weak memory, whose searches take thousands of quick ones.
 };
 
 struct runner {
@@ -54,6 +55,10 @@ void runner_expect(struct runner *runner, const struct run *run);
 
 // Whether an optional run may be made. If so, the next run is charged to the budget.
 bool runner_may_run(struct runner *runner);
+
+// Whether a study of weak memory may go without that budget, and that one has made `runs`.
+bool runner_may_study(const struct runner *runner);
+void runner_charge_study(struct runner *runner, uint64_t runs);
 
 // For a run that must follow optional ones, whatever is left of the budget.
 void runner_charge_next_run(struct runner *runner);

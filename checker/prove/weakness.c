@@ -4,13 +4,12 @@
 #include "checker/prove/witnesses.h"
 
 enum {
-    // Other witnesses show how soon a search finds the bug, and try a repair at a run each.
-    SPARE_WITNESSES = 3,
-    MOST_RUNS_FOR_SPARES = 1000,
-    // A search that has had this many times as long, within these bounds, "no longer finds" it.
-    PATIENCE = 8,
+    SPARE_WITNESSES = 3, // Each tries a repair in one run.
+    // Half a repair only makes the bug rarer. So a search gets this many scheduling points, within
+    // the bounds on its runs, before it "no longer finds" it.
+    SEARCH_STEPS = 400000,
+    STEPS_PER_START = 100,
     FEWEST_RUNS = 100,
-    MOST_RUNS = 2000,
     MOST_REPAIRS_TRIED = 6,
 };
 
@@ -20,14 +19,10 @@ static enum memory_model model_of(const struct hunt *hunt) {
     return memory_model_of(hunt->proof->witness->plan.memory);
 }
 
-// Returns how many runs a search is to get.
-static unsigned gather_witnesses(struct hunt *hunt, GPtrArray *witnesses) {
-    unsigned left = MOST_RUNS_FOR_SPARES, found = 0;
+static void gather_witnesses(struct hunt *hunt, GPtrArray *witnesses, unsigned runs) {
     for (struct witness *spare;
-         found < SPARE_WITNESSES && (spare = hunt_search(hunt, model_of(hunt), &left)); found++)
+         witnesses->len <= SPARE_WITNESSES && (spare = hunt_search(hunt, model_of(hunt), &runs));)
         g_ptr_array_add(witnesses, spare);
-    unsigned runs = PATIENCE * (MOST_RUNS_FOR_SPARES - left) / MAX(found, 1);
-    return CLAMP(runs, FEWEST_RUNS, MOST_RUNS);
 }
 
 static bool shows_on_x86(struct hunt *hunt, const GPtrArray *witnesses, unsigned runs) {
@@ -98,18 +93,23 @@ void weakness_explain(struct runner *runner, struct proof *proof, uint64_t max_s
     if (!choices->len && finding_actor(finding, ROLE_WEAK_ATOMIC, 0) == &no_actor)
         return;
 
-    // Its runs may have repairs, so what else they show is no bug. Quick ones cost no budget.
+    // Its runs may have repairs, so what else they show is no bug.
     struct runner own = *runner;
     own.on_run = NULL;
-    own.budget = runner->slow_run_ns ? runner->budget : NULL;
+    bool is_cheap = runner_may_study(runner);
+    own.budget = is_cheap ? NULL : runner->budget;
+    uint64_t first_run = executor_total_runs();
     struct hunt hunt = hunt_begin(&own, proof, max_stall_ns);
     g_autoptr(GPtrArray) witnesses = g_ptr_array_new_with_free_func(free_witness);
     g_ptr_array_add(witnesses, witness_copy(proof->witness));
-    unsigned runs = own.budget ? FEWEST_RUNS : gather_witnesses(&hunt, witnesses);
+    uint64_t affordable = is_cheap ? SEARCH_STEPS / (finding->run.steps + STEPS_PER_START) : 0;
+    unsigned runs = (unsigned)MAX(affordable, FEWEST_RUNS);
+    gather_witnesses(&hunt, witnesses, (unsigned)affordable / 2);
     seek_repair(&hunt, witnesses, runs);
     if (choices->len)
         judge_reach(&hunt, witnesses, runs);
     hunt_end(&hunt);
+    runner_charge_study(runner, is_cheap ? executor_total_runs() - first_run : 0);
     runner->error = own.error;
     runner->is_stopped = own.is_stopped;
     runner->has_refused |= own.has_refused;

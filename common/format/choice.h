@@ -20,7 +20,9 @@ static inline const char *choice_name(enum choice_kind kind) {
     return names[kind];
 }
 
-static inline bool choice_is_of_memory(enum choice_kind kind) { return kind >= CHOICE_STORE; }
+static inline bool choice_is_of_memory(enum choice_kind kind) {
+    return kind == CHOICE_STORE || kind == CHOICE_PLACE || kind == CHOICE_SPURIOUS;
+}
 
 // A replay takes `value` if it is among the options at that place, and otherwise what the plan's
 // seed gives. So choices stay valid while a witness's decisions are removed.

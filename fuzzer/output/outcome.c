@@ -198,7 +198,7 @@ static json_t *list_notes(const json_t *outcome, json_t *tests) {
     if (kinds->len)
         json_array_append_new(notes, json_sprintf("--only left out: %s", kinds->str));
     if (exhaustion_is_complete(tests))
-        json_array_append_new(notes, json_string("no execution is left to try, under the "
+        json_array_append_new(notes, json_string("every execution has been tried, under the "
                                                  "exhaustive_assumptions in summary.json"));
     return notes;
 }

@@ -39,7 +39,7 @@ int main(void) {
     for (long moved = 0; moved < 2 && !spurious_wakes; usleep(100))
         moved += futex(&first, FUTEX_CMP_REQUEUE, 0, INT_MAX, &second, 0);
     if (spurious_wakes)
-        return 0;
+        return pthread_detach(one) + pthread_detach(two);
     assert(futex(&first, FUTEX_WAKE, INT_MAX, 0, NULL, 0) == 0);
     is_waking = 2;
     assert(futex(&second, FUTEX_WAKE_BITSET, INT_MAX, 0, NULL, 2) <= 1);
