@@ -68,7 +68,7 @@ def measure_one(args: argparse.Namespace, library: Library, weakening: Weakening
     if run_capped(command, folder, {}, folder / "campaign.log", 2 * args.time + 60, MEMORY_BYTES).status not in (0, 1):
         raise Trouble(f"the campaign in {folder} failed\n  see campaign.log there")
     summary = json.loads((folder / "out/summary.json").read_text())
-    first = min(summary["findings"], key=lambda finding: finding["first_run"], default=None)
+    first = min(summary["findings"], key=lambda finding: int(finding["first_run"]), default=None)
     finding = json.loads((folder / "out" / first["path"] / "finding.json").read_text()) if first else {}
     return [name, str(summary["runs"]), str(len(summary["findings"])),
             f"{first['kind']} in run {first['first_run']}" if first else "-",

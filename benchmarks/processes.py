@@ -71,7 +71,8 @@ def fewest_replays(bin_dir: Path, folder: Path, summary: dict[str, Any], tries: 
 def measure_databases(args: argparse.Namespace) -> None:
     rows = [["program", "runs", "findings", "first found in run", "replays"]]
     for program in DATABASES:
-        for form, options in (("conzz", []), ("planted", ["--first"])):
+        for form in ("conzz", "planted"):
+            options = ["--first"] if form == "planted" else []
             folder = args.work / program.project.name / form
             build_large(program if options else dataclasses.replace(program, patch=""), folder, args.bin, args.jobs)
             summary = campaign(args.bin, program, folder, args.time, *options)

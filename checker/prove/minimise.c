@@ -335,7 +335,8 @@ static GArray *with_stale_choices(const struct witness *witness, const GArray *s
 static enum trial try_stale_choices(void *context, GArray *stale) {
     struct shrinking *shrinking = context;
     struct witness witness = *shrinking->trial;
-    g_autoptr(GArray) choices = witness.choices = with_stale_choices(&witness, stale);
+    g_autoptr(GArray) choices = with_stale_choices(&witness, stale);
+    witness.choices = choices;
     return try_witness(shrinking, &witness);
 }
 

@@ -77,9 +77,10 @@ enum abi_site_flag {
 // In `failure_order`, which other sites than a compare-and-swap have no other use for.
 enum abi_manner {
     ABI_ORDERS = ABI_ACQUIRE | ABI_RELEASE | ABI_SEQUENTIAL,
-    ABI_MAY_FAIL = 8,     // The compare-and-swap is a weak one.
-    ABI_ONLY_PAUSES = 16, // The assembly orders nothing,
-    ABI_ONLY_FENCES = 32, // or is a full fence and no more.
+    ABI_MAY_FAIL = 8,        // The compare-and-swap is a weak one.
+    ABI_ONLY_PAUSES = 16,    // The assembly orders nothing,
+    ABI_ONLY_FENCES = 32,    // or is a full fence and no more.
+    ABI_IGNORES_RESULT = 64, // Of a call of pthread_barrier_wait().
 };
 
 #define ABI_NO_FRAME UINT32_MAX

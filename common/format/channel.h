@@ -75,6 +75,7 @@ struct channel_state {
     struct roster_head roster;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what every run touches comes first.
 struct channel {
     uint64_t magic;
     uint64_t heap_limit; // Bytes that one process may have allocated at once; 0 for no limit.

@@ -53,11 +53,13 @@ enum move_flag {
     MOVE_GLUED = 1 << 2,     // It follows its thread's last move at once, and so cannot wait.
     MOVE_MAY_BE_SPURIOUS = 1 << 3,
     MOVE_SPURIOUS = 1 << 4,
-    MOVE_AFTER_ALL = 1 << 5, // It ends a long wait, which began when no other thread could move.
-    MOVE_CREATES = 1 << 6,   // The next thread.
+    MOVE_AFTER_ALL = 1 << 5,   // It ends a long wait, which began when no other thread could move.
+    MOVE_CREATES = 1 << 6,     // The next thread.
+    MOVE_JOINS_ROUND = 1 << 7, // It reaches a barrier, and never learns whether it was the last.
+    MOVE_ENDS_ROUND = 1 << 8,
     // These two are listed, but do not count.
-    MOVE_VOID = 1 << 7,    // It was a turn of a loop that waits, and is now a CUE_SPIN.
-    MOVE_PENDING = 1 << 8, // The run ended before it.
+    MOVE_VOID = 1 << 9,     // It was a turn of a loop that waits, and is now a CUE_SPIN.
+    MOVE_PENDING = 1 << 10, // The run ended before it.
 };
 
 struct move {

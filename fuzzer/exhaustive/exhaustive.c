@@ -38,7 +38,7 @@ enum {
 };
 
 static const char *const reasons[DOUBT_COUNT] = {
-#define REASON(id, text) text,
+#define REASON(id, text) (text),
     OBSTACLES(REASON) DOUBTS(REASON)
 #undef REASON
 };

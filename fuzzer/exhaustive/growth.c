@@ -43,11 +43,15 @@ static void raise_wishes(struct growth *growth, const struct move *move,
     const struct graph *graph = growth->graph;
     if (!move->object || move->kind == MOVE_LOAD)
         return;
+    bool is_same_round = is_made && (move->flags & MOVE_JOINS_ROUND);
     for (int at = graph_object(graph, move->object)->last_access; at != NO_EVENT;
          at = graph_event(graph, at)->previous_on_object) {
         const struct event *earlier = graph_event(graph, at);
         struct node *node = tree_node(growth->tree, growth->nodes[at]);
-        if (!earlier->reads || earlier->move.thread == move->thread ||
+        if (at + 1 < graph_count(graph))
+            is_same_round &=
+                (earlier->move.flags & (MOVE_JOINS_ROUND | MOVE_ENDS_ROUND)) == MOVE_JOINS_ROUND;
+        if (is_same_round || !earlier->reads || earlier->move.thread == move->thread ||
             graph_is_within(graph, at, causes) || (node->held_back >> move->thread & 1) ||
             (at < growth->last_long_wait && !node->only_spins) ||
             !could_go_first(graph, at, move, is_made))

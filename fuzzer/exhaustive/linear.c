@@ -132,8 +132,8 @@ void linear_script(const struct graph *graph, GArray *cues) {
         rank_events(graph, DEMAND_NOTHING, ranks);
     g_autofree bool *marks = g_new0(bool, graph->events->len);
     struct listing listing = {.graph = graph, .cues = cues, .is_placed = marks, .last = NO_EVENT};
-    for (uint8_t i = 0; i < MOST_MOVERS; i++)
-        listing.numbers[i] = i;
+    for (unsigned i = 0; i < MOST_MOVERS; i++)
+        listing.numbers[i] = (uint8_t)i;
     for (int next; (next = choose_next(&listing, ranks)) != NO_EVENT;)
         place(&listing, next);
     add_cue(&listing, CUE_RUN, MOST_MOVERS); // No thread: the rest is as usual.

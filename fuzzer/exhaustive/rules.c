@@ -129,15 +129,15 @@ void rules_list_ages(struct graph *graph, const struct move *move, GArray *ages)
         strength = weigh_all(graph, move);
     if (oldest && !strength.has_weak)
         oldest = MIN(oldest, count - floor_by_global_order(graph, move));
-    for (uint16_t age = 0; age <= oldest; age++) {
+    for (unsigned age = 0; age <= oldest; age++) {
         struct move trial = *move;
-        trial.age = age;
+        trial.age = (uint16_t)age;
         trial.flags &= (uint16_t)~MOVE_SPURIOUS;
         trial.seen = *graph_value(graph, object, object_store(object, age));
         bool splits_update = age && move_changes_object(&trial) &&
                              graph_event(graph, object_store(object, age - 1U))->reads;
         if (!splits_update && (!age || !strength.has_weak || strength.sequential < 2 ||
                                keeps_seq_cst_order(graph, &trial)))
-            g_array_append_val(ages, age);
+            g_array_append_val(ages, trial.age);
     }
 }

@@ -131,6 +131,8 @@ static uint32_t site_of(struct emitter *emitter, LLVMValueRef call) {
     LLVMValueRef callee = ir_callee(call);
     struct site_action action = {ir_assembly(call) != NULL ? ABI_SITE_ASSEMBLY : ABI_SITE_CALL,
                                  .callee = callee != NULL ? ir_name(callee) : NULL};
+    if (g_strcmp0(action.callee, "pthread_barrier_wait") == 0 && LLVMGetFirstUse(call) == NULL)
+        action.failure_order = ABI_IGNORES_RESULT;
     return sites_add(&emitter->sites, call, action);
 }
 

@@ -26,7 +26,7 @@ class Exhaustive(CampaignCase):
     def test_bugs_are_found_and_their_fixes_are_exhausted(self):
         for name, kind in (("wrong_waiter", "deadlock"), ("timeout", "assertion"), ("semaphore", "assertion"),
                            ("polling", "assertion"), ("endless_spin", "livelock"), ("hidden_race", "race"),
-                           ("static_local", "assertion")):
+                           ("barrier", "assertion"), ("static_local", "assertion")):
             with self.subTest(name):
                 summary = self.search(1, name, name)
                 self.assertEqual([(finding["kind"], finding["strategy"]) for finding in summary["findings"]],

@@ -86,7 +86,7 @@ OUT_OF_LINE void moves_add_unlock(const struct task *self, const void *object) {
                                   .flags = MOVE_ON_CLOSED});
 }
 
-void moves_note_closed(void) { moves.items[moves.count - 1].flags |= MOVE_ON_CLOSED; }
+void moves_flag_last(unsigned flags) { moves.items[moves.count - 1].flags |= (uint16_t)flags; }
 
 static void copy_up_to(unsigned count) {
     while (list.copied < count)

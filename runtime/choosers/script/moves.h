@@ -63,9 +63,9 @@ uint16_t moves_writes(uint16_t object);
 struct move *moves_add(const struct task *self, struct move move);
 
 // For what the models do besides their operation: the thread gives up the lock `object`, and its
-// last move found its object closed.
+// last move has these enum move_flag too.
 void moves_add_unlock(const struct task *self, const void *object);
-void moves_note_closed(void);
+void moves_flag_last(unsigned flags);
 
 // Takes back all moves from number `first` on, and lists that one as void.
 void moves_retract(uint16_t first);

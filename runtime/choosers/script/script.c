@@ -111,12 +111,13 @@ static struct mover *choose_mover(const struct task *self) {
 static struct handover give_turn(struct mover *mover) {
     struct task *task = mover->task;
     struct wait *wait = task->wait;
-    bool is_spurious = task->state == TASK_BLOCKED && mover->wakes_spuriously;
+    bool is_blocked = wait && task->state == TASK_BLOCKED;
+    bool is_spurious = is_blocked && mover->wakes_spuriously;
     mover->blocks = wait && !(wait->flags & WAIT_NO_POINT) && !is_short(task);
     if (is_spurious) {
         wait->woke_spuriously = true;
         queue_set_state(task, TASK_READY);
-    } else if (task->state == TASK_BLOCKED) {
+    } else if (is_blocked) {
         table_add(&script.timed_out, timeout_key(task));
         queue_advance_clock(wait->deadline_ns);
     }

@@ -133,7 +133,7 @@ INTERPOSE(void *, shmat, (int id, const void *address, int flags), (id, address,
     struct shmid_ds segment;
     if (start != MAP_FAILED && shmctl(id, IPC_STAT, &segment) == 0)
         note_mapped((uintptr_t)start, segment.shm_segsz,
-                    (struct shared_mapping){.first = {mix((uint64_t)id, 0) | 1}, .file = ""});
+                    (struct shared_mapping){.first = {mix((uint64_t)id, 0) | 1, 0}, .file = ""});
     return start;
 }
 

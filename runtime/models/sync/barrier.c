@@ -1,4 +1,5 @@
 // Barriers.
+#include "runtime/choosers/script/moves.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/wait.h"
 #include "runtime/models/libc/interpose.h"
@@ -9,6 +10,7 @@
 #include "runtime/observers/races/sync.h"
 #include "runtime/observers/races/vector_clock.h"
 #include "runtime/processes/shared_memory.h"
+#include "runtime/program/context.h"
 
 // We count in the barrier itself, so that another process can take part.
 enum counter { ARRIVED, ROUND };
@@ -48,11 +50,18 @@ INTERPOSE(int, pthread_barrier_destroy, (pthread_barrier_t * barrier), (barrier)
     return *counter_of(barrier, ARRIVED) ? EBUSY : 0;
 }
 
+static void describe_arrival(bool is_last) {
+    bool is_blind = position_site(__conzz_thread.position)->failure_order & ABI_IGNORES_RESULT;
+    moves_flag_last((is_blind ? MOVE_JOINS_ROUND : 0U) | (is_last ? MOVE_ENDS_ROUND : 0U));
+}
+
 INTERPOSE(int, pthread_barrier_wait, (pthread_barrier_t * barrier), (barrier)) {
     wait_point_using(self, "pthread_barrier_wait", OP_WAIT, barrier, barrier);
     struct passage passage = {barrier, *counter_of(barrier, ROUND)};
     sync_release(self, clock_of(barrier, passage.round), EDGE_FORCED);
     bool is_last = ++*counter_of(barrier, ARRIVED) >= layout_read(barrier, layouts.barrier_count);
+    if (UNLIKELY(moves.is_listing))
+        describe_arrival(is_last);
     if (is_last) {
         *counter_of(barrier, ARRIVED) = 0;
         ++*counter_of(barrier, ROUND);

@@ -87,7 +87,7 @@ INTERPOSE(int, sem_trywait, (sem_t * sem), (sem)) {
 INTERPOSE(int, sem_post, (sem_t * sem), (sem)) {
     wait_point_using(self, "sem_post", OP_SIGNAL, sem, sem);
     if (UNLIKELY(moves.is_listing) && !is_positive(sem))
-        moves_note_closed();
+        moves_flag_last(MOVE_ON_CLOSED);
     sync_release(self, sem, EDGE_HAPPENS);
     queue_wake_some(sem);
     int result = REAL(sem_post)(sem);

@@ -108,6 +108,18 @@ void hidden_race() {
     });
 }
 
+// With more threads than places, it matters who meets whom.
+void barrier() {
+    static pthread_barrier_t gate;
+    pthread_barrier_init(&gate, nullptr, 2);
+    together(4, [](int number) {
+        flag += number == 0 ? 1 : 0;
+        other_flag += number == 3 ? 1 : 0;
+        pthread_barrier_wait(&gate);
+        assert(is_fixed || number != 1 || flag || !other_flag);
+    });
+}
+
 void static_local() {
     together(2, [](int number) {
         static int first = (flag.store(1, std::memory_order_relaxed), number);
@@ -131,6 +143,7 @@ int main(int argc, char **argv) {
         {"polling", polling},
         {"endless_spin", endless_spin},
         {"hidden_race", hidden_race},
+        {"barrier", barrier},
         {"static_local", static_local},
         {"assembly", [] { together(2, [](int) { asm volatile("lock incl %0"
                                                              : "+m"(plain)); }); }},
