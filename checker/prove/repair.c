@@ -101,15 +101,20 @@ static void weaken(const struct seeking *seeking, GArray *repairs) {
     }
 }
 
-// A fence that is there already, if a stronger one would do.
+// A fence that is there already, if a stronger one would do. An acquire orders more the earlier it
+// comes, and a release the later.
 static GArray *strengthen_fence(const struct seeking *seeking) {
     const GArray *list = seeking->operations->list;
-    for (guint i = 0; i < list->len; i++) {
-        const struct trace_weak_operation *facts =
-            &g_array_index(list, struct weak_operation, i).facts;
-        g_autoptr(GArray) repairs = alone((struct repair){facts->key, .order = ABI_ORDERS});
-        if (facts->kind == ABI_SITE_FENCE && cures(seeking, repairs))
-            return g_steal_pointer(&repairs);
+    for (size_t j = 0; j < G_N_ELEMENTS(rising_orders); j++) {
+        uint8_t order = rising_orders[j];
+        for (guint i = 0; i < list->len; i++) {
+            guint at = order == ABI_RELEASE ? list->len - 1 - i : i;
+            const struct trace_weak_operation *facts =
+                &g_array_index(list, struct weak_operation, at).facts;
+            g_autoptr(GArray) repairs = alone((struct repair){facts->key, .order = order});
+            if (facts->kind == ABI_SITE_FENCE && may_have(facts, order) && cures(seeking, repairs))
+                return g_steal_pointer(&repairs);
+        }
     }
     return NULL;
 }
@@ -133,15 +138,15 @@ GArray *repair_find(struct hunt *hunt, const struct operations *operations,
                     const GPtrArray *witnesses) {
     struct seeking seeking = {hunt, operations, witnesses};
     g_autoptr(GArray) repairs = strengthen_fence(&seeking);
-    if (!repairs) {
-        repairs = g_array_new(false, false, sizeof(struct repair));
-        for (guint i = 0; i < operations->list->len; i++) {
-            uint64_t key = g_array_index(operations->list, struct weak_operation, i).facts.key;
-            g_array_append_vals(repairs, &(struct repair){key, .order = ABI_ORDERS}, 1);
-        }
-        if (!cures(&seeking, repairs) || !shrink(repairs, try_repairs, &seeking) || !repairs->len)
-            return NULL;
+    if (repairs)
+        return g_steal_pointer(&repairs);
+    repairs = g_array_new(false, false, sizeof(struct repair));
+    for (guint i = 0; i < operations->list->len; i++) {
+        uint64_t key = g_array_index(operations->list, struct weak_operation, i).facts.key;
+        g_array_append_vals(repairs, &(struct repair){key, .order = ABI_ORDERS}, 1);
     }
+    if (!cures(&seeking, repairs) || !shrink(repairs, try_repairs, &seeking) || !repairs->len)
+        return NULL;
     GArray *fence = repairs->len > 1 ? add_fence(&seeking, repairs) : NULL;
     if (fence)
         return fence;
