@@ -85,16 +85,17 @@ def measure_databases(args: argparse.Namespace) -> None:
 
 def measure_server(args: argparse.Namespace) -> None:
     home = args.work / "memcached"
-    build_large(MEMCACHED, home / "conzz", args.bin, args.jobs)
     ways = [("instrumented client", args.bin, "conzz"), ("plain client", args.bin, "native")]
     if args.peer:
         ways.append(("the peer, plain client", args.peer, "native"))
     rows = [["memcached", "runs a second", "findings", "replays"]]
     for name, bin_dir, form in ways:
+        server = home / ("conzz" if bin_dir == args.bin else "release")
+        build_large(MEMCACHED, server, bin_dir, args.jobs)
         build_own("$CC $CFLAGS $PROGRAMS/memcached_client.c", home / "client" / form, args.bin)
-        summary = campaign(bin_dir, MEMCACHED, home / "conzz", args.time, "--client", f"../client/{form}/program")
+        summary = campaign(bin_dir, MEMCACHED, server, args.time, "--client", f"../client/{form}/program")
         rows.append([name, f"{summary['runs'] / summary['seconds']:.1f}", str(len(summary["findings"])),
-                     fewest_replays(bin_dir, home / "conzz", summary, 10) if form == "conzz" else "-"])
+                     fewest_replays(bin_dir, server, summary, 10) if form == "conzz" else "-"])
     print_table(rows)
 
 
