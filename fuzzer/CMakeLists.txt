@@ -13,7 +13,17 @@ add_library(conzz_harness STATIC harness/main.c)
 set_target_properties(conzz_harness PROPERTIES
   OUTPUT_NAME conzz-harness ARCHIVE_OUTPUT_DIRECTORY ${private_dir})
 
-foreach(part conzz_mutator conzz_afl_bridge conzz_harness)
+# What a program that includes <conzz.h> links. The header has a folder to itself, for conzz-cc to
+# put on the path.
+add_library(conzz_operations STATIC
+  harness/calls.c harness/operations.c ${PROJECT_SOURCE_DIR}/common/format/scenario.c)
+set_target_properties(conzz_operations PROPERTIES
+  OUTPUT_NAME conzz-operations ARCHIVE_OUTPUT_DIRECTORY ${private_dir})
+configure_file(harness/conzz.h ${private_dir}/include/conzz.h COPYONLY)
+add_dependencies(conzz-cc conzz_operations)
+add_dependencies(conzz-c++ conzz_operations)
+
+foreach(part conzz_mutator conzz_afl_bridge conzz_harness conzz_operations)
   target_link_libraries(${part} PRIVATE conzz_source)
 endforeach()
 
@@ -28,4 +38,6 @@ target_link_libraries(conzz-fuzz PRIVATE conzz_fuzzer conzz_source)
 add_dependencies(conzz-fuzz conzz_mutator conzz_afl_bridge conzz_keeper conzz_runtime)
 
 install(TARGETS conzz-fuzz DESTINATION bin)
-install(TARGETS conzz_mutator conzz_afl_bridge conzz_harness DESTINATION ${CONZZ_PRIVATE_DIR})
+install(TARGETS conzz_mutator conzz_afl_bridge conzz_harness conzz_operations
+  DESTINATION ${CONZZ_PRIVATE_DIR})
+install(FILES harness/conzz.h DESTINATION ${CONZZ_PRIVATE_DIR}/include)

@@ -37,7 +37,7 @@ install(FILES wrapper/cache_key.h DESTINATION ${stub_dir})
 set(CONZZ_LLVM_VERSIONS "22;21;20;19;18;17;16;15;14"
   CACHE STRING "Major versions of LLVM to look for, newest first")
 set(plugin_sources
-  allocator.c library.c openmp.c operands.c
+  allocator.c comparisons.c kernel.c library.c openmp.c operands.c
   accesses.c assembly.c atomics.c body.c calls.c coverage.c emit.c ir.c libc.c loops.c merging.c
   module.c repeats.c sharing.c sites.c source_file.c tables.c llvm_shim.cpp
   cycles.c effects.c helper.c origins.c outline.c traits.c)

@@ -47,9 +47,9 @@ struct candidate {
     uint32_t lines[2];
     unsigned tries;
     unsigned proofs;
-    bool is_from_survey;  // As `run`,
-    uint16_t hurry_after; // and so is this.
-    bool is_stale;        // `seen` has been tried, so the next one seen replaces it.
+    bool is_from_survey; // As `run`,
+    uint8_t hurry_after; // and so is this.
+    bool is_stale;       // `seen` has been tried, so the next one seen replaces it.
 };
 
 struct candidates {

@@ -77,7 +77,8 @@ const struct bug *bugs_find_cause(const GArray *bugs, const struct bug *bug) {
 
 const struct bug *bugs_find_harm(const GArray *bugs) {
     for (guint i = 0; i < bugs->len; i++)
-        if (!kinds_include(1U << BUG_RACE | 1U << BUG_MISUSE | 1U << BUG_LEAK,
+        if (!kinds_include(1U << BUG_RACE | 1U << BUG_MISUSE | 1U << BUG_LEAK |
+                               1U << BUG_NON_LINEARIZABLE,
                            bug_at(bugs, i)->kind))
             return bug_at(bugs, i);
     return NULL;

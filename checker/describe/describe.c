@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "checker/describe/calls.h"
 #include "checker/describe/circumstances.h"
 #include "checker/describe/story.h"
 #include "checker/finding/names.h"
@@ -165,7 +166,8 @@ static void add_title(struct finding *finding, const struct target *target) {
                                                        : bug_kind_name(finding->kind));
     if (*object)
         g_string_append_printf(title, " %s `%s`", finding->kind == BUG_RACE ? "on" : "of", object);
-    g_string_append_printf(title, " in %s", first);
+    g_string_append_printf(
+        title, finding->kind == BUG_NON_LINEARIZABLE ? " result of %s" : " in %s", first);
     if (has_second_party(finding) && finding->kind != BUG_MISUSE && !g_str_equal(first, second))
         g_string_append_printf(title, " and %s", second);
     if (finding->kind == BUG_MISUSE)
@@ -230,6 +232,7 @@ struct finding *describe_bug(struct describer *describer, struct executor *execu
     namer_init(&namer, describer->sources, describer->symbols, run);
     if (bug->record.body)
         namer_describe(&namer, &bug->record, finding);
+    calls_add(&namer, bug, finding);
     if (finding->note == NOTE_NONE)
         story_add(&namer, bug, finding);
     namer_clear(&namer);

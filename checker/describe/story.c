@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "checker/describe/calls.h"
 #include "checker/describe/moments.h"
 #include "checker/finding/names.h"
 #include "common/base/duration.h"
@@ -202,6 +203,13 @@ static bool has_told_place(const struct finding *finding, const struct actor *ac
 static void tell_ending(struct finding *finding) {
     if (finding->kind == BUG_RACE) {
         tell_race(finding);
+        return;
+    }
+    const struct call *call = calls_find_unexplained(finding);
+    if (call) {
+        g_autofree char *text = g_strdup_printf("returns %s from %s", call->result, call->text);
+        add_step(finding, STEP_BUG, finding_actor(finding, ROLE_FAILING, 0), text)->remark =
+            "which no sequential order gives";
         return;
     }
     size_t end = finding->story.count + MAX_ENDINGS;

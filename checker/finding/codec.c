@@ -233,6 +233,16 @@ static void code_step(struct coder coder, struct step *step) {
     code_flag(coder, "spurious", &step->is_spurious);
 }
 
+static void code_call(struct coder coder, struct call *call) {
+    code_text(coder, "thread", &call->thread);
+    code_text(coder, "text", &call->text);
+    code_text(coder, "result", &call->result);
+    code_number(coder, "began", &call->began);
+    if (has(coder, "returned", call->returned))
+        code_number(coder, "returned", &call->returned);
+    code_flag(coder, "unexplained", &call->is_unexplained);
+}
+
 static void code_complaint_line(struct coder coder, struct complaint_line *line) {
     code_key(coder, "key", &line->key);
     code_text(coder, "text", &line->text);
@@ -334,6 +344,8 @@ static void code_brief(struct coder coder, struct finding *finding) {
 
 static void code_story(struct coder coder, struct finding *finding) {
     CODE_LIST(coder, "story", finding->story, no_step, code_step);
+    if (has(coder, "calls", finding->calls.count))
+        CODE_LIST(coder, "calls", finding->calls, (struct call){0}, code_call);
     code_sources(coder, finding);
 }
 
@@ -346,6 +358,7 @@ static void code_finding(struct coder coder, struct finding *finding) {
     code_text(coder, "command", &finding->command);
     code_text(coder, "directory", &finding->directory);
     code_text(coder, "source_root", &finding->source_root);
+    code_text(coder, "scenario", &finding->scenario);
     if (has(coder, "actors", finding->kind != BUG_FAILURE || finding->actors.count))
         CODE_LIST(coder, "actors", finding->actors, no_actor, code_actor);
     if (has(coder, "threads_left_out", finding->threads_left_out))

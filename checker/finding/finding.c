@@ -21,6 +21,7 @@ const struct finding no_finding = {
     .command = "",
     .directory = "",
     .source_root = "",
+    .scenario = "",
     .variable = {.name = "", .member = "", .thread = ""},
     .expectation = {.text = "", .gist = "", .at = {.file = "", .function = ""}},
     .impact.text = "",
@@ -42,6 +43,7 @@ static void clear(struct finding *finding) {
     g_free(finding->tests.items);
     g_free(finding->locations.items);
     g_free(finding->story.items);
+    g_free(finding->calls.items);
     g_free(finding->sources.items);
     g_free(finding->complaint.items);
     g_free(finding->races_before.items);

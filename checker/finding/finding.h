@@ -78,6 +78,14 @@ struct witness_facts {
     bool is_minimal;  // Shrinking ran to its end.
 };
 
+// One call of a harness's scenario. Calls begin and return at the moments 1, 2, 3 and so on.
+struct call {
+    const char *thread, *text; // "T1", "put(1, 2)"
+    const char *result;        // "" if it has none that counts.
+    uint64_t began, returned;  // The second is 0 if it never did.
+    bool is_unexplained;
+};
+
 struct source_line {
     const char *file, *text;
     uint64_t number;
@@ -132,6 +140,8 @@ struct finding {
     uint64_t threads_left_out; // Of a standstill: those that have no actor.
     struct variable variable;
     LIST_OF(struct step) story;
+    LIST_OF(struct call) calls; // In the order in which they began.
+    const char *scenario;       // As the harness reads it.
     LIST_OF(struct source_line) sources;
     LIST_OF(struct complaint_line) complaint;
     bool has_complaint; // Even an empty one: every failure has, unless release 0.1.0 stored it.

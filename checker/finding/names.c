@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define LAMBDA "{lambda}"
+#define OPERATION "conzz_operation_" // As <conzz.h> names the function of one.
 #define ANONYMOUS "(anonymous namespace)::"
 
 enum { SCOPES_KEPT = 2 }; // The function and its class.
@@ -93,6 +94,7 @@ static GPtrArray *split(const char *name) {
 }
 
 char *name_short(const char *name) {
+    name += g_str_has_prefix(name, OPERATION) ? strlen(OPERATION) : 0;
     if (!strpbrk(name, ":<("))
         return g_strdup(name);
     g_autoptr(GPtrArray) parts = split(name);

@@ -425,7 +425,8 @@ struct witness *minimise(struct runner *runner, const struct witness *witness,
     if (goal->kind != BUG_FAILURE &&
         !(plan_is_branch(&witness->plan) && witness->plan.anchor.is_replay_late)) {
         shrinking.trials_left = MAX_INPUT_TRIALS;
-        *is_minimal = shrink_faults(&shrinking) && shrink_input(&shrinking) && *is_minimal;
+        *is_minimal = shrink_faults(&shrinking) &&
+                      (*finding->scenario || shrink_input(&shrinking)) && *is_minimal;
         adopt_recording(&shrinking);
     }
     g_array_unref(shrinking.recorded);

@@ -1,6 +1,7 @@
 #include "checker/prove/proof.h"
 
 #include "checker/prove/anchored.h"
+#include "checker/prove/fewest_calls.h"
 #include "checker/prove/impact.h"
 #include "checker/prove/minimise.h"
 #include "checker/prove/weakness.h"
@@ -26,9 +27,8 @@ void proof_record(struct proof *proof) {
         .is_unsteady = proof->is_unsteady};
 }
 
-// Replays a shrunk witness, and makes it the proof's if it shows the bug every time.
-static bool adopt(struct runner *runner, struct proof *proof, struct witness *shrunk,
-                  uint64_t max_stall_ns) {
+bool proof_adopt(struct runner *runner, struct proof *proof, struct witness *shrunk,
+                 uint64_t max_stall_ns) {
     g_autoptr(finding_t) finding = NULL;
     struct bug found;
     bool is_unsteady = false;
@@ -60,6 +60,7 @@ static bool adopt(struct runner *runner, struct proof *proof, struct witness *sh
 }
 
 bool proof_weigh_and_shrink(struct runner *runner, struct proof *proof, uint64_t max_stall_ns) {
+    bool has_fewer_calls = fewest_calls_seek(runner, proof, max_stall_ns);
     if (proof->bug.kind == BUG_RACE)
         impact_measure(runner, proof->witness, proof->finding);
     bool is_minimal;
@@ -71,11 +72,11 @@ bool proof_weigh_and_shrink(struct runner *runner, struct proof *proof, uint64_t
     witness_free(rest);
     if (shrunk)
         anchored_try_without(runner, shrunk, &proof->bug, max_stall_ns);
-    if (shrunk && adopt(runner, proof, shrunk, max_stall_ns)) {
+    if (shrunk && proof_adopt(runner, proof, shrunk, max_stall_ns)) {
         proof->finding->witness.is_minimal = is_minimal;
         weakness_explain(runner, proof, max_stall_ns);
         return true;
     }
     witness_free(shrunk);
-    return proof->finding->impact.effect != EFFECT_NOT_WEIGHED;
+    return has_fewer_calls || proof->finding->impact.effect != EFFECT_NOT_WEIGHED;
 }

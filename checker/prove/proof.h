@@ -20,5 +20,9 @@ void witness_label(struct witness *witness, const struct finding *finding);
 // Labels the witness, and writes what the proof knows into its finding.
 void proof_record(struct proof *proof);
 
+// Replays a shrunk witness, and takes it as the proof's if it shows the bug every time.
+bool proof_adopt(struct runner *runner, struct proof *proof, struct witness *shrunk,
+                 uint64_t max_stall_ns);
+
 // Does as much as the runner can spare runs for. Returns true if the proof has changed.
 bool proof_weigh_and_shrink(struct runner *runner, struct proof *proof, uint64_t max_stall_ns);

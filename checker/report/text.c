@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "checker/report/calls.h"
 #include "checker/report/threads.h"
 #include "common/base/duration.h"
 #include "common/base/files.h"
@@ -133,6 +134,9 @@ static void show_proof(struct sheet *sheet) {
         sheet_say(sheet, "No run has closed this cycle, so it is no finding.");
     else if (finding->note == NOTE_TIMED_OUT)
         sheet_say(sheet, "The threads stood here when a run timed out, which is no finding.");
+    else if (finding->kind == BUG_NON_LINEARIZABLE)
+        sheet_say(sheet, "Proof:   made one at a time, in any order that their overlaps allow, the "
+                         "calls give other results");
     else if (finding->kind == BUG_LEAK)
         sheet_say(sheet,
                   "Proof:   nothing points to the block of %" PRIu64
@@ -166,7 +170,7 @@ static void show_proof(struct sheet *sheet) {
     if (*root && !g_str_equal(finding->directory, root))
         sheet_say(sheet, "Source:  %s", root);
     sheet_say(sheet, "Command: %s", finding->command);
-    if (witness->input_bytes)
+    if (witness->input_bytes && !*finding->scenario)
         sheet_say(sheet, "Input:   %" PRIu64 " byte%s, in the witness", witness->input_bytes,
                   plural(witness->input_bytes, "s"));
     if (witness->is_unsteady)
@@ -192,7 +196,8 @@ static char *write_report(const struct finding *finding, const char *folder,
     struct sheet sheet = {g_string_new(NULL), finding, detail};
     sheet_say(&sheet, "%s  [%016" PRIx64 "]", finding->title, finding->id);
     show_complaint(&sheet);
-    for (size_t i = 0; i < G_N_ELEMENTS(parties); i++)
+    calls_show(&sheet);
+    for (size_t i = 0; i < G_N_ELEMENTS(parties) && finding->kind != BUG_NON_LINEARIZABLE; i++)
         threads_show(&sheet, parties[i]);
     show_variable(&sheet);
     show_packing(&sheet);

@@ -109,8 +109,11 @@ static bool write_files(const char *folder, const char *home, const struct findi
     g_autofree char *witness_path = g_build_filename(folder, WITNESS_FILE, NULL);
     g_autofree char *finding_path = g_build_filename(folder, FINDING_FILE, NULL);
     g_autofree char *report_path = g_build_filename(folder, "report.txt", NULL);
+    g_autofree char *scenario_path = g_build_filename(folder, "scenario", NULL);
     g_autofree char *report = report_text(finding, home);
+    const char *scenario = finding->scenario;
     return (!witness || witness_save(witness, witness_path, error)) &&
+           (!*scenario || file_write(scenario_path, scenario, strlen(scenario), error)) &&
            finding_save(finding, finding_path, error) &&
            file_write(report_path, report, strlen(report), error);
 }

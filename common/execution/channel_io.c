@@ -69,6 +69,10 @@ void channel_prepare(struct channel *channel, const struct run_request *request,
     channel->heap_limit = settings->heap_limit;
     channel->stop_at = settings->stop_at;
     channel->cut_at = request->cut_at;
+    channel->lists_comparisons = request->lists_comparisons;
+    channel->counts_edges = request->input != NULL;
+    if (channel->counts_edges)
+        memset(channel->edge_counts, 0, sizeof channel->edge_counts);
     channel->has_client = settings->has_client;
     channel->has_fixtures = settings->has_fixtures;
     plan_copy(&channel->plan, request->plan);
@@ -148,7 +152,7 @@ static struct run_anchor read_anchor(const struct trace_end *totals, uint32_t de
                                .work = trace_work(totals->effort, totals->accesses)};
 }
 
-static bool gather(struct run *run) {
+static bool gather(struct run *run, bool *has_scenario) {
     bool is_complete = false;
     uint32_t children = 0, decisions = 0;
     struct trace_record record;
@@ -182,6 +186,9 @@ static bool gather(struct run *run) {
             break;
         case TRACE_TIMED_OUT:
             run->has_timed_out_note = true;
+            break;
+        case TRACE_SCENARIO:
+            *has_scenario = true;
             break;
         case TRACE_LOOSE:
             run->is_loose = true;
@@ -219,7 +226,16 @@ bool channel_collect(const struct channel *channel, const GByteArray *beginning,
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
         limit_count(limit, channel->state.limits[limit]);
     *run = (struct run){.trace = copy->trace, .trace_size = size, .bitmap = copy->bitmap};
-    bool is_complete = gather(run);
+    bool has_scenario = false, is_complete = gather(run, &has_scenario);
+    if (channel->counts_edges) {
+        copy->edge_counts = copy->edge_counts ? copy->edge_counts : g_malloc(BITMAP_EDGES_SIZE);
+        run->edge_counts = memcpy(copy->edge_counts, channel->edge_counts, BITMAP_EDGES_SIZE);
+    }
+    if (has_scenario) {
+        run->history = copy->history =
+            copy->history ? copy->history : g_new(struct call_history, 1);
+        call_history_read(copy->history, run->trace, size);
+    }
     run->threads = MAX(run->threads, MIN(channel->state.roster.most_threads, ROSTER_THREADS));
     return is_complete;
 }
@@ -228,4 +244,18 @@ void channel_copy_clear(struct channel_copy *copy) {
     g_clear_pointer(&copy->trace, g_free);
     g_clear_pointer(&copy->bitmap, g_free);
     g_clear_pointer(&copy->coverage, g_free);
+    g_clear_pointer(&copy->edge_counts, g_free);
+    g_clear_pointer(&copy->history, g_free);
+}
+
+const struct trace_bug *run_standstill(const struct run *run) {
+    const unsigned kinds = 1U << BUG_DEADLOCK | 1U << BUG_LIVELOCK | 1U << BUG_HANG;
+    struct trace_record record;
+    for (struct trace_reader reader = trace_read(run->trace, run->trace_size);
+         run->outcome == RUN_STOPPED && trace_next(&reader, &record);) {
+        const struct trace_bug *bug = record.body;
+        if (record.type == TRACE_BUG && kinds_include(kinds, bug->kind))
+            return bug;
+    }
+    return NULL;
 }

@@ -11,6 +11,8 @@ struct channel_copy {
     uint8_t *trace, *bitmap;
     size_t trace_capacity;
     uint64_t *coverage; // What `bitmap` spells out.
+    uint8_t *edge_counts;
+    struct call_history *history;
 };
 
 struct channel_settings {

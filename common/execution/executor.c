@@ -5,6 +5,7 @@
 
 #include "common/base/output.h"
 #include "common/execution/build_files.h"
+#include "common/execution/call_judge.h"
 #include "common/execution/channel_io.h"
 #include "common/execution/claims.h"
 #include "common/execution/deaths.h"
@@ -37,6 +38,9 @@ struct executor {
     const struct snapshot *last_snapshot; // On PATH_BRANCH.
     struct channel_copy results;
     struct deaths deaths;
+    struct specification specification;
+    struct channel_copy sequential_results;
+    GError *sequential_error;
     GBytes *output; // The last run's, once it has been read.
     char *notice;
     bool has_run, wants_own_network;
@@ -90,6 +94,8 @@ void executor_free(struct executor *executor) {
     shortcuts_clear(&executor->shortcuts);
     channel_copy_clear(&executor->results);
     deaths_clear(&executor->deaths);
+    specification_clear(&executor->specification);
+    channel_copy_clear(&executor->sequential_results);
     g_clear_pointer(&executor->output, g_bytes_unref);
     g_free(executor->notice);
     g_free(executor);
@@ -462,6 +468,39 @@ static bool run_once(struct executor *executor, const struct run_request *reques
            check_serving(executor, run, seen.client_started, error);
 }
 
+static void swap_results(struct executor *executor) {
+    struct channel_copy results = executor->results;
+    executor->results = executor->sequential_results;
+    executor->sequential_results = results;
+}
+
+// Leaves the results and the output of the run that is judged.
+static bool run_sequentially(void *context, const struct run_request *request, struct run *run) {
+    struct executor *executor = context;
+    if (executor->sequential_error || session_is_interrupted())
+        return false;
+    GBytes *output = executor_output(executor);
+    swap_results(executor);
+    bool is_made = run_once(executor, request, run, &executor->sequential_error);
+    swap_results(executor);
+    g_clear_pointer(&executor->output, g_bytes_unref);
+    executor->output = output;
+    return is_made && run->outcome != RUN_INTERRUPTED;
+}
+
+static bool judge_calls(struct executor *executor, const struct run_request *request,
+                        struct run *run, GError **error) {
+    executor->specification.run = run_sequentially;
+    executor->specification.context = executor;
+    call_judge(&executor->specification, request, run, &executor->results);
+    if (session_is_interrupted()) // The verdict may be that of a judge who was cut short.
+        run->outcome = RUN_INTERRUPTED;
+    if (!executor->sequential_error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&executor->sequential_error));
+    return false;
+}
+
 bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,
                   GError **error) {
     static const uint8_t empty_bitmap[BITMAP_SIZE];
@@ -470,7 +509,8 @@ bool executor_run(struct executor *executor, const struct run_request *request, 
         watch_build(executor);
     executor->has_run = true;
     g_autoptr(GError) cause = NULL;
-    bool is_made = run_once(executor, request, run, &cause);
+    bool is_made = run_once(executor, request, run, &cause) &&
+                   (!run->history || judge_calls(executor, request, run, &cause));
     // Checked afterwards, so that no result comes from a program that was half written.
     bool is_due =
         !is_made || run->path != PATH_IN_PLACE || total_runs % IN_PLACE_RUNS_PER_CHECK == 0;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/base/error.h"
+#include "common/format/call_history.h"
 #include "common/format/channel.h"
 #include "common/format/run_result.h"
 #include "common/format/target.h"
@@ -20,12 +21,13 @@ struct run_limits {
 
 struct run_request {
     const struct plan *plan;
-    GBytes *input;       // On stdin or as the "@@" file; NULL for an empty one.
-    GArray *decisions;   // Of struct decision, for POLICY_REPLAY; may be NULL.
-    GArray *choices;     // Of struct choice; likewise.
-    GArray *repairs;     // Of struct repair; may be NULL.
-    uint64_t sought_bug; // The id of the bug that a replay is to show, or 0.
-    uint64_t cut_at;     // The id of a race after which the run is cut, or 0.
+    GBytes *input;          // On stdin or as the "@@" file; NULL for an empty one.
+    GArray *decisions;      // Of struct decision, for POLICY_REPLAY; may be NULL.
+    GArray *choices;        // Of struct choice; likewise.
+    GArray *repairs;        // Of struct repair; may be NULL.
+    uint64_t sought_bug;    // The id of the bug that a replay is to show, or 0.
+    uint64_t cut_at;        // The id of a race after which the run is cut, or 0.
+    bool lists_comparisons; // With PLAN_CHECK: add TRACE_COMPARISON records.
 };
 
 enum run_outcome {
@@ -34,7 +36,7 @@ enum run_outcome {
     RUN_STOPPED,   // The trace ends in a bug or a refusal.
     RUN_TIMED_OUT,
     RUN_OVER_LIMIT,  // `limit` is "output", "memory", "processes" or "files".
-    RUN_CUT,         // At the end of its plan's window.
+    RUN_CUT,         // At the end of its plan's window, or of a scenario whose calls rightly block.
     RUN_INTERRUPTED, // By executor_interrupt().
 };
 
@@ -60,6 +62,10 @@ struct run {
     const uint8_t *trace; // A private copy.
     size_t trace_size;
     const uint8_t *bitmap; // BITMAP_SIZE bytes.
+    // BITMAP_EDGES_SIZE bytes, or NULL with no input: how often each edge was taken, up to 255.
+    // Only a PLAN_CHECK run counts past 1.
+    const uint8_t *edge_counts;
+    const struct call_history *history; // NULL unless the program is a <conzz.h> harness.
 
     // Gathered from the trace.
     uint32_t processes, threads; // Instrumented ones; `threads` is the most that shared a turn.
@@ -113,6 +119,9 @@ static inline bool run_ends_badly(const struct run *run) {
     return run_has_finished(run) && run->result != RESULT_PASSED;
 }
 
+// The deadlock, livelock or hang that ended it, or NULL.
+const struct trace_bug *run_standstill(const struct run *run);
+
 struct executor;
 
 // Fails, with advice, when the program is missing, not executable or statically linked.
@@ -140,7 +149,8 @@ void executor_allow_own_network(struct executor *executor);
 // What last kept a run off `path`, as something that the program has or does; or "".
 const char *executor_obstacle(const struct executor *executor, enum run_path path);
 
-// Fails only when the run could not be made; whatever the target does is an outcome.
+// Fails only when the run could not be made; whatever the target does is an outcome. A harness's
+// run may take sequential ones to judge (call_judge.h).
 bool executor_run(struct executor *executor, const struct run_request *request, struct run *run,
                   GError **error);
 

@@ -112,6 +112,10 @@ enum run_path shortcuts_choose(struct shortcuts *shortcuts, struct session *sess
         (request->plan->flags & (PLAN_DESCRIBE | PLAN_TRACK_CALLS)) ||
         plan_era(request->plan->flags) || plan_is_branch(request->plan))
         return PATH_ORDINARY;
+    // Only an input that a harness leaves unread shows that its set-up needs none.
+    if (shortcuts->has_seen_scenario && !session->warm.pid &&
+        !(request->input && g_bytes_get_size(request->input)))
+        return PATH_ORDINARY;
     if (!session->warm.pid && may_start(shortcuts, session, &shortcuts->warm, SHORTCUT_WARM))
         start_warm(shortcuts, session, request, limits);
     const char *difference = session->warm.pid ? find_difference(shortcuts, request) : NULL;
@@ -155,6 +159,7 @@ void shortcuts_note_run(struct shortcuts *shortcuts, struct session *session,
                         const struct run *run) {
     session->server_runs++;
     shortcuts->runs += 1 + run->handovers / HANDOVERS_PER_RUN;
+    shortcuts->has_seen_scenario |= run->history != NULL;
     shortcuts->has_seen_threads |= run->threads > 1;
     if (!run->is_loose && run->outcome != RUN_TIMED_OUT)
         shortcuts->longest_cpu_ns = MAX(shortcuts->longest_cpu_ns, run->cpu_ns);

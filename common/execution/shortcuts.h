@@ -20,7 +20,7 @@ struct shortcuts {
     struct shortcut warm, in_place;
     // Of those that had a process of their own. One with many hand-overs counts as several.
     uint64_t runs, longest_cpu_ns;
-    bool has_seen_threads;
+    bool has_seen_threads, has_seen_scenario;
     uint64_t taken, bad_endings; // Of runs that took one, since the last was ruled out.
 
     // What the warm server's set-up was given.

@@ -138,7 +138,8 @@ static void take_trace(struct snapshot *snapshot, const struct channel *channel)
         if (is_name)
             append_record(snapshot->brief_trace, &record);
         if (is_name || record.type == TRACE_DECISION || record.type == TRACE_CHOICE ||
-            record.type == TRACE_SUPPRESSION || record.type == TRACE_LOOSE)
+            record.type == TRACE_SUPPRESSION || record.type == TRACE_LOOSE ||
+            (record.type >= TRACE_OPERATION && record.type <= TRACE_RETURN))
             append_record(snapshot->full_trace, &record);
     }
 }

@@ -20,9 +20,10 @@
 //   atomics, fences, synchronising assembly and spin loops call their hooks.
 // An innermost loop that is sure to end, and cannot synchronise, burns no fuel.
 //
-// The full body adds the memory hooks and __conzz_boundary. Nothing else may differ: the two
-// bodies share one stack frame and must burn the same fuel, so that they take the same schedule.
-// A function that cannot be copied (computed goto, labels in assembly) has only its full body.
+// The full body adds the memory hooks, __conzz_boundary and __conzz_compare, and it counts edges
+// and the turns of loops up to 255. Nothing else may differ: the two bodies share one stack frame
+// and must burn the same fuel, so that they take the same schedule. A function that cannot be
+// copied (computed goto, labels in assembly) has only its full body.
 #pragma once
 
 #include <stddef.h>
@@ -81,6 +82,22 @@ enum abi_manner {
     ABI_ONLY_PAUSES = 16,    // The assembly orders nothing,
     ABI_ONLY_FENCES = 32,    // or is a full fence and no more.
     ABI_IGNORES_RESULT = 64, // Of a call of pthread_barrier_wait().
+};
+
+// In `failure_order` of a plain access.
+enum abi_plain_manner {
+    ABI_MEANT_RACE = 8,  // The source has it inside data_race().
+    ABI_ALSO_READS = 16, // A write whose hook stands for a read just before it, as in `x++`.
+};
+
+// What a function of the Linux kernel's tells KCSAN, whether or not this build has KCSAN's calls.
+enum abi_kernel_step {
+    ABI_READER_BEGINS, // Of a seqcount. These two need not be balanced.
+    ABI_READER_ENDS,
+    ABI_REGION_BEGINS, // Such as a seqcount's writer. Its accesses count as marked.
+    ABI_REGION_ENDS,
+    ABI_CHECKS_STOP,
+    ABI_CHECKS_RESUME,
 };
 
 #define ABI_NO_FRAME UINT32_MAX
@@ -179,10 +196,11 @@ struct abi_thread {
     // and the runtime empties it by changing `epoch` to another random number.
     uint64_t *recent;
     uint64_t epoch;
-    uint32_t recent_mask;      // The offset of its last slot, in bytes.
-    uint32_t skips_boundaries; // Set when this run has no use for __conzz_boundary.
-    uint64_t cycles;           // As __conzz_cycles() last read them,
-    uint32_t processor;        // and on which CPU.
+    uint32_t recent_mask;       // The offset of its last slot, in bytes.
+    uint32_t skips_boundaries;  // Set when this run has no use for __conzz_boundary.
+    uint64_t cycles;            // As __conzz_cycles() last read them,
+    uint32_t processor;         // and on which CPU.
+    uint32_t lists_comparisons; // Set when this run wants __conzz_compare().
 };
 
 // These must not collide with the program's names.
@@ -242,6 +260,26 @@ void __conzz_write2(const void *address, uint32_t position);
 void __conzz_write4(const void *address, uint32_t position);
 void __conzz_write8(const void *address, uint32_t position);
 void __conzz_write(const void *address, uint32_t position, size_t size);
+
+// Only while __conzz_thread.lists_comparisons is set: before a test for equality of two numbers of
+// `size` bytes; before a switch; and before a call such as memcmp() or, with `is_text`, strncmp().
+void __conzz_compare(uint64_t left, uint64_t right, uint32_t size);
+void __conzz_compare_cases(uint64_t value, const uint64_t *cases, uint32_t count, uint32_t size);
+void __conzz_compare_bytes(const char *left, const char *right, size_t limit, uint32_t is_text);
+
+void __conzz_kernel_step(uint32_t step); // enum abi_kernel_step
+
+// For the `main` of a <conzz.h> harness (common/format/scenario.h), in the order of a run. The
+// second returns whether the runtime is there, and so whether stdin holds the scenario.
+struct scenario_call;
+void __conzz_list_operation(const char *name, const char *file, uint32_t line, uint32_t thread);
+uint32_t __conzz_end_set_up(void);
+void __conzz_begin_scenario(uint32_t is_fixed);
+void __conzz_begin_call(const struct scenario_call *call, const char *name);
+void __conzz_note_argument(uint32_t lane, int64_t low, int64_t high, int64_t value);
+void __conzz_end_call(uint32_t lane, int64_t result);
+void __conzz_end_scenario(void);
+void __conzz_refuse_scenario(const char *text); // The runtime ends the run.
 
 // How many bytes a string function reads, at most `limit`: up to and with the terminator (0 for
 // a null pointer), or up to and with the first byte that differs or ends both.

@@ -15,7 +15,7 @@
 #include "common/format/roster.h"
 
 #define CHANNEL_VARIABLE "CONZZ_CHANNEL"
-#define CHANNEL_MAGIC 0x7a7a6e6f6300000bULL // The low bytes count changes to this layout.
+#define CHANNEL_MAGIC 0x7a7a6e6f6300000cULL // The low bytes count changes to this layout.
 
 // The AFL-style bitmap. Each kind of coverage has its own region, so none can flood the others.
 enum {
@@ -83,6 +83,7 @@ struct channel {
     uint64_t cut_at;     // The run is cut once it has reported the bug with this id.
     uint32_t decision_count, choice_count, repair_count;
     uint32_t has_client, has_fixtures;
+    uint16_t lists_comparisons, counts_edges;
     struct channel_state state;
     // A futex, which costs a fast run a tenth less than the socket would. The executor sets it to
     // the id of the FORK_IN_PLACE server, which clears it once it has given its answer.
@@ -93,6 +94,7 @@ struct channel {
     uint64_t known_hangs[CHANNEL_KNOWN_HANGS];
     uint32_t has_unseen_spins; // Likewise: a run has spun in a library (runtime/core/ticks.h).
     _Alignas(4096) _Atomic uint64_t coverage[BITMAP_SIZE / 64]; // The bitmap, a bit for each byte.
+    uint8_t edge_counts[BITMAP_EDGES_SIZE];
     uint8_t trace[CHANNEL_TRACE_SIZE];
     uint8_t output[CHANNEL_OUTPUT_SIZE]; // The stdout and stderr of a run on the fast path.
     struct decision decisions[CHANNEL_MAX_DECISIONS]; // For POLICY_REPLAY,

@@ -98,6 +98,8 @@ static inline bool move_changes_object(const struct move *move) {
                           "with an older conzz-cc")                                                \
     OBSTACLE(PLAIN_LOOP, "a thread loops for long with no atomic operation or lock")               \
     OBSTACLE(TIMED_JOIN, "it asks whether a thread has ended without waiting for it")              \
+    OBSTACLE(SCENARIO,                                                                             \
+             "its operations are judged by when they overlap, which runs do not tell apart")       \
     OBSTACLE(OUTSIDE, "it waits for something outside itself, or where conzz cannot see")
 
 enum obstacle {

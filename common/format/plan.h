@@ -162,7 +162,8 @@ struct plan {
     uint8_t memory; // enum memory_bits (common/format/memory_model.h)
     // Past an effort of 2 to this power, the clock may be hurried (runtime/choosers/hurry.h). 0:
     // never.
-    uint16_t hurry_after;
+    uint8_t hurry_after;
+    uint8_t race_rules; // enum race_rules (common/format/race_rules.h)
     uint32_t promoted_count, breakpoint_count, share_count, fault_count;
     uint64_t promoted[PLAN_MAX_PROMOTED]; // Sites of plain accesses that are scheduling points.
     struct plan_fault faults[PLAN_MAX_FAULTS];

@@ -39,6 +39,7 @@ static const struct field plan_fields[] = {
     FIELD(plan, "origin", origin),
     FIELD(plan, "memory", memory),
     FIELD(plan, "hurry_after", hurry_after),
+    FIELD(plan, "race_rules", race_rules),
     {0},
 };
 

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "common/format/bug_kind.h"
+#include "common/format/scenario.h"
 
 struct trace_header {
     uint32_t type; // enum trace_type; written last, so 0 marks a record that was never finished.
@@ -50,6 +51,13 @@ enum trace_type {
     TRACE_POLLED, // uint64_t: the site of a plain read at which threads keep waiting for a change.
     TRACE_MOVES,  // trace_moves (common/format/moves.h)
     TRACE_WEAK_OPERATION, // trace_weak_operation; texts: file, function.
+    // Of a <conzz.h> harness (common/format/call_history.h).
+    TRACE_OPERATION,  // trace_operation; texts: name, file.
+    TRACE_SCENARIO,   // trace_scenario
+    TRACE_CALL,       // trace_call
+    TRACE_ARGUMENT,   // trace_argument
+    TRACE_RETURN,     // trace_return
+    TRACE_COMPARISON, // trace_comparison
     TRACE_TYPE_COUNT,
 };
 
@@ -199,7 +207,8 @@ struct trace_candidate {
 struct trace_shared_access {
     struct trace_access access;
     uint64_t place; // Names the bytes across runs: the variable or allocation site, and the offset.
-    uint64_t locks; // One hashed bit for the place of each lock that protects the access.
+    // One hashed bit for the place of each lock that protects the access. All atomics hold bit 0.
+    uint64_t locks;
 };
 
 struct trace_meeting {
@@ -245,6 +254,46 @@ struct trace_weak_operation {
     uint8_t kind;  // enum abi_site_kind
     uint8_t order; // enum abi_order
     uint16_t unused;
+};
+
+struct trace_operation {
+    uint32_t line, thread; // As in scenario_operation.
+};
+
+enum scenario_stage { SCENARIO_SETS_UP, SCENARIO_BEGINS, SCENARIO_ENDS };
+
+struct trace_scenario {
+    uint32_t stage; // enum scenario_stage
+    uint32_t is_fixed;
+};
+
+struct trace_call {
+    struct scenario_call call;
+    uint64_t thread;
+    uint32_t thread_number;
+    uint32_t unused;
+};
+
+// What conzz_choose() gave the lane's present call.
+struct trace_argument {
+    int64_t low, high, value;
+    uint64_t lane;
+};
+
+struct trace_return {
+    int64_t result;
+    uint64_t lane;
+};
+
+enum { COMPARED_BYTES = 32 };
+
+// Two things that the program compared and found to differ, if the request asks for these.
+struct trace_comparison {
+    uint64_t place;
+    uint32_t visit; // Earlier comparisons at that place, equal ones too.
+    uint8_t sizes[2];
+    uint16_t is_number; // Then the bytes are little-endian, and of one size.
+    uint8_t sides[2][COMPARED_BYTES];
 };
 
 // One hand-over or injected fault, for telling the story of a run. Its first actor gave up the

@@ -35,6 +35,12 @@ static const size_t body_sizes[TRACE_TYPE_COUNT] = {
     [TRACE_MOVES] = sizeof(struct trace_moves),
     [TRACE_WEAK_OPERATION] = sizeof(struct trace_weak_operation),
     [TRACE_CHOICE] = sizeof(struct choice),
+    [TRACE_OPERATION] = sizeof(struct trace_operation),
+    [TRACE_SCENARIO] = sizeof(struct trace_scenario),
+    [TRACE_CALL] = sizeof(struct trace_call),
+    [TRACE_ARGUMENT] = sizeof(struct trace_argument),
+    [TRACE_RETURN] = sizeof(struct trace_return),
+    [TRACE_COMPARISON] = sizeof(struct trace_comparison),
 };
 
 // Whether every field that a reader may use as an index is in range.
@@ -69,6 +75,25 @@ static bool is_in_range(enum trace_type type, const void *body) {
                ((const struct trace_moves *)body)->obstacle < OBSTACLE_COUNT;
     case TRACE_CHOICE:
         return ((const struct choice *)body)->kind < CHOICE_KIND_COUNT;
+    case TRACE_OPERATION:
+        return ((const struct trace_operation *)body)->thread <= SCENARIO_THREADS;
+    case TRACE_SCENARIO:
+        return ((const struct trace_scenario *)body)->stage <= SCENARIO_ENDS;
+    case TRACE_CALL: {
+        const struct scenario_call *call = &((const struct trace_call *)body)->call;
+        return call->lane < LANE_COUNT && call->argument_count <= SCENARIO_MOST_ARGUMENTS;
+    }
+    case TRACE_ARGUMENT: {
+        const struct trace_argument *argument = body;
+        return argument->lane < LANE_COUNT && argument->low <= argument->high;
+    }
+    case TRACE_RETURN:
+        return ((const struct trace_return *)body)->lane < LANE_COUNT;
+    case TRACE_COMPARISON: {
+        const struct trace_comparison *comparison = body;
+        size_t most = comparison->is_number ? sizeof(uint64_t) : COMPARED_BYTES;
+        return comparison->sizes[0] <= most && comparison->sizes[1] <= most;
+    }
     default:
         return true;
     }

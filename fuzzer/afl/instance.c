@@ -14,20 +14,21 @@ enum {
     MAX_QUEUE_ENTRIES = 4096,
     MAX_QUEUE_BYTES = 64 << 20,
     SILENCE_LIMIT_MS = 30000, // It answers in microseconds; this leaves room for a slow disk.
-    LANDMARK_SIZE = 8, // The start of a trailer is its plan's seed, which no input holds by chance.
+    // Before AFL++ chooses again. Its own count, some hundreds, would keep a slow program on one.
+    PLANS_FOR_EACH_ENTRY = 64,
 };
 
 struct afl_instance {
     struct afl_process process;
-    bool is_running, is_secondary;
+    bool is_running, is_secondary, has_inputs;
     struct fork_server server;
     afl_planner *planner;
     void *context;
     uint64_t queue_entries, queue_bytes;
 
-    GBytes *parent, *parent_input; // The entry that AFL++ is working on.
-    struct plan parent_plan, scratch_plan;
-    GBytes *planned; // The planner's last entry, until it is run.
+    GQueue offers; // Of GBytes.
+    struct plan parent;
+    GBytes *planned; // The mutator's last entry, until it is run.
 
     // AFL++ calibrates a new entry by running it again and again. A run is a function of its entry,
     // so the last bitmap answers that for nothing.
@@ -40,6 +41,7 @@ struct afl_instance *afl_instance_start(const struct afl_settings *settings, afl
     struct afl_instance *instance = g_new0(struct afl_instance, 1);
     instance->server = FORK_SERVER_DETACHED;
     instance->is_secondary = settings->has_peers && !settings->is_main;
+    instance->has_inputs = settings->inputs != NULL;
     instance->planner = planner;
     instance->context = context;
     instance->is_running = afl_process_start(&instance->process, settings, error);
@@ -58,9 +60,9 @@ static char *end_process(struct afl_instance *instance) {
 void afl_instance_free(struct afl_instance *instance) {
     if (instance->is_running)
         g_free(end_process(instance));
-    GBytes *held[] = {instance->parent, instance->parent_input, instance->planned, instance->last};
-    for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
-        g_bytes_unref(held[i]);
+    g_queue_clear_full(&instance->offers, (GDestroyNotify)g_bytes_unref);
+    g_bytes_unref(instance->planned);
+    g_bytes_unref(instance->last);
     g_free(instance);
 }
 
@@ -69,48 +71,17 @@ static void replace(GBytes **slot, GBytes *bytes) {
     *slot = bytes;
 }
 
-static bool is_whole(struct afl_instance *instance, GBytes *entry) {
-    bool intact = false;
-    g_bytes_unref(plan_unpack(entry, &instance->scratch_plan, &intact));
-    return intact;
+void afl_instance_offer(struct afl_instance *instance, GBytes *input) {
+    size_t size = g_bytes_get_size(input);
+    if (size > 0 && size <= AFL_MAX_INPUT_SIZE && instance->offers.length < MAX_QUEUE_ENTRIES)
+        g_queue_push_tail(&instance->offers, g_bytes_ref(input));
 }
 
-// A splice of two entries may not be whole; the last parent that was then stays.
-static void choose_parent(struct afl_instance *instance, GBytes *entry) {
-    if (instance->parent && (g_bytes_equal(entry, instance->parent) || !is_whole(instance, entry)))
-        return;
-    replace(&instance->parent, g_bytes_ref(entry));
-    replace(&instance->parent_input, plan_unpack(entry, &instance->parent_plan, NULL));
-}
-
-// What is left of a mutant of the parent without the ruins of the trailer: all before the trailer's
-// first bytes if they survived, or else all but its length.
-static GBytes *salvage_input(const struct afl_instance *instance, GBytes *mutant) {
-    size_t size = 0, parent_size = 0, input_size = g_bytes_get_size(instance->parent_input);
-    const char *bytes = g_bytes_get_data(mutant, &size);
-    const char *trailer =
-        (const char *)g_bytes_get_data(instance->parent, &parent_size) + input_size;
-    size_t trailer_size = parent_size - input_size;
-    const char *landmark =
-        size && trailer_size ? memmem(bytes, size, trailer, LANDMARK_SIZE) : NULL;
-    if (landmark)
-        return g_bytes_new(bytes, (size_t)(landmark - bytes));
-    return g_bytes_new(bytes, size > trailer_size ? size - trailer_size : MIN(size, input_size));
-}
-
-// NULL leaves the entry as it is.
-static GBytes *make_entry(struct afl_instance *instance, enum afl_request_type type,
-                          GBytes *entry) {
-    if (type == REQUEST_MUTATE) {
-        choose_parent(instance, entry);
-        return instance->planner(instance->context, &instance->parent_plan, instance->parent_input,
-                                 false);
-    }
-    if (!instance->parent || is_whole(instance, entry))
-        return NULL;
-    g_autoptr(GBytes) input = salvage_input(instance, entry);
-    return instance->planner(instance->context, &instance->parent_plan, input,
-                             !g_bytes_equal(input, instance->parent_input));
+static GBytes *make_entry(struct afl_instance *instance, GBytes *chosen) {
+    if (instance->has_inputs)
+        return instance->offers.length ? g_queue_pop_head(&instance->offers) : g_bytes_ref(chosen);
+    g_bytes_unref(plan_unpack(chosen, &instance->parent, NULL));
+    return instance->planner(instance->context, &instance->parent);
 }
 
 // Bounds the queue by hiding coverage from AFL++: interleavings once it is half full, and all once
@@ -120,7 +91,7 @@ static size_t first_visible_byte(const struct afl_instance *instance) {
         return BITMAP_SIZE;
     bool is_half_full = instance->queue_entries >= MAX_QUEUE_ENTRIES / 2 ||
                         instance->queue_bytes >= MAX_QUEUE_BYTES / 2;
-    return is_half_full ? BITMAP_EDGES_START : 0;
+    return is_half_full || instance->has_inputs ? BITMAP_EDGES_START : 0;
 }
 
 static bool serve_request(struct afl_instance *instance) {
@@ -143,9 +114,13 @@ static bool serve_request(struct afl_instance *instance) {
     if (!afl_receive(socket, bytes, header.size))
         return false;
 
-    replace(&instance->planned, make_entry(instance, header.type, entry));
+    if (header.type == REQUEST_COUNT) {
+        header.size = instance->has_inputs ? instance->offers.length : PLANS_FOR_EACH_ENTRY;
+        return socket_send(socket, &(struct iovec){&header, sizeof header}, 1, NULL, 0);
+    }
+    replace(&instance->planned, make_entry(instance, entry));
     size_t size = 0;
-    const void *reply = instance->planned ? g_bytes_get_data(instance->planned, &size) : NULL;
+    const void *reply = g_bytes_get_data(instance->planned, &size);
     return afl_send(socket, &(struct afl_header){.size = (uint32_t)size}, reply);
 }
 
@@ -154,8 +129,10 @@ static bool repeat_answer(struct afl_instance *instance) {
                               first_visible_byte(instance));
 }
 
-void afl_instance_answer(struct afl_instance *instance, const uint8_t *bitmap) {
-    memcpy(instance->last_bitmap, bitmap, BITMAP_SIZE);
+void afl_instance_answer(struct afl_instance *instance, const struct run *run) {
+    memcpy(instance->last_bitmap, run->bitmap, BITMAP_SIZE);
+    if (run->edge_counts)
+        memcpy(instance->last_bitmap + BITMAP_EDGES_START, run->edge_counts, BITMAP_EDGES_SIZE);
     repeat_answer(instance); // If afl-fuzz has gone, the next call will say so.
 }
 

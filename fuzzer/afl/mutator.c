@@ -8,17 +8,14 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-// Before AFL++ chooses again. Its own count, some hundreds, would keep a slow program on one entry.
-enum { PLANS_FOR_EACH_ENTRY = 64 };
-
 struct mutator {
     uint64_t queue_entries, queue_bytes;
-    uint8_t mutated[AFL_MAX_ENTRY_SIZE], mended[AFL_MAX_ENTRY_SIZE];
+    uint8_t mutated[AFL_MAX_ENTRY_SIZE];
 };
 
-// Returns the size of the reply, which is 0 if there is none.
-static size_t ask(const struct mutator *mutator, enum afl_request_type type, const uint8_t *entry,
-                  size_t size, uint8_t *reply) {
+// Returns the size in the reply, which is 0 if there is none.
+static size_t ask(struct mutator *mutator, enum afl_request_type type, const uint8_t *entry,
+                  size_t size) {
     struct afl_header header = {
         .type = type,
         .size = (uint32_t)(size < AFL_MAX_ENTRY_SIZE ? size : AFL_MAX_ENTRY_SIZE),
@@ -27,7 +24,7 @@ static size_t ask(const struct mutator *mutator, enum afl_request_type type, con
     };
     if (afl_send(AFL_SOCKET_FD, &header, entry) &&
         afl_receive(AFL_SOCKET_FD, &header, sizeof header) && header.size <= AFL_MAX_ENTRY_SIZE &&
-        afl_receive(AFL_SOCKET_FD, reply, header.size))
+        (type == REQUEST_COUNT || afl_receive(AFL_SOCKET_FD, mutator->mutated, header.size)))
         return header.size;
     raise(SIGTERM); // The campaign is over; let afl-fuzz end in its own way.
     return 0;
@@ -40,9 +37,9 @@ EXPORT void *afl_custom_init(void *afl, unsigned seed) {
 
 EXPORT void afl_custom_deinit(void *mutator) { free(mutator); }
 
-EXPORT unsigned afl_custom_fuzz_count(void *mutator, const uint8_t *entry, size_t size) {
-    (void)mutator, (void)entry, (void)size;
-    return PLANS_FOR_EACH_ENTRY;
+EXPORT unsigned afl_custom_fuzz_count(struct mutator *mutator, const uint8_t *entry, size_t size) {
+    (void)size;
+    return (unsigned)ask(mutator, REQUEST_COUNT, entry, 0);
 }
 
 EXPORT size_t afl_custom_fuzz(struct mutator *mutator, uint8_t *entry, size_t size,
@@ -50,18 +47,8 @@ EXPORT size_t afl_custom_fuzz(struct mutator *mutator, uint8_t *entry, size_t si
                               size_t max_size) {
     (void)other, (void)other_size;
     *result = mutator->mutated;
-    size_t result_size = ask(mutator, REQUEST_MUTATE, entry, size, mutator->mutated);
+    size_t result_size = ask(mutator, REQUEST_MUTATE, entry, size);
     return result_size < max_size ? result_size : max_size;
-}
-
-// AFL++'s own mutations know nothing of the plan at an entry's end. It runs and saves what this
-// returns, so the queue holds whole entries only.
-EXPORT size_t afl_custom_post_process(struct mutator *mutator, uint8_t *entry, size_t size,
-                                      uint8_t **result) {
-    bool is_ours = entry == mutator->mutated || entry == mutator->mended;
-    size_t mended_size = is_ours ? 0 : ask(mutator, REQUEST_MEND, entry, size, mutator->mended);
-    *result = mended_size ? mutator->mended : entry;
-    return mended_size ? mended_size : size;
 }
 
 // Returns whether it changed the file.

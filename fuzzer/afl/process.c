@@ -31,21 +31,50 @@ static bool write_scratch(const char *path, const void *bytes, size_t size, GErr
                                     error);
 }
 
+// The inputs in an earlier afl-fuzz's queue, which are trimmed, and of which the corpus has only
+// some. A campaign without inputs has left plans there, and release 0.1.0 put one after each input.
+static void add_earlier_queue(const char *own, GPtrArray *entries) {
+    g_autofree char *queue = g_build_filename(own, "queue", NULL);
+    g_autoptr(GPtrArray) paths = directory_paths(queue);
+    g_autofree struct plan *plan = g_new(struct plan, 1);
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autoptr(GError) ignored = NULL;
+        g_autoptr(GBytes) entry = file_read(paths->pdata[i], AFL_MAX_ENTRY_SIZE, &ignored);
+        g_autoptr(GBytes) input = entry ? plan_unpack(entry, plan, NULL) : NULL;
+        if (input && g_bytes_get_size(input) > 0)
+            g_ptr_array_add(entries, g_steal_pointer(&input));
+    }
+}
+
+static GPtrArray *list_first_entries(const char *own, const struct afl_settings *settings) {
+    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    if (!settings->inputs) {
+        g_autofree struct plan *plan = g_new(struct plan, 1);
+        plan_init(plan, settings->seed);
+        g_ptr_array_add(entries, plan_pack(plan, NULL));
+        return entries;
+    }
+    add_earlier_queue(own, entries);
+    for (unsigned i = 0; i < settings->inputs->len; i++)
+        g_ptr_array_add(entries, g_bytes_get_size(settings->inputs->pdata[i])
+                                     ? g_bytes_ref(settings->inputs->pdata[i])
+                                     : g_bytes_new_static("\n", 1)); // It takes no empty one.
+    return entries;
+}
+
 // Fills `scratch` with what afl-fuzz reads as it starts.
-static bool write_first_entries(const char *scratch, const struct afl_settings *settings,
-                                GError **error) {
+static bool write_first_entries(const char *scratch, const GPtrArray *entries,
+                                const struct afl_settings *settings, GError **error) {
     g_autofree char *seeds = g_build_filename(scratch, "seeds", NULL);
     if (!tree_remove(scratch, error) || !folder_make(seeds, error))
         return false;
-    g_autofree struct plan *plan = g_new(struct plan, 1);
-    for (unsigned i = 0; i < (settings->inputs ? settings->inputs->len : 1); i++) {
-        plan_init(plan, settings->seed + i);
-        g_autoptr(GBytes) entry =
-            plan_pack(plan, settings->inputs ? settings->inputs->pdata[i] : NULL);
-        g_autofree char *path = g_strdup_printf("%s/%u", seeds, i);
-        size_t size = g_bytes_get_size(entry);
-        if (size <= AFL_MAX_ENTRY_SIZE &&
-            !write_scratch(path, g_bytes_get_data(entry, NULL), size, error))
+    g_autoptr(GHashTable) written = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    for (unsigned i = 0; i < entries->len; i++) {
+        g_autofree char *path = g_strdup_printf("%s/%06u", seeds, i);
+        size_t size = 0;
+        const void *bytes = g_bytes_get_data(entries->pdata[i], &size);
+        if (size <= AFL_MAX_ENTRY_SIZE && g_hash_table_add(written, entries->pdata[i]) &&
+            !write_scratch(path, bytes, size, error))
             return false;
     }
     g_autofree char *path = g_build_filename(scratch, "dictionary", NULL);
@@ -79,9 +108,10 @@ static char **make_arguments(const struct afl_settings *settings, const char *br
 static char **make_environment(const struct afl_settings *settings) {
     g_autofree char *line = g_strdup_printf(
         "AFL_CUSTOM_MUTATOR_LIBRARY=/proc/self/fd/%d AFL_MAP_SIZE=%d AFL_SKIP_BIN_CHECK=1 "
-        "AFL_DISABLE_TRIM=1 AFL_FAST_CAL=1 AFL_NO_UI=1 AFL_IGNORE_UNKNOWN_ENVS=1 AFL_NO_AFFINITY=1 "
-        "AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_SYNC_TIME=1%s",
-        AFL_MUTATOR_FD, BITMAP_SIZE, settings->inputs ? "" : " AFL_CUSTOM_MUTATOR_ONLY=1");
+        "AFL_FAST_CAL=1 AFL_NO_UI=1 AFL_IGNORE_UNKNOWN_ENVS=1 AFL_NO_AFFINITY=1 "
+        "AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_SYNC_TIME=1%s%s",
+        AFL_MUTATOR_FD, BITMAP_SIZE, settings->inputs ? "" : " AFL_CUSTOM_MUTATOR_ONLY=1",
+        settings->trims ? "" : " AFL_DISABLE_TRIM=1");
     char **environment = g_strsplit(line, " ", -1);
     for (const char *const *name = (const char *[]){"PATH", "LD_LIBRARY_PATH", NULL}; *name; name++)
         if (g_getenv(*name))
@@ -134,7 +164,8 @@ bool afl_process_start(struct afl_process *process, const struct afl_settings *s
         g_strdup_printf("%s/.start%u", settings->directory, settings->worker + 1);
     g_autofree char *name = instance_name(settings);
     g_autofree char *own = g_build_filename(settings->directory, name, NULL);
-    if (!tree_remove(own, error) || !write_first_entries(scratch, settings, error) ||
+    g_autoptr(GPtrArray) entries = list_first_entries(own, settings);
+    if (!write_first_entries(scratch, entries, settings, error) || !tree_remove(own, error) ||
         !spawn(process, settings, scratch, error))
         return false;
     fcntl(process->output, F_SETFL, O_NONBLOCK);

@@ -14,6 +14,7 @@ struct afl_settings {
     const char *directory; // Shared by the workers of one test, which synchronise through it.
     unsigned worker;
     bool is_main, has_peers;
+    bool trims; // Its entries are inputs, and their runs have one schedule.
     uint64_t seed;
     const GPtrArray *inputs; // Of GBytes; NULL when only schedules are searched.
     const GPtrArray *tokens; // Of GBytes.

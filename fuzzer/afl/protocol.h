@@ -16,8 +16,8 @@ enum {
 
 enum afl_request_type {
     REQUEST_ATTACH, // From the bridge, with the two pipes; then struct afl_attachment. No reply.
+    REQUEST_COUNT,  // The reply has only a header, whose size is how many entries to ask for.
     REQUEST_MUTATE, // Then the queue entry that AFL++ chose. The reply is a new entry.
-    REQUEST_MEND, // Then an entry that AFL++ mutated. The reply is a whole one, or empty if it is.
 };
 
 // Starts each request and each reply. A reply sets only `size`.

@@ -68,6 +68,8 @@ static uint64_t hash_settings(const struct options *options) {
     key = hash_roll(key, (uint64_t)(options->max_stall_s * 1e9));
     if (options->model != MODEL_C11)
         key = hash_roll(key, options->model);
+    if (options->race_rules != RULES_C11)
+        key = hash_roll(key, hash_text(options->rules_name));
     g_autofree char *rules = NULL;
     if (options->suppressions && g_file_test(options->suppressions, G_FILE_TEST_IS_REGULAR) &&
         g_file_get_contents(options->suppressions, &rules, NULL, NULL))

@@ -153,6 +153,11 @@ const char *state_resume(struct state *state) {
     return notice;
 }
 
+void state_take_corpus(struct state *state, struct corpus *corpus) {
+    state->corpus = corpus;
+    read_inputs(state, state->directory);
+}
+
 // Removes and returns one of `paths` at random, or NULL.
 static char *draw(struct state *state, GPtrArray *paths) {
     return paths->len ? g_ptr_array_steal_index_fast(paths, rng_below(&state->rng, paths->len))

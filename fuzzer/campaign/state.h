@@ -37,6 +37,9 @@ uint64_t state_key(const struct state *state);
 // is removed; the result then says so, and is otherwise NULL.
 const char *state_resume(struct state *state);
 
+// For a test that turns out to be a harness. Reads the inputs that this folder holds.
+void state_take_corpus(struct state *state, struct corpus *corpus);
+
 // Reads what a few other workers and shards have saved since the last time.
 void state_exchange(struct state *state);
 

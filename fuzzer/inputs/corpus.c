@@ -4,6 +4,7 @@
 
 #include "common/format/limit.h"
 #include "fuzzer/inputs/havoc.h"
+#include "fuzzer/search/knowledge/bitmap.h"
 
 enum {
     // Inputs may grow to this (as libFuzzer's do), or to twice the largest seed.
@@ -34,7 +35,7 @@ struct corpus {
     GHashTable *by_input;
     GQueue untried; // Of GBytes.
     size_t bytes, max_input_size;
-    uint8_t seen[BITMAP_SIZE]; // One bit for each range of hit counts.
+    uint8_t seen[BITMAP_SIZE]; // For an edge, one bit for each range of hit counts.
 };
 
 static void entry_free(void *pointer) {
@@ -110,9 +111,11 @@ static GBytes *walk_bytes(struct entry *entry) {
     return g_bytes_new_take(bytes, size);
 }
 
+GBytes *corpus_next_untried(struct corpus *corpus) { return g_queue_pop_head(&corpus->untried); }
+
 GBytes *corpus_next(struct corpus *corpus, bool may_mutate) {
     if (corpus->untried.length)
-        return g_queue_pop_head(&corpus->untried);
+        return corpus_next_untried(corpus);
     struct entry *entry = choose_entry(corpus);
     if (!may_mutate || rng_one_in(&corpus->rng, CORPUS_UNCHANGED_ONE_IN))
         return g_bytes_ref(entry->input);
@@ -124,28 +127,12 @@ GBytes *corpus_next(struct corpus *corpus, bool may_mutate) {
     return havoc_mutate(&havoc, entry->input);
 }
 
-// AFL's ranges of hit counts: 1, 2, 3, 4-7, 8-15, 16-31, 32-127 and more.
-static uint8_t count_range(uint8_t hits) {
-    static const uint8_t starts[] = {1, 2, 3, 4, 8, 16, 32, 128};
-    unsigned range = 0;
-    while (range + 1 < sizeof starts && hits >= starts[range + 1])
-        range++;
-    return (uint8_t)(1U << range);
-}
-
-static enum novelty absorb_bitmap(struct corpus *corpus, const uint8_t *bitmap) {
-    enum novelty novelty = NOTHING_NEW;
-    for (size_t start = 0; start < BITMAP_SIZE; start += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, bitmap + start, sizeof word);
-        for (size_t i = start; word && i < start + sizeof word; i++) {
-            if (!bitmap[i] || corpus->seen[i] & count_range(bitmap[i]))
-                continue;
-            corpus->seen[i] |= count_range(bitmap[i]);
-            novelty = i >= BITMAP_EDGES_START ? NEW_CODE : NEW_INTERLEAVING; // Edges come last.
-        }
-    }
-    return novelty;
+static enum novelty absorb_coverage(struct corpus *corpus, const struct run *run) {
+    bool has_news = bitmap_absorb(corpus->seen, run->bitmap, BITMAP_EDGES_START);
+    if (run->edge_counts && bitmap_absorb_counts(corpus->seen + BITMAP_EDGES_START,
+                                                 run->edge_counts, BITMAP_EDGES_SIZE))
+        return NEW_CODE;
+    return has_news ? NEW_INTERLEAVING : NOTHING_NEW;
 }
 
 static bool has_room(const struct corpus *corpus, size_t size) {
@@ -163,8 +150,8 @@ static void make_room(struct corpus *corpus, size_t size) {
     }
 }
 
-bool corpus_observe(struct corpus *corpus, GBytes *input, const uint8_t *bitmap) {
-    enum novelty novelty = absorb_bitmap(corpus, bitmap);
+bool corpus_observe(struct corpus *corpus, GBytes *input, const struct run *run) {
+    enum novelty novelty = absorb_coverage(corpus, run);
     if (novelty == NOTHING_NEW)
         return false;
     struct entry *known = g_hash_table_lookup(corpus->by_input, input);

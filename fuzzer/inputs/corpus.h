@@ -14,7 +14,7 @@ enum { CORPUS_MAX_ENTRIES = 2048, CORPUS_MAX_BYTES = 64 << 20 };
 
 struct corpus;
 
-// `seeds` (never empty) and `tokens` hold GBytes, and outlive the corpus.
+// `seeds` (never empty) and `tokens` hold GBytes, and the second outlives the corpus.
 struct corpus *corpus_new(const GPtrArray *seeds, const GPtrArray *tokens, uint64_t seed);
 void corpus_free(struct corpus *corpus);
 
@@ -25,8 +25,12 @@ void corpus_offer(struct corpus *corpus, GBytes *input);
 // always an input as it is.
 GBytes *corpus_next(struct corpus *corpus, bool may_mutate);
 
-// Returns true if the input reached new code, which makes it worth storing.
-bool corpus_observe(struct corpus *corpus, GBytes *input, const uint8_t *bitmap);
+// Only the first of those; NULL once each has been run.
+GBytes *corpus_next_untried(struct corpus *corpus);
+
+// Returns true if the input reached new code, or took an edge a new number of times, which makes it
+// worth storing.
+bool corpus_observe(struct corpus *corpus, GBytes *input, const struct run *run);
 
 // The seeds, the offers and the inputs that reached new code, as GBytes.
 GPtrArray *corpus_list(const struct corpus *corpus);

@@ -64,6 +64,18 @@ static bool parse_kinds(struct options *options, GError **error) {
     return true;
 }
 
+// The kernel relies on dependencies and on compiler barriers, which C11's model lacks.
+static bool parse_rules(struct options *options, GError **error) {
+    while (strcmp(options->rules_name, race_rules_name(options->race_rules)) != 0)
+        if (++options->race_rules == RULES_COUNT)
+            return error_set(error,
+                             "there are no race rules '%s'\n  choose c11, volatile or kernel",
+                             options->rules_name);
+    if (options->race_rules == RULES_KERNEL && !options->typed[OPTION_model_name])
+        options->model = MODEL_X86;
+    return true;
+}
+
 static bool parse_model(struct options *options, GError **error) {
     for (options->model = 0; options->model < MODEL_COUNT; options->model++)
         if (strcmp(options->model_name, memory_model_name(options->model)) == 0)
@@ -149,7 +161,8 @@ static bool check_campaign(const struct options *options, GError **error) {
     if (options->exhaustive && !options_allow_exhaustion(options))
         return error_set(error,
                          "--exhaustive tries the schedules of one process with one input\n"
-                         "  leave it out, or leave out -i, --faults, --client and --strategy");
+                         "  leave it out, or leave out -i, --faults, --client, --strategy and "
+                         "--race-rules");
     if (options->dictionary && !options->inputs)
         return error_set(error, "--dictionary is for mutating inputs, and there are none\n"
                                 "  give seed inputs with -i DIR");
@@ -182,8 +195,9 @@ bool options_parse(struct options *options, char **argv, GError **error) {
     if (!options->typed[OPTION_seed])
         options->seed = g_random_int();
     return parse_kinds(options, error) && parse_model(options, error) &&
-           parse_shard(options, error) && parse_fast_path(options, error) &&
-           parse_branches(options, error) && check_values(options, error) &&
+           parse_rules(options, error) && parse_shard(options, error) &&
+           parse_fast_path(options, error) && parse_branches(options, error) &&
+           check_values(options, error) &&
            (options->merge ? check_merge(options, error) : check_campaign(options, error));
 }
 

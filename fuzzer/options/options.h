@@ -3,6 +3,7 @@
 
 #include "common/base/command_line.h"
 #include "common/format/memory_model.h"
+#include "common/format/race_rules.h"
 
 #define GROUP(first, title)
 
@@ -23,6 +24,7 @@ struct options {
     char **arguments;                // The program and its arguments, or the folders to merge.
     unsigned kinds;                  // One bit for each enum bug_kind that --only lets through.
     enum memory_model model;
+    enum race_rules race_rules;
     unsigned shard_index, shards; // --shard, from 0; 0 of 1 when it is not given.
     unsigned shortcuts;           // enum shortcut_flag, from the environment.
     bool is_answered; // --help or --version was given, and is printed. Nothing else is set.
@@ -34,7 +36,8 @@ struct options {
 bool options_parse(struct options *options, char **argv, GError **error);
 
 static inline bool options_allow_exhaustion(const struct options *options) {
-    return !options->inputs && !options->faults && !options->client && !options->strategy;
+    return !options->inputs && !options->faults && !options->client && !options->strategy &&
+           options->race_rules == RULES_C11;
 }
 
 // Appends the words that give option `id` as the user typed it, if the user did.

@@ -11,7 +11,7 @@ enum {
     FIRST_PATIENT_EFFORT = 1 << 25,
 };
 
-uint16_t haste_choose(struct haste *haste) {
+uint8_t haste_choose(struct haste *haste) {
     if (haste->is_useless ||
         (!haste->is_needed && haste->failures >= haste->successes + FAILURES_TO_STOP))
         return 0;
@@ -21,7 +21,7 @@ uint16_t haste_choose(struct haste *haste) {
         haste->hurried_effort > PATIENT_DIVISOR * haste->patient_effort + FIRST_PATIENT_EFFORT)
         return 0;
     int doublings = g_bit_nth_lsf(++haste->plans, -1);
-    return (uint16_t)MIN(EARLY_HURRY + doublings, PLAN_LATE_HURRY);
+    return (uint8_t)MIN(EARLY_HURRY + doublings, PLAN_LATE_HURRY);
 }
 
 void haste_observe(struct haste *haste, const struct observation *observation) {

@@ -18,7 +18,7 @@ struct haste {
 };
 
 // The next plan's `hurry_after`.
-uint16_t haste_choose(struct haste *haste);
+uint8_t haste_choose(struct haste *haste);
 
 // Takes each whole run.
 void haste_observe(struct haste *haste, const struct observation *observation);

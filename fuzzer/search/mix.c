@@ -5,6 +5,7 @@ struct row {
     double weight;
     unsigned first_run;
     bool is_default;
+    double harness_weight;
 };
 
 #define STRATEGY(name, ...) extern const struct strategy strategy_##name;
@@ -44,6 +45,7 @@ struct member {
 struct mix {
     struct member members[ROW_COUNT];
     unsigned count;
+    bool is_default, is_for_harness;
     unsigned first_run; // The earliest of its members'. A campaign starts there.
 };
 
@@ -59,21 +61,30 @@ bool mix_check_names(const char *names, GError **error) {
     return error_set(error, "there is no strategy '%s'\n  choose from %s", unknown, known);
 }
 
+static void add_member(struct mix *mix, const struct row *row) {
+    mix->members[mix->count++] = (struct member){
+        .row = row, .state = row->strategy->create ? row->strategy->create() : NULL};
+    mix->first_run = MIN(mix->first_run, row->first_run);
+}
+
 struct mix *mix_new(const char *names) {
     g_auto(GStrv) list = names ? g_strsplit(names, ",", -1) : NULL;
     struct mix *mix = g_new0(struct mix, 1);
     mix->first_run = UINT_MAX;
-    for (unsigned i = 0; i < ROW_COUNT; i++) {
-        const struct row *row = &rows[i];
-        if (list ? !g_strv_contains((const char *const *)list, mix_strategy_names[i])
-                 : !row->is_default)
-            continue;
-        mix->members[mix->count++] = (struct member){
-            .row = row, .state = row->strategy->create ? row->strategy->create() : NULL};
-        mix->first_run = MIN(mix->first_run, row->first_run);
-    }
+    mix->is_default = !names;
+    for (unsigned i = 0; i < ROW_COUNT; i++)
+        if (list ? g_strv_contains((const char *const *)list, mix_strategy_names[i])
+                 : rows[i].is_default)
+            add_member(mix, &rows[i]);
     g_assert(mix->count > 0);
     return mix;
+}
+
+void mix_suit_harness(struct mix *mix) {
+    mix->is_for_harness = mix->is_default;
+    for (unsigned i = 0; mix->is_default && i < ROW_COUNT; i++)
+        if (!rows[i].is_default)
+            add_member(mix, &rows[i]);
 }
 
 void mix_free(struct mix *mix) {
@@ -91,8 +102,11 @@ const char *mix_origin_name(const struct plan *plan) {
     return plan->origin - 1U < ROW_COUNT ? mix_strategy_names[plan->origin - 1] : NULL;
 }
 
-static double weight_of(const struct member *member, uint64_t run) {
+// A harness's scenarios keep making new promises, which would leave no runs to write others.
+static double weight_of(const struct mix *mix, const struct member *member, uint64_t run) {
     const struct row *row = member->row;
+    if (mix->is_for_harness)
+        return row->harness_weight * (1 + GAIN_BONUS * member->gain);
     if (run < row->first_run)
         return 0;
     double promise = row->strategy->promise ? row->strategy->promise(member->state) : 0;
@@ -105,7 +119,7 @@ static struct member *choose_member(struct mix *mix, uint64_t run) {
     double weights[ROW_COUNT];
     double total = 0;
     for (unsigned i = 0; i < mix->count; i++)
-        total += weights[i] = weight_of(&mix->members[i], MAX(run, mix->first_run));
+        total += weights[i] = weight_of(mix, &mix->members[i], MAX(run, mix->first_run));
     struct member *chosen = NULL;
     for (unsigned i = 0; i < mix->count; i++) {
         struct member *member = &mix->members[i];
@@ -130,7 +144,7 @@ void mix_observe(struct mix *mix, struct knowledge *knowledge, struct observatio
         struct member *member = &mix->members[i];
         const struct strategy *strategy = member->row->strategy;
         bool is_own = is_proposed && observation->request->plan->origin == origin_of(member);
-        if (strategy->observe)
+        if (strategy->observe && (!mix->is_for_harness || member->row->harness_weight > 0))
             strategy->observe(member->state, knowledge, observation, is_own);
         if (is_own)
             member->gain = GAIN_MEMORY * member->gain + (1 - GAIN_MEMORY) * has_gained;

@@ -16,6 +16,9 @@ struct mix *mix_new(const char *names);
 void mix_free(struct mix *mix);
 bool mix_check_names(const char *names, GError **error);
 
+// Makes a default mix that for a <conzz.h> harness. Call it once.
+void mix_suit_harness(struct mix *mix);
+
 bool mix_has_several(const struct mix *mix);
 
 // Has one of the strategies fill in the proposal, and names that one in the plan's origin.

@@ -8,6 +8,7 @@
 #include "fuzzer/search/haste.h"
 #include "fuzzer/search/knowledge/saved_state.h"
 #include "fuzzer/search/mix.h"
+#include "fuzzer/search/scenarios/scenarios.h"
 #include "fuzzer/search/staleness.h"
 
 enum {
@@ -79,6 +80,7 @@ void search_free(struct search *search) {
     if (!search)
         return;
     mix_free(search->mix);
+    g_clear_pointer(&search->knowledge.scenarios, scenarios_free);
     branching_free(search->branching);
     g_clear_pointer(&search->faults, faults_free);
     g_queue_clear_full(&search->rechecks, (GDestroyNotify)g_bytes_unref);
@@ -158,6 +160,7 @@ static void propose(struct search *search, struct proposal *proposal) {
 }
 
 static void set_model(const struct search *search, struct plan *plan) {
+    plan->race_rules = (uint8_t)search->knowledge.options.race_rules;
     plan->memory = memory_with_model(plan->memory, search->knowledge.options.model);
     if (memory_rarity(plan->memory))
         plan->flags |= PLAN_CHECK;
@@ -168,6 +171,24 @@ void search_adapt(struct search *search, struct plan *plan) {
     if (!plan->hurry_after)
         plan->hurry_after = haste_choose(&search->haste);
     knowledge_promote_polled(&search->knowledge, plan);
+}
+
+void search_plan_for_input(struct search *search, struct plan *plan) {
+    struct knowledge *knowledge = &search->knowledge;
+    search->strategy_seed = 0;
+    if (knowledge->scenarios) {
+        knowledge_begin_walk(knowledge, plan);
+    } else {
+        plan_init(plan, knowledge->options.seed);
+        plan->max_stall_ns = knowledge->options.max_stall_ns;
+    }
+    plan->flags |= (knowledge->accesses < COSTLY_ACCESSES ? PLAN_CHECK : 0U) |
+                   (search->has_ended ? PLAN_HAS_ENDED : 0U);
+    search_adapt(search, plan);
+}
+
+struct scenarios *search_scenarios(const struct search *search) {
+    return search->knowledge.scenarios;
 }
 
 void search_allow_branches(struct search *search, double seconds_left) {
@@ -234,6 +255,8 @@ GBytes *search_next(struct search *search, const struct plan *parent, struct pla
     plan->max_stall_ns = search->knowledge.options.max_stall_ns;
     if (search->has_ended)
         plan->flags |= PLAN_HAS_ENDED;
+    if (!proposal.input && search->knowledge.scenarios && !plan_is_branch(plan))
+        return scenarios_next(search->knowledge.scenarios);
     return proposal.input;
 }
 
@@ -293,6 +316,15 @@ static void observe_whole_run(struct search *search, bool has_new_candidate, boo
         search->strategy_seed = 0; // AFL++ repeats a run to calibrate it.
 }
 
+static bool observe_scenario(struct search *search, const struct run *run) {
+    struct knowledge *knowledge = &search->knowledge;
+    if (!knowledge->scenarios && !run->history->is_fixed && run->history->operations.count) {
+        knowledge->scenarios = scenarios_new(&run->history->operations, &knowledge->rng);
+        mix_suit_harness(search->mix);
+    }
+    return knowledge->scenarios && scenarios_observe(knowledge->scenarios, run);
+}
+
 bool search_observe(struct search *search, const struct run_request *request,
                     const struct run *run) {
     struct knowledge *knowledge = &search->knowledge;
@@ -313,6 +345,7 @@ bool search_observe(struct search *search, const struct run_request *request,
     bool has_new_candidate = (observation->candidates.count || run->bugs) &&
                              candidates_observe(knowledge->candidates, request, run);
     bool has_gained = has_new_candidate || observation_has_news(observation);
+    has_gained |= run->history && !is_branch && observe_scenario(search, run);
     if (!is_branch)
         observe_whole_run(search, has_new_candidate, has_gained);
     branching_observe(search->branching, knowledge, observation);

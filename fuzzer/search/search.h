@@ -39,6 +39,14 @@ GBytes *search_next(struct search *search, const struct plan *parent, struct pla
 // Gives a plan that it did not make what any run of this program needs to be quick.
 void search_adapt(struct search *search, struct plan *plan);
 
+// A plan for a run that is made for its input's sake. It counts edges, unless that is too dear, and
+// has the same schedule each time, so that what differs is the input's doing. A scenario's varies.
+void search_plan_for_input(struct search *search, struct plan *plan);
+
+// NULL until a run has shown the program to be a <conzz.h> harness. From then on every plan comes
+// with an input.
+struct scenarios *search_scenarios(const struct search *search);
+
 // From now on its plans may have anchors (common/format/plan.h), if the program is long. The
 // whole runs that a verdict needs should fit into `seconds_left`.
 void search_allow_branches(struct search *search, double seconds_left);

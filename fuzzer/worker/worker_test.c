@@ -3,9 +3,11 @@
 #include "common/base/json_fields.h"
 #include "common/base/text.h"
 #include "common/format/hash.h"
+#include "common/format/scenario_text.h"
 #include "fuzzer/campaign/state.h"
 #include "fuzzer/output/folder.h"
 #include "fuzzer/output/summary.h"
+#include "fuzzer/search/scenarios/scenarios.h"
 #include "fuzzer/worker/company.h"
 #include "fuzzer/worker/health.h"
 #include "fuzzer/worker/interrupts.h"
@@ -24,9 +26,6 @@ enum {
     // In a suite, afl-fuzz is worth its start and its memory only for the tests that get most time.
     AFL_AFTER_S = 2,
     MAX_AFL_INSTANCES = 8,
-    // How long the search runs alone after each run of AFL++'s: many times the round trip.
-    BATCH_NS = 4000000,
-    BATCH_WITH_INPUTS_NS = 150000, // Here its own mutations matter more.
 };
 
 struct worker_test {
@@ -45,9 +44,9 @@ struct worker_test {
     struct stage stage;
     bool stands_alone, needs_company; // Both false while that is not known.
     bool is_retired, is_unsaved, has_unlisted_runs, has_told_of_files, has_tried_check;
+    bool has_scenarios;
     double seconds;
-    uint64_t batch_ns; // Of the runs from AFL++'s last one on.
-    json_t *news;      // With `tally`, what is new since the last report; NULL if nothing is.
+    json_t *news; // With `tally`, what is new since the last report; NULL if nothing is.
     struct tally tally;
 };
 
@@ -183,7 +182,7 @@ static void open_planner(struct worker_test *test) {
     const struct options *options = campaign->options;
     uint64_t seed = derive_seed(test);
     struct planner *planner = test->planner = g_new0(struct planner, 1);
-    planner->rng.state = hash_roll(seed, 1);
+    planner->batch_ns = UINT32_MAX; // AFL++ is due as soon as it has started.
     planner->max_input_size = campaign->afl_program ? AFL_MAX_INPUT_SIZE : SIZE_MAX;
     planner->search = search_new(&(struct search_options){
         .seed = seed,
@@ -193,11 +192,12 @@ static void open_planner(struct worker_test *test) {
         .faults = options->faults,
         .counts_runs = options->runs != 0,
         .model = options->model,
+        .race_rules = options->race_rules,
         .worker = whole_share(test).index,
         .workers = whole_share(test).count,
     });
     if (campaign->inputs)
-        planner->corpus = corpus_new(campaign->inputs, campaign->tokens, hash_roll(seed, 2));
+        planner_take_inputs(planner, campaign->inputs, campaign->tokens, hash_roll(seed, 2));
     test->state =
         state_new(campaign, test->target, test->worker->index, planner->search, planner->corpus);
     const char *notice = state_resume(test->state);
@@ -243,7 +243,7 @@ static void start_afl_if_due(struct worker_test *test) {
 }
 
 static const char *engine_name(const struct planner *planner) {
-    return planner->is_from_afl ? "afl" : "builtin";
+    return planner->source == SOURCE_AFL ? "afl" : "builtin";
 }
 
 json_t *worker_test_origin(const struct worker_test *test) {
@@ -272,13 +272,38 @@ static bool check(struct worker_test *test, const struct run_request *request,
     return checker_observe(test->worker->checker, test->executor, request, run, error);
 }
 
+// The first run of a harness has shown what it is. Its scenarios are inputs from then on.
+static bool take_scenarios(struct worker_test *test, const struct run *run, GError **error) {
+    const struct campaign *campaign = test->campaign;
+    struct planner *planner = test->planner;
+    test->has_scenarios = true;
+    g_clear_pointer(&planner->exhaustive, exhaustive_free);
+    struct scenario scenario;
+    for (unsigned i = 0; campaign->inputs && i < campaign->inputs->len; i++) {
+        if (!scenario_from_input(campaign->inputs->pdata[i], &run->history->operations, &scenario,
+                                 error)) {
+            g_prefix_error(error, "a file in %s, ", campaign->options->inputs);
+            return false;
+        }
+    }
+    if (planner->corpus)
+        return true;
+    g_autoptr(GPtrArray) seeds = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_ptr_array_add(seeds, scenarios_draw(search_scenarios(planner->search)));
+    planner_take_inputs(planner, seeds, campaign->tokens, derive_seed(test));
+    state_take_corpus(test->state, planner->corpus);
+    return true;
+}
+
 static bool observe(struct worker_test *test, const struct run_request *request,
                     const struct run *run, bool *has_gained, GError **error) {
     struct planner *planner = test->planner;
     *has_gained = search_observe(planner->search, request, run);
     test->is_unsaved = test->has_unlisted_runs = true;
-    bool has_new_code =
-        planner->corpus && corpus_observe(planner->corpus, planner->input, run->bitmap);
+    if (!test->has_scenarios && search_scenarios(planner->search) &&
+        !take_scenarios(test, run, error))
+        return false;
+    bool has_new_code = planner_observe_input(planner, run);
     *has_gained |= has_new_code;
     if (*has_gained)
         stage_note_gain(&test->stage);
@@ -307,15 +332,6 @@ static void tell_of_run(struct worker_test *test, const struct run *run) {
     if (health->status == TEST_ONE_THREAD && !health->is_hopeless &&
         health->one_thread_runs == ONE_THREAD_RUNS_TO_WARN)
         message_notice(to_supervisor, "warning: %s has had only one thread so far", test->name);
-}
-
-// A round trip to afl-fuzz can cost more than a run, so the search follows each of AFL++'s runs
-// with a batch of its own.
-static void keep_batching(struct worker_test *test, const struct run *run) {
-    struct planner *planner = test->planner;
-    test->batch_ns = (planner->is_from_afl ? 0 : test->batch_ns) + run->wall_ns;
-    if (test->batch_ns < (planner->corpus ? BATCH_WITH_INPUTS_NS : BATCH_NS))
-        planner->is_from_search = false;
 }
 
 // A search that goes on from a saved one, or has only now met threads, may not soon check a run of
@@ -392,6 +408,7 @@ static bool run_trial(struct worker_test *test, GError **error) {
     plan->seed = derive_seed(test);
     plan->cpus = PLAN_DEFAULT_CPUS;
     plan->memory = (uint8_t)campaign->options->model;
+    plan->race_rules = (uint8_t)campaign->options->race_rules;
     plan->hurry_after = PLAN_LATE_HURRY;
     plan->max_stall_ns = (uint64_t)(campaign->options->max_stall_s * 1e9);
     struct run_request request = {.plan = plan};
@@ -424,7 +441,7 @@ static uint64_t count_limits(struct worker_test *test) {
 
 static bool run_exhaustively(struct worker_test *test, GError **error) {
     struct planner *planner = test->planner;
-    planner->is_from_afl = false;
+    planner->source = SOURCE_SEARCH;
     exhaustive_next(planner->exhaustive, &planner->plan);
     struct run_request request = {.plan = &planner->plan};
     struct run run;
@@ -485,13 +502,12 @@ static bool run_once(struct worker_test *test, bool *has_gained, GError **error)
         lose_afl(test, g_steal_pointer(&cause));
     }
     ensure_check(test);
-    struct run_request request = {.plan = &planner->plan, .input = planner->input};
+    struct run_request request = planner_request(planner);
     struct run run;
     bool is_put_off = false;
     if (!make_run(test, &request, &run, &is_put_off, &cause))
         return fail_to_start(test, cause, error);
     planner_answer(planner, &run);
-    keep_batching(test, &run);
     if (finds_need_of_company(test, &run))
         return true;
     if (!is_put_off)

@@ -50,6 +50,7 @@ static void plan(struct body *body) {
     body->private_locals = sharing_find_private_locals(body->function);
     body->analysis = shim_analyse(body->function);
     coverage_plan(body);
+    comparisons_plan(body);
     loops_plan(body);
     calls_plan(body);
     if (ir_has_attribute(body->function, "sanitize_thread") &&
@@ -129,6 +130,9 @@ void body_instrument(struct emitter *emitter, LLVMValueRef function) {
         .first_block = shim_split_entry(function),
         .instructions = g_ptr_array_new(),
         .flags = g_array_new(false, false, sizeof(struct edge)),
+        .flag_stores = g_ptr_array_new(),
+        .loop_headers = g_ptr_array_new(),
+        .comparisons = g_ptr_array_new(),
         .back_edges = g_array_new(false, false, sizeof(struct back_edge)),
         .accesses = g_array_new(false, false, sizeof(struct access)),
         .bulk = g_ptr_array_new(),
@@ -150,9 +154,14 @@ void body_instrument(struct emitter *emitter, LLVMValueRef function) {
     openmp_emit(&body);
     allocator_emit(&body);
 
-    bool bodies_differ = body.accesses->len + body.bulk->len + body.crossings->len > 0;
+    bool bodies_differ = body.accesses->len + body.bulk->len + body.crossings->len +
+                             body.loop_headers->len + body.comparisons->len >
+                         0;
     if (bodies_differ && can_be_cloned(&body))
         add_light_body(&body, to_body);
+    if (bodies_differ)
+        coverage_emit_counts(&body);
+    comparisons_emit(&body);
     // Later hooks land nearer their instruction: a call's boundaries must enclose only the call.
     accesses_emit(&body);
     calls_emit_boundaries(&body);
@@ -161,6 +170,9 @@ void body_instrument(struct emitter *emitter, LLVMValueRef function) {
     g_ptr_array_unref(body.instructions);
     g_hash_table_unref(body.private_locals);
     g_array_unref(body.flags);
+    g_ptr_array_unref(body.flag_stores);
+    g_ptr_array_unref(body.loop_headers);
+    g_ptr_array_unref(body.comparisons);
     g_array_unref(body.back_edges);
     g_array_unref(body.accesses);
     g_ptr_array_unref(body.bulk);

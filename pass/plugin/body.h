@@ -33,11 +33,13 @@ struct body {
     struct shim_analysis *analysis; // While planning.
     LLVMValueRef caller;            // The position at entry.
 
-    GArray *flags;        // Of struct edge; a flag in a block has that block's first instruction.
-    GArray *back_edges;   // Of struct back_edge.
-    GArray *accesses;     // Of struct access.
-    GPtrArray *bulk;      // Calls that access memory for the program: intrinsics and libc.
-    GPtrArray *crossings; // Calls and assembly that may leave instrumented code.
+    GArray *flags; // Of struct edge; a flag in a block has that block's first instruction.
+    GPtrArray *flag_stores, *loop_headers;
+    GPtrArray *comparisons; // Those that an input may have to pass.
+    GArray *back_edges;     // Of struct back_edge.
+    GArray *accesses;       // Of struct access.
+    GPtrArray *bulk;        // Calls that access memory for the program: intrinsics and libc.
+    GPtrArray *crossings;   // Calls and assembly that may leave instrumented code.
 };
 
 struct back_edge {
@@ -53,6 +55,10 @@ void cycles_replace(struct emitter *emitter, LLVMValueRef function);
 
 void coverage_plan(struct body *body);
 void coverage_emit(struct body *body);
+void coverage_emit_counts(struct body *body);
+
+void comparisons_plan(struct body *body);
+void comparisons_emit(struct body *body);
 
 void loops_plan(struct body *body);
 void loops_emit(struct body *body);

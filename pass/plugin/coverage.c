@@ -3,6 +3,9 @@
 // A block that always follows its dominator runs whenever that does, so the two form a group with
 // one flag, in the topmost. A group needs none if one of its blocks has only successors that
 // nothing else reaches, for their flags tell.
+//
+// In the full body the flags count, and so does the header of each loop. That would slow the light
+// one.
 #include "pass/plugin/body.h"
 
 #define IN_BLOCK UINT_MAX // As edge.successor: the flag goes before edge.terminator itself.
@@ -67,7 +70,15 @@ void coverage_plan(struct body *body) {
             struct edge place = flag_place(body, block);
             g_array_append_val(body->flags, place);
         }
+        struct shim_loop *loop = shim_loop_of(body->analysis, block);
+        if (loop != NULL && can_run(body, block) && shim_loop_shape_of(loop).header == block)
+            g_ptr_array_add(body->loop_headers, block);
     }
+}
+
+static LLVMValueRef add_flag(struct emitter *emitter) {
+    return emit_store(emitter, LLVMConstInt(emitter->i8, 1, false), emitter->edges,
+                      emitter->edge_count++);
 }
 
 void coverage_emit(struct body *body) {
@@ -78,7 +89,26 @@ void coverage_emit(struct body *body) {
                                   ? place.terminator
                                   : shim_on_edge(place.terminator, place.successor);
         emit_at(emitter, before, before);
-        emit_store(emitter, LLVMConstInt(emitter->i8, 1, false), emitter->edges,
-                   emitter->edge_count++);
+        g_ptr_array_add(body->flag_stores, add_flag(emitter));
     }
+}
+
+// No two threads run at once under conzz, and nothing else reads the counts.
+static void make_count(struct emitter *emitter, LLVMValueRef store) {
+    emit_at(emitter, store, store);
+    LLVMValueRef count = emit_load(emitter, emitter->i8, LLVMGetOperand(store, 1), 0);
+    LLVMValueRef has_room =
+        LLVMBuildICmp(emitter->builder, LLVMIntULT, count, LLVMConstAllOnes(emitter->i8), "");
+    LLVMValueRef step = LLVMBuildZExt(emitter->builder, has_room, emitter->i8, "");
+    LLVMSetOperand(store, 0, LLVMBuildAdd(emitter->builder, count, step, ""));
+}
+
+void coverage_emit_counts(struct body *body) {
+    for (unsigned at = 0; at < body->loop_headers->len; at++) {
+        LLVMValueRef start = shim_block_start(body->loop_headers->pdata[at]);
+        emit_at(body->emitter, start, start);
+        g_ptr_array_add(body->flag_stores, add_flag(body->emitter));
+    }
+    for (unsigned at = 0; at < body->flag_stores->len; at++)
+        make_count(body->emitter, body->flag_stores->pdata[at]);
 }

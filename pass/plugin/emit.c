@@ -86,9 +86,10 @@ LLVMValueRef emit_load(struct emitter *emitter, LLVMTypeRef type, LLVMValueRef b
     return hide_from_sanitizers(emitter, LLVMBuildLoad2(emitter->builder, type, address, ""));
 }
 
-void emit_store(struct emitter *emitter, LLVMValueRef value, LLVMValueRef base, size_t offset) {
+LLVMValueRef emit_store(struct emitter *emitter, LLVMValueRef value, LLVMValueRef base,
+                        size_t offset) {
     LLVMValueRef address = field_address(emitter, LLVMTypeOf(value), base, offset);
-    hide_from_sanitizers(emitter, LLVMBuildStore(emitter->builder, value, address));
+    return hide_from_sanitizers(emitter, LLVMBuildStore(emitter->builder, value, address));
 }
 
 void emit_attribute(struct emitter *emitter, LLVMValueRef function, const char *name) {

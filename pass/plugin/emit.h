@@ -36,7 +36,8 @@ LLVMValueRef emit_position(struct emitter *emitter, uint32_t site);
 
 // Accesses of our own, which sanitizers leave alone.
 LLVMValueRef emit_load(struct emitter *emitter, LLVMTypeRef type, LLVMValueRef base, size_t offset);
-void emit_store(struct emitter *emitter, LLVMValueRef value, LLVMValueRef base, size_t offset);
+LLVMValueRef emit_store(struct emitter *emitter, LLVMValueRef value, LLVMValueRef base,
+                        size_t offset);
 
 // Calls a function of common/format/abi.h. `arguments` ends in NULL.
 LLVMValueRef emit_call(struct emitter *emitter, LLVMTypeRef result, const char *name,

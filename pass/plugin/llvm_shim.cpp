@@ -71,7 +71,8 @@ struct ConzzPass : PassInfoMixin<ConzzPass> {
 struct ConzzSurvey : PassInfoMixin<ConzzSurvey> {
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
         traits_survey(wrap(&module));
-        return PreservedAnalyses::all();
+        return kernel_mark_functions(wrap(&module)) ? PreservedAnalyses::none()
+                                                    : PreservedAnalyses::all();
     }
     static bool isRequired() { return true; }
 };
@@ -153,6 +154,12 @@ bool shim_may_be_captured(LLVMValueRef pointer) {
     CaptureFinder finder;
     PointerMayBeCaptured(unwrap(pointer), &finder, 4096);
     return finder.is_captured;
+}
+
+uint64_t shim_case_value(LLVMValueRef switch_instruction, unsigned index) {
+    return (unwrap<SwitchInst>(switch_instruction)->case_begin() + index)
+        ->getCaseValue()
+        ->getZExtValue();
 }
 
 bool shim_is_address_taken(LLVMValueRef function) {

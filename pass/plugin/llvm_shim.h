@@ -20,6 +20,9 @@ bool module_instrument(LLVMModuleRef module);
 // changes nothing.
 void traits_survey(LLVMModuleRef module);
 
+// Just after that, before the functions that it looks for are inlined. True if it changed `module`.
+bool kernel_mark_functions(LLVMModuleRef module);
+
 struct shim_text {
     const char *start;
     size_t size;
@@ -60,6 +63,7 @@ void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int prior
 void shim_add_destructor(LLVMModuleRef module, LLVMValueRef function, int priority);
 // Gives a call of inline assembly another text, in AT&T syntax, and keeps it in its place.
 void shim_set_assembly_text(LLVMValueRef call, const char *text);
+uint64_t shim_case_value(LLVMValueRef switch_instruction, unsigned index);
 void shim_keep_unwind_table(LLVMValueRef function);
 void shim_set_branch_weights(LLVMValueRef branch, uint32_t taken, uint32_t not_taken);
 

@@ -9,6 +9,7 @@ enum { MAX_BLOCKS_BETWEEN = 24, MAX_STEPS_BACK = 400 }; // They bound the work f
 
 struct search {
     struct shim_analysis *analysis;
+    struct site_table *sites;
     GHashTable *accesses;      // By instruction.
     GHashTable *synchronising; // Instructions, and the blocks that hold them.
 };
@@ -83,8 +84,10 @@ static bool is_overwritten(const struct search *search, const struct access *rea
         if (later == NULL || g_hash_table_contains(search->synchronising, later))
             return false;
         const struct access *write = g_hash_table_lookup(search->accesses, later);
-        if (covers(write, read) && write->is_write && share_line(later, read->instruction))
+        if (covers(write, read) && write->is_write && share_line(later, read->instruction)) {
+            sites_note_read(search->sites, write->site);
             return true;
+        }
     }
     return false;
 }
@@ -103,7 +106,7 @@ void repeats_plan(struct body *body) {
     for (unsigned at = 0; at < body->accesses->len; at++)
         g_hash_table_insert(accesses, all[at].instruction, &all[at]);
 
-    struct search search = {body->analysis, accesses, synchronising};
+    struct search search = {body->analysis, &body->emitter->sites, accesses, synchronising};
     for (unsigned at = 0; at < body->accesses->len; at++)
         all[at].is_covered =
             !all[at].is_fixed && (is_repeat(&search, &all[at]) ||

@@ -95,6 +95,15 @@ static uint32_t frame_of(struct site_table *table, LLVMMetadataRef location) {
     return index;
 }
 
+static bool is_meant_race(const struct site_table *table, uint32_t frame) {
+    const struct abi_frame *frames = (const struct abi_frame *)table->frames->data;
+    for (; frame != ABI_NO_FRAME; frame = frames[frame].inlined_at)
+        if (source_file_means_race(g_array_index(table->frame_files, struct source_file *, frame),
+                                   frames[frame].line, frames[frame].column))
+            return true;
+    return false;
+}
+
 static uint32_t add_site(struct site_table *table, uint32_t frame, struct site_action action) {
     const char *callee = action.callee != NULL ? action.callee : "";
     const struct abi_frame *frames = (const struct abi_frame *)table->frames->data;
@@ -104,6 +113,9 @@ static uint32_t add_site(struct site_table *table, uint32_t frame, struct site_a
     for (uint32_t at = frame; at != ABI_NO_FRAME; at = frames[at].inlined_at)
         key = hash_roll(key, frames[at].line_key);
 
+    if ((action.kind == ABI_SITE_READ || action.kind == ABI_SITE_WRITE) &&
+        is_meant_race(table, frame))
+        action.failure_order |= ABI_MEANT_RACE;
     uint32_t details = (uint32_t)(action.order | action.failure_order << 8 | action.flags << 16);
     void *identity = GSIZE_TO_POINTER(hash_roll(key, details));
     uint32_t index;
@@ -194,4 +206,9 @@ uint32_t sites_add(struct site_table *table, LLVMValueRef instruction, struct si
     if (frame == ABI_NO_FRAME)
         frame = g_array_index(table->sites, struct abi_site, table->first_site).frame;
     return add_site(table, frame, action);
+}
+
+void sites_note_read(struct site_table *table, uint32_t write) {
+    g_array_index(table->sites, struct abi_site, table->first_site + write).failure_order |=
+        ABI_ALSO_READS;
 }

@@ -37,5 +37,8 @@ void sites_begin_function(struct site_table *table, LLVMValueRef function);
 // Returns the site's index in its function. Copies of one piece of source share a site.
 uint32_t sites_add(struct site_table *table, LLVMValueRef instruction, struct site_action action);
 
+// The site of a write also stands for a read.
+void sites_note_read(struct site_table *table, uint32_t write);
+
 // The debug location of the line on which `function` starts, or NULL.
 LLVMMetadataRef sites_function_location(LLVMValueRef function);

@@ -32,12 +32,29 @@ static bool is_standard(const char *path, const char *text) {
             g_strstr_len(text, LICENCE_BYTES, "part of the GNU C Library") != NULL);
 }
 
+static void find_meant_race(const char *text, const char *end, struct source_line *line) {
+    const char *found = memmem(text, (size_t)(end - text), "data_race(", strlen("data_race("));
+    if (found == NULL || found - text >= UINT16_MAX)
+        return;
+    line->meant_race_columns[0] = (uint16_t)(found - text + 1);
+    for (int depth = 0; found > text; found--) {
+        depth += (found[-1] == ')') - (found[-1] == '(');
+        const char *name = found - 1;
+        while (depth < 0 && name > text && (g_ascii_isalnum(name[-1]) || name[-1] == '_'))
+            name--;
+        if (name < found - 1)
+            line->meant_race_columns[1] = (uint16_t)(name - text + 1);
+        depth = MAX(depth, 0);
+    }
+}
+
 // Squeezes the white space out of `text` as it goes.
 static void hash_lines(struct source_file *file, char *text, size_t size) {
     GArray *lines = g_array_new(false, false, sizeof(struct source_line));
     for (size_t at = 0; at < size; at++) {
         struct source_line line = {0};
         char *kept = text + at;
+        find_meant_race(kept, strchrnul(kept, '\n'), &line);
         size_t kept_size = 0;
         for (; at < size && text[at] != '\n'; at++) {
             if (!g_ascii_isspace(text[at]))
@@ -97,4 +114,11 @@ uint64_t source_file_line_key(const struct source_file *file, const char *functi
 uint32_t source_file_column(const struct source_file *file, uint32_t line, uint32_t column) {
     uint32_t indent = has_line(file, line) ? file->lines[line - 1].indent : 0;
     return column > indent ? column - indent : 0;
+}
+
+bool source_file_means_race(const struct source_file *file, uint32_t line, uint32_t column) {
+    if (line == 0 || line > file->line_count || column == 0)
+        return false;
+    const uint16_t *columns = file->lines[line - 1].meant_race_columns;
+    return column == columns[0] || column == columns[1];
 }

@@ -7,6 +7,9 @@
 struct source_line {
     uint64_t hash;   // Of its text without white space.
     uint32_t indent; // In bytes.
+    // Where `data_race(` stands, and where the outermost call around it does; or 0. All of a
+    // macro's code has the column of its name.
+    uint16_t meant_race_columns[2];
 };
 
 struct source_file {
@@ -26,3 +29,5 @@ uint64_t source_file_line_key(const struct source_file *file, const char *functi
 
 // `column`, counted from the line's first character that is not white space.
 uint32_t source_file_column(const struct source_file *file, uint32_t line, uint32_t column);
+
+bool source_file_means_race(const struct source_file *file, uint32_t line, uint32_t column);

@@ -53,3 +53,15 @@ void __conzz_write2(const void *address, uint32_t position) {}
 void __conzz_write4(const void *address, uint32_t position) {}
 void __conzz_write8(const void *address, uint32_t position) {}
 void __conzz_write(const void *address, uint32_t position, size_t size) {}
+void __conzz_compare(uint64_t left, uint64_t right, uint32_t size) {}
+void __conzz_compare_cases(uint64_t value, const uint64_t *cases, uint32_t count, uint32_t size) {}
+void __conzz_compare_bytes(const char *left, const char *right, size_t limit, uint32_t is_text) {}
+void __conzz_kernel_step(uint32_t step) {}
+void __conzz_list_operation(const char *name, const char *file, uint32_t line, uint32_t thread) {}
+uint32_t __conzz_end_set_up(void) { return 0; }
+void __conzz_begin_scenario(uint32_t is_fixed) {}
+void __conzz_begin_call(const struct scenario_call *call, const char *name) {}
+void __conzz_note_argument(uint32_t lane, int64_t low, int64_t high, int64_t value) {}
+void __conzz_end_call(uint32_t lane, int64_t result) {}
+void __conzz_end_scenario(void) {}
+void __conzz_refuse_scenario(const char *text) {}

@@ -59,6 +59,8 @@ static void add_compiler_options(GPtrArray *line, const struct command *command,
     add(line, "--start-no-unused-arguments");
     add_sanitizer_options(line, command);
     add(line, g_strconcat("-fpass-plugin=", toolchain->plugin, NULL));
+    add(line, "-idirafter"); // For <conzz.h>.
+    add(line, g_build_filename(private_dir, "include", NULL));
     if (command->asks_for_legacy_passes) // It would load no plugin.
         add(line, "-fno-legacy-pass-manager");
     if (command->asks_for_emulated_tls) // The hooks share a native thread-local variable.
@@ -85,6 +87,10 @@ static void add_libraries(GPtrArray *line, const struct command *command, const 
     if (command->asks_for_fuzzer && !command->is_shared) {
         add(line, "-Xlinker");
         add(line, g_build_filename(private_dir, "libconzz-harness.a", NULL));
+    }
+    if (!command->is_shared) { // Only <conzz.h> names anything in it.
+        add(line, "-Xlinker");
+        add(line, g_build_filename(private_dir, "libconzz-operations.a", NULL));
     }
     char *folder = g_build_filename(private_dir, "stub", NULL);
     char *near = g_build_filename(folder, "libconzz-near.a", NULL);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "common/format/channel.h"
+#include "common/format/race_rules.h"
 
 // entry/process.c fills it in. The plan's seed is not here, since only choosers may see that.
 extern struct this_run {
@@ -14,7 +15,9 @@ extern struct this_run {
     bool is_active;     // An instrumented module has loaded, and threads are scheduled.
     bool has_sanitizer; // AddressSanitizer owns the heap and wraps our interposers.
     uint8_t memory;     // The plan's enum memory_bits, once they count.
-    bool keeps_stores;  // So that a load may see an older one.
+    uint8_t race_rules; // enum race_rules
+    bool lists_comparisons;
+    bool keeps_stores;                                // So that a load may see an older one.
     bool has_seen_era, has_seen_weak, has_seen_stale; // As in enum hold_event.
     bool checks_all, logs_choices;                    // As CONZZ_DEBUG asks.
 } this_run;

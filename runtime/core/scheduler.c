@@ -51,6 +51,7 @@ static void begin_slice(struct task *self) {
     self->carrier.hooks->cache = context_cache;
     self->carrier.hooks->slice = mix(++pace.slices, 0);
     self->carrier.hooks->skips_boundaries = !plan_has(PLAN_TRACK_CALLS) && !this_run.keeps_stores;
+    self->carrier.hooks->lists_comparisons = this_run.lists_comparisons;
     event_slice_begins(self);
 }
 

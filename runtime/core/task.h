@@ -80,7 +80,7 @@ struct task_parts {
     uint64_t views[1];                                 // weak/
     uint64_t policy[2], hold[4], script[1];            // choosers/
     uint64_t last_access[2], history[40], coverage[2]; // observers/
-    uint64_t own_locks[4];
+    uint64_t own_locks[4], rules[2];
     uint64_t signals[4], life[3]; // models/
 };
 

@@ -44,6 +44,7 @@
 #include "runtime/observers/races/lanes.h"
 #include "runtime/observers/races/race.h"
 #include "runtime/observers/races/recent.h"
+#include "runtime/observers/races/rules.h"
 #include "runtime/observers/races/segment.h"
 #include "runtime/observers/races/shadow.h"
 #include "runtime/observers/races/sync.h"
@@ -95,6 +96,7 @@ void event_new_plan(struct task *self) {
     // core/
     task_rearm(self);
     self->carrier.hooks->slice++; // Its cached contexts are the set-up's.
+    self->carrier.hooks->lists_comparisons = this_run.lists_comparisons;
     // observers/
     sync_spawn(NULL, self);
 }
@@ -138,6 +140,7 @@ void event_created(struct task *parent, struct task *child) {
 void event_started(struct task *self) { signals_bind(self); }
 void event_last_destructors(unsigned key) { keys_finish_after(key); }
 void event_ending(struct task *self) {
+    rules_note_step(self);
     lanes_end(self);
     sync_end(self);
     thread_end_stack(self);
@@ -163,6 +166,7 @@ static void around_switch(struct task *self) {
 }
 
 void event_parked(struct task *self) {
+    rules_note_step(self);
     around_switch(self);
     pairs_stand(self, self->intent.point->position);
     watch_add(self);
@@ -192,6 +196,7 @@ void event_touches(struct task *self, const void *object) {
 }
 void event_performed(const struct task *self) {
     operations_note(self);
+    rules_note_step(self);
     if (UNLIKELY(this_run.keeps_stores) && self->intent.call)
         views_note_call(self);
     if (UNLIKELY(outside.has_peers))

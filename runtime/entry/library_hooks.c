@@ -1,8 +1,10 @@
-// The hooks around the locks of a library, and in an allocator of the program's own.
+// The hooks around the locks of a library, in the kernel's seqcounts, and in an allocator of the
+// program's own.
 #include "runtime/core/events.h"
 #include "runtime/core/turn.h"
 #include "runtime/core/wait.h"
 #include "runtime/observers/bugs/own_heap.h"
+#include "runtime/observers/races/rules.h"
 #include "runtime/observers/races/sync.h"
 
 // The library does its own waiting.
@@ -16,6 +18,14 @@ void __conzz_library_lock(const void *lock, uint32_t step) {
         sync_lock(self, lock, false);
     else
         sync_unlock(self, lock);
+    runtime_leave_quietly(self);
+}
+
+void __conzz_kernel_step(uint32_t step) {
+    struct task *self = this_run.race_rules == RULES_KERNEL ? runtime_enter() : NULL;
+    if (!self)
+        return;
+    rules_take_kernel_step(self, step);
     runtime_leave_quietly(self);
 }
 

@@ -137,6 +137,8 @@ void process_take_plan(void) {
     const struct plan *plan = &this_run.channel->plan;
     this_run.max_stall_ns = plan->max_stall_ns;
     this_run.memory_limit = plan->flags & PLAN_DEBUGGED ? 0 : this_run.channel->heap_limit;
+    this_run.race_rules = plan->race_rules;
+    this_run.lists_comparisons = this_run.channel->lists_comparisons;
     const struct plan *first = anchor_begin(plan);
     this_run.flags = first->flags;
     this_run.cpus = plan->cpus > 1 ? plan->cpus : PLAN_DEFAULT_CPUS;

@@ -55,6 +55,11 @@ static enum trace_quota quota_of(enum trace_type type, const void *body) {
     case TRACE_LOCK_SITE:
     case TRACE_WEAK_OPERATION:
     case TRACE_LANDMARK:
+    case TRACE_OPERATION:
+    case TRACE_SCENARIO:
+    case TRACE_CALL:
+    case TRACE_ARGUMENT:
+    case TRACE_RETURN:
         return QUOTA_THREADS;
     default:
         return QUOTA_GUIDANCE;
@@ -109,17 +114,26 @@ static void fill(uint8_t *record, size_t size, enum trace_type type, const void 
     __atomic_store_n(&header->type, type, __ATOMIC_RELEASE);
 }
 
+static struct trace_header *last_record;
+
+struct trace_header *trace_last_record(void) {
+    return last_record;
+}
+
 static void append(enum trace_type type, const void *body, size_t body_size,
                    const char *const *texts) {
     size_t size = record_size(body_size, texts);
     enum trace_quota quota = quota_of(type, body);
+    last_record = NULL;
     if (!is_free(quota) && !take_room(quota, size))
         return;
     uint64_t offset = atomic_fetch_add(&this_run.channel->state.trace_used, size);
-    if (offset < CHANNEL_TRACE_SIZE && size <= CHANNEL_TRACE_SIZE - offset)
+    if (offset < CHANNEL_TRACE_SIZE && size <= CHANNEL_TRACE_SIZE - offset) {
         fill(this_run.channel->trace + offset, size, type, body, body_size, texts);
-    else // A warm run's set-up takes room from no quota.
+        last_record = (struct trace_header *)(this_run.channel->trace + offset);
+    } else { // A warm run's set-up takes room from no quota.
         count_loss(quota);
+    }
 }
 
 void trace_write(enum trace_type type, const void *body, size_t size) {

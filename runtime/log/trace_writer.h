@@ -14,6 +14,9 @@ void trace_write(enum trace_type type, const void *body, size_t size);
 void trace_write_text(enum trace_type type, const void *body, size_t size, const char *text,
                       const char *more);
 
+// The one that was just written, or NULL if it was dropped. TRACE_UNFINISHED in it takes it back.
+struct trace_header *trace_last_record(void);
+
 // Whether there is room for records that only guide the search.
 bool trace_has_room(void);
 

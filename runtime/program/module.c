@@ -38,14 +38,21 @@ void module_add(const struct abi_module *module) {
     modules.items[modules.count++] = module;
 }
 
+// A second flush, or another process's, may bring the same counts again.
+static void take_edge(uint32_t edge, uint8_t count) {
+    coverage_mark(BITMAP_EDGES_START + edge);
+    if (this_run.channel->counts_edges && this_run.channel->edge_counts[edge] < count)
+        this_run.channel->edge_counts[edge] = count;
+}
+
 static void flush_edges(const struct function *function) {
     const struct abi_function *code = function->code;
     const uint8_t *edges = code->module->edges;
     uint32_t start = (uint32_t)(code->key % BITMAP_EDGES_SIZE);
-    coverage_mark(BITMAP_EDGES_START + start);
+    take_edge(start, 1);
     for (uint32_t i = 0; i < code->edge_count; i++)
         if (edges[code->first_edge + i])
-            coverage_mark(BITMAP_EDGES_START + (start + 1 + i) % BITMAP_EDGES_SIZE);
+            take_edge((start + 1 + i) % BITMAP_EDGES_SIZE, edges[code->first_edge + i]);
 }
 
 void module_flush_edges(void) {

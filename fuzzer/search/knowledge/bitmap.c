@@ -69,3 +69,26 @@ unsigned bitmap_absorb(uint8_t *known, const uint8_t *taken, size_t size) {
 #endif
     return bitmap_absorb_portably(known, taken, size);
 }
+
+static uint8_t range_of(uint8_t hits) {
+    static const uint8_t starts[] = {1, 2, 3, 4, 8, 16, 32, 128};
+    unsigned range = 0;
+    while (range + 1 < sizeof starts && hits >= starts[range + 1])
+        range++;
+    return (uint8_t)(1U << range);
+}
+
+unsigned bitmap_absorb_counts(uint8_t *known, const uint8_t *counts, size_t size) {
+    unsigned news = 0;
+    for (size_t start = 0; start < size; start += BITMAP_BLOCK) {
+        uint64_t any = 0;
+        for (size_t at = 0; at < BITMAP_BLOCK; at += sizeof any)
+            any |= word_at(counts + start + at);
+        for (size_t at = start; any && at < start + BITMAP_BLOCK; at++) {
+            uint8_t range = counts[at] ? range_of(counts[at]) : 0;
+            news += (range & ~known[at]) != 0;
+            known[at] |= range;
+        }
+    }
+    return news;
+}

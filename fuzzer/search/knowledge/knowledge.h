@@ -16,6 +16,8 @@ struct knowledge {
     struct search_options options;
     struct rng rng;
     struct candidates *candidates;
+    struct scenarios
+        *scenarios; // NULL unless the program is a harness, and they are ours to write.
     uint64_t runs;
     uint32_t exhausted_periods;
 

@@ -1,6 +1,10 @@
 // KRACE (Xu et al., IEEE S&P 2020): random delays at memory accesses, guided by alias pairs. It
 // stays with an input and a length of delay for as long as they keep covering new pairs. Its rule
 // of checking only on new coverage is the whole search's.
+//
+// For a harness it then edits or merges the scenarios that added edges or pairs
+// (scenarios/edits.h).
+#include "fuzzer/search/scenarios/scenarios.h"
 #include "fuzzer/search/strategies/strategy.h"
 
 enum {
@@ -41,9 +45,13 @@ static void propose(void *state, struct knowledge *knowledge, struct proposal *p
     if (krace->fruitful && krace->barren++ < PATIENCE) {
         proposal_resume(proposal, krace->fruitful);
         length = plan->length;
+    } else if (knowledge->scenarios) {
+        proposal->input = scenarios_mutate(knowledge->scenarios);
     }
     knowledge_begin_plan(knowledge, POLICY_DELAYS, plan);
     plan->length = length;
+    if (knowledge->scenarios) // Only such a run sees alias pairs.
+        plan->flags |= PLAN_CHECK;
 }
 
 const struct strategy strategy_krace = {

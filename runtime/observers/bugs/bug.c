@@ -27,7 +27,6 @@ static struct {
     struct table described; // Threads and objects of the bug being written.
 } writing = {.draft = {.bytes = buffer, .capacity = sizeof buffer}};
 
-// A debugger stops here, with every thread in place.
 EXPORT __attribute__((noinline)) void conzz_bug_reached(void) { __asm__ volatile(""); }
 
 static void begin_record(const void *body, size_t size) {

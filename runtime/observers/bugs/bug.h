@@ -21,6 +21,9 @@ struct actor {
     uintptr_t program_counter; // If not 0, an innermost frame that the position lacks.
 };
 
+// A debugger stops here, with every thread in place.
+EXPORT void conzz_bug_reached(void);
+
 void bug_begin(enum bug_kind kind, enum bug_proof proof, int signal);
 void bug_set_death(enum bug_death death);
 void bug_set_misuse(enum misuse misuse);

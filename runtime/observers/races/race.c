@@ -12,6 +12,7 @@
 #include "runtime/observers/races/excuses.h"
 #include "runtime/observers/races/implied.h"
 #include "runtime/observers/races/lanes.h"
+#include "runtime/observers/races/rules.h"
 #include "runtime/observers/races/thread_safe.h"
 #include "runtime/processes/proxies.h"
 #include "runtime/program/context.h"
@@ -23,12 +24,15 @@ enum { CONTEXTS_PER_CANDIDATE = 3 };
 
 enum { RECENT_PAIRS = 256 }; // These stay in the processor's cache, as `seen_pairs` does not.
 
+enum { MOST_RETRACTIONS = 256 }; // Each has taken the time and the room of a report.
+
 // What is known of two positions, beyond an enum candidate_order.
 enum { PROTECTED = ORDER_SYNC + 1, ADJACENT };
 
 static struct {
     struct table seen_pairs, listed_candidates, reported;
     uint64_t sample_salt, recent_pairs[RECENT_PAIRS];
+    unsigned retractions;
 } races;
 
 void race_vary_sample(uint64_t salt) { races.sample_salt = salt; }
@@ -219,6 +223,10 @@ void race_consider(const struct access *earlier, const struct segment *earlier_s
     // A handler always follows its thread, though only a mask can make it.
     if (are_handler_and_its_thread(earlier, later) && !(is_marked(earlier) && is_marked(later)))
         relation = ORDER_NONE;
+    // A switch between such a pair may still do harm. And the kernel orders what C11 does not.
+    if (!rules_are_c11() && (rules_allow(earlier, later, false) ||
+                             (relation == ORDER_WEAK && this_run.race_rules == RULES_KERNEL)))
+        relation = ORDER_SYNC;
     if (!is_worth_trying(earlier, later, relation))
         return;
     list_candidate(earlier, earlier_segment, later, later_segment, relation);
@@ -229,9 +237,20 @@ void race_consider(const struct access *earlier, const struct segment *earlier_s
         report_ordering(earlier, earlier_segment->lockset, later, known);
 }
 
+// The same lines may yet race with a write that changes something.
+static void unreport(uint64_t identity) {
+    struct table_slot *slot = table_find(&races.reported, mix(identity, PROOF_ADJACENT));
+    if (slot && races.retractions < MOST_RETRACTIONS) {
+        races.retractions++;
+        table_remove(&races.reported, slot);
+    }
+}
+
 bool race_report_adjacent(const struct access *parked, const struct access *running) {
     if (is_excused(parked, running) || excuses_is_ignored(parked->task) ||
-        are_shared_by_custom(parked, running) || !is_first_time(parked, running, ADJACENT))
+        are_shared_by_custom(parked, running) ||
+        (!rules_are_c11() && rules_allow(parked, running, true)) ||
+        !is_first_time(parked, running, ADJACENT + races.retractions))
         return false;
     struct identity identity = identity_of(parked, running);
     if (!is_unreported(identity.key, PROOF_ADJACENT))
@@ -242,5 +261,6 @@ bool race_report_adjacent(const struct access *parked, const struct access *runn
     bug_add_task(parked->task);
     bug_add_task(running->task);
     bug_commit(identity);
+    rules_watch_write(parked, running, unreport, identity.key);
     return true;
 }

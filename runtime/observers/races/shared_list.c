@@ -27,7 +27,9 @@ static uint64_t place_of(uintptr_t address) {
 }
 
 void shared_list_add(const struct access *access, const struct segment *segment) {
-    if (task_is_alone() || access->is_atomic || listed.count > MOST_LISTED)
+    bool is_use_of_lock =
+        access->is_atomic && position_site(access->position)->kind == ABI_SITE_CALL;
+    if (task_is_alone() || is_use_of_lock || listed.count > MOST_LISTED)
         return;
     uint64_t key = mix(mix(access->position, (uintptr_t)segment->lockset), access->task->key);
     if (table_slot(&listed.places, key)->number++ >= PLACES_PER_POSITION)
@@ -35,7 +37,8 @@ void shared_list_add(const struct access *access, const struct segment *segment)
     if (++listed.count == MOST_LISTED)
         limit_reached(LIMIT_GUIDANCE);
     struct trace_shared_access record = {.access = race_describe(access, segment),
-                                         .place = place_of(access->address)};
+                                         .place = place_of(access->address),
+                                         .locks = access->is_atomic};
     for (unsigned i = 0; segment->lockset && i < segment->lockset->count; i++) {
         const struct held_lock *held = &segment->lockset->locks[i];
         if (!held->is_shared || !access->is_write)

@@ -61,7 +61,8 @@ static int runs_to_open(uint64_t seed) {
         for (matched = 0; matched < MIN(size, 4) && bytes[matched] == "OPEN"[matched];)
             matched++;
         bitmap[BITMAP_EDGES_START + matched] = 1;
-        corpus_observe(corpus, input, bitmap);
+        corpus_observe(corpus, input,
+                       &(struct run){.bitmap = bitmap, .edge_counts = bitmap + BITMAP_EDGES_START});
         bitmap[BITMAP_EDGES_START + matched] = 0;
     }
     corpus_free(corpus);
@@ -83,7 +84,9 @@ TEST(the_corpus_is_bounded_and_prefers_new_code) {
         size_t covered = i < 3000 ? BITMAP_PAIRS_START + i : BITMAP_EDGES_START + i;
         g_autoptr(GBytes) input = g_bytes_new(&i, sizeof i);
         bitmap[covered] = 1;
-        bool is_stored = corpus_observe(corpus, input, bitmap);
+        bool is_stored = corpus_observe(
+            corpus, input,
+            &(struct run){.bitmap = bitmap, .edge_counts = bitmap + BITMAP_EDGES_START});
         assert_int_equal(is_stored, i >= 3000 && i < 3000 + CORPUS_MAX_ENTRIES - 1);
         bitmap[covered] = 0;
     }
