@@ -30,11 +30,24 @@ static const char *word_call(struct finding *finding, const struct call_history 
     return finding_keep(finding, text->str);
 }
 
+// The harness's own threads are made where the user has no code.
+static void drop_creations(struct finding *finding) {
+    size_t kept = 0;
+    FOR_EACH_IN (actor, finding->actors) {
+        if (actor->role == ROLE_CREATED && !*actor_frame(actor)->at.file)
+            g_free(actor->stack.items);
+        else
+            finding->actors.items[kept++] = *actor;
+    }
+    finding->actors.count = kept;
+}
+
 void calls_add(const struct namer *namer, const struct bug *bug, struct finding *finding) {
     const struct run *run = namer->run;
     const struct call_history *history = run->history;
     if (!history || !history->count)
         return;
+    drop_creations(finding);
     const uint8_t *record = bug->record.body;
     size_t end =
         record ? (size_t)(record - run->trace) - sizeof(struct trace_header) : run->trace_size;

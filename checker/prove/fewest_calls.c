@@ -12,7 +12,10 @@ enum {
     // Most of a large scenario can go with no search, so the longer one is kept for what is left.
     BRIEF_SEARCH_RUNS = 4,
     SEARCH_RUNS = 40,
+    SEARCH_RUNS_FOR_RACE = 8, // A hold at either access shows it.
     MOST_RUNS = 6000,
+    FEWEST_RUNS = 150,
+    SPARE_NS = 2000000000, // Decides the runs between those two.
     MOST_CALLS_FOR_PAIRS = 10,
     MOST_SPOTS = 16,
 };
@@ -152,7 +155,7 @@ static void reduce(struct reduction *reduction, GArray **calls) {
     reduction->search_runs = BRIEF_SEARCH_RUNS;
     if (!shrink(*calls, try_calls, reduction))
         return;
-    reduction->search_runs = SEARCH_RUNS;
+    reduction->search_runs = reduction->goal->kind == BUG_RACE ? SEARCH_RUNS_FOR_RACE : SEARCH_RUNS;
     for (enum trial result = TRIAL_KEEPS; result == TRIAL_KEEPS;) {
         result =
             shrink(*calls, try_calls, reduction) ? make_sequential(reduction, calls) : TRIAL_STOP;
@@ -166,6 +169,8 @@ static GArray *list_calls(struct reduction *reduction) {
     if (!runner_may_run(reduction->runner) ||
         !runner_replay(reduction->runner, reduction->witness, 0, &run) || !run.history)
         return NULL;
+    uint64_t affordable = SPARE_NS / (1 + runner_cost_ns(reduction->runner, &run));
+    reduction->last_run = executor_total_runs() + CLAMP(affordable, FEWEST_RUNS, MOST_RUNS);
     reduction->operations = run.history->operations;
     for (unsigned i = 0; i < reduction->operations.count; i++) {
         const char **name = &reduction->operations.items[i].name;
@@ -190,7 +195,6 @@ bool fewest_calls_seek(struct runner *runner, struct proof *proof, uint64_t max_
     struct reduction reduction = {.runner = &own,
                                   .goal = &proof->bug,
                                   .max_stall_ns = max_stall_ns,
-                                  .last_run = first_run + MOST_RUNS,
                                   .names = g_string_chunk_new(256),
                                   .witness = witness_copy(proof->witness),
                                   .rng = {proof->bug.id}};

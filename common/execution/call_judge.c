@@ -5,8 +5,18 @@
 #include "common/execution/linearize.h"
 #include "common/format/hash.h"
 
-// A search goes on to a smaller scenario. A replay may have none of the answers that it had.
-enum { MOST_RUNS_IN_SEARCH = 48, MOST_RUNS_IN_REPLAY = 4096 };
+enum {
+    // A search goes on to a smaller scenario. Each of its runs earns a few sequential ones, which
+    // the next may use.
+    MOST_RUNS_IN_SEARCH = 48,
+    RUNS_EARNED = 2,
+    MOST_RUNS_SAVED = 256,
+    MOST_RUNS_IN_REPLAY = 4096, // It may have none of the answers that the search had.
+};
+
+static uint64_t id_of(const struct scenario_operation *operation) {
+    return hash_bug(BUG_NON_LINEARIZABLE, hash_text(operation->name));
+}
 
 // Returns where the record starts. Those that are added until end_record() are nested in it.
 static guint begin_record(GByteArray *bytes, enum trace_type type, const void *body, guint size) {
@@ -29,7 +39,7 @@ static void end_record(GByteArray *bytes, guint start, const char *const *texts)
 // One bug shows in many scenarios, so only the operation that returned the result makes its id.
 static GByteArray *write_bug(const struct run *run, const struct past_call *culprit) {
     const struct scenario_operation *operation = past_call_operation(run->history, culprit);
-    uint64_t id = hash_bug(BUG_NON_LINEARIZABLE, hash_text(operation->name));
+    uint64_t id = id_of(operation);
     struct trace_bug bug = {
         .id = id, .innermost_id = id, .stall_ns = run->stall_ns, .kind = BUG_NON_LINEARIZABLE};
     struct trace_actor actor = {.thread = culprit->made->thread,
@@ -67,20 +77,45 @@ static void excuse(struct run *run, struct channel_copy *copy, const struct trac
     run->outcome = RUN_CUT;
 }
 
+static bool is_sought(const struct run_request *request,
+                      const struct scenario_operations *operations) {
+    for (unsigned i = 0; request->sought_bug && i < operations->count; i++)
+        if (request->sought_bug == id_of(&operations->items[i]))
+            return true;
+    return false;
+}
+
+static unsigned earn_runs(struct specification *specification) {
+    uint64_t made = specification->runs, earned = specification->runs_earned;
+    earned =
+        earned ? CLAMP(earned, made, made + MOST_RUNS_SAVED) + RUNS_EARNED : MOST_RUNS_IN_SEARCH;
+    specification->runs_earned = earned;
+    return (unsigned)MIN(earned - MIN(earned, made), MOST_RUNS_IN_SEARCH);
+}
+
+static void judge_results(struct specification *specification, const struct run_request *request,
+                          struct run *run, struct channel_copy *copy) {
+    bool is_wanted = is_sought(request, &run->history->operations);
+    if (request->sought_bug && !is_wanted)
+        return;
+    const struct past_call *culprit =
+        linearize_find_culprit(specification, run->history, request->plan,
+                               is_wanted ? MOST_RUNS_IN_REPLAY : earn_runs(specification));
+    if (culprit)
+        add_bug(run, copy, culprit);
+}
+
 void call_judge(struct specification *specification, const struct run_request *request,
                 struct run *run, struct channel_copy *copy) {
-    const struct plan *plan = request->plan;
-    unsigned most_runs = plan->policy == POLICY_REPLAY ? MOST_RUNS_IN_REPLAY : MOST_RUNS_IN_SEARCH;
     if (run->refusal)
         return;
     if (run->history->stage == SCENARIO_ENDS) {
-        const struct past_call *culprit =
-            linearize_find_culprit(specification, run->history, plan, most_runs);
-        if (culprit)
-            add_bug(run, copy, culprit);
+        judge_results(specification, request, run, copy);
         return;
     }
     const struct trace_bug *standstill = run_standstill(run);
-    if (standstill && linearize_explains_waits(specification, run->history, plan, most_runs))
+    unsigned most_runs = request->sought_bug ? MOST_RUNS_IN_REPLAY : MOST_RUNS_IN_SEARCH;
+    if (standstill &&
+        linearize_explains_waits(specification, run->history, request->plan, most_runs))
         excuse(run, copy, standstill);
 }

@@ -47,7 +47,7 @@ struct executor {
     bool has_served; // From then on, a server or a client that does not start is a mere result.
 };
 
-static uint64_t total_runs, total_branches;
+static uint64_t total_runs, total_branches, total_sequential_runs;
 
 // Two runs of one server would fight over its port.
 static char **list_resources(const struct target *target) {
@@ -168,7 +168,9 @@ uint64_t executor_total_runs(void) { return total_runs; }
 
 uint64_t executor_total_branches(void) { return total_branches; }
 
-void executor_forget_runs(void) { total_runs = total_branches = 0; }
+uint64_t executor_total_sequential_runs(void) { return total_sequential_runs; }
+
+void executor_forget_runs(void) { total_runs = total_branches = total_sequential_runs = 0; }
 
 double executor_timeout(const struct executor *executor) { return executor->limits.timeout_s; }
 
@@ -485,6 +487,7 @@ static bool run_sequentially(void *context, const struct run_request *request, s
     swap_results(executor);
     g_clear_pointer(&executor->output, g_bytes_unref);
     executor->output = output;
+    total_sequential_runs += is_made;
     return is_made && run->outcome != RUN_INTERRUPTED;
 }
 

@@ -164,7 +164,8 @@ const char *executor_notice(const struct executor *executor); // NULL if they ha
 
 // Counts every run by every executor of this process, and both of a repeated pair.
 uint64_t executor_total_runs(void);
-uint64_t executor_total_branches(void); // Those of them that were branches.
+uint64_t executor_total_branches(void);        // Those of them that were branches.
+uint64_t executor_total_sequential_runs(void); // And those that judged a harness's calls.
 void executor_forget_runs(void);
 
 // 0 for no limit.

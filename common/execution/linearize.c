@@ -6,14 +6,14 @@
 #include "common/format/scenario_text.h"
 
 enum {
-    MOST_STEPS = 1 << 20, // Through answers that are known; a tenth of a second.
-    VARIANTS = 3,         // Of the order that came nearest, before a result counts as wrong.
+    MOST_STEPS = 1 << 20,  // Through answers that are known; a tenth of a second.
+    RUNS_FOR_CULPRIT = 64, // Once a result is known to be wrong.
+    VARIANTS = 3,          // Of the order that came nearest, before a result counts as wrong.
     // An operation whose wrong results have stood that often does not vary.
     CONFIRMATIONS = 8,
 };
 
-// From the least that a search has learnt to the most.
-enum finding_of_order { NO_ORDER, UNDECIDED, AN_ORDER };
+enum sought { NO_ORDER, UNDECIDED, AN_ORDER };
 
 struct walk {
     struct specification *specification;
@@ -26,6 +26,9 @@ struct walk {
     const struct past_call *done[SCENARIO_MOST_CALLS], *pending[LANE_COUNT];
     unsigned done_count, pending_count;
     bool is_placed[SCENARIO_MOST_CALLS];
+    // Mostly the order of the returns will do, or else one that moves only the calls that have not
+    // fitted there. Those are tried first.
+    bool is_misfit[SCENARIO_MOST_CALLS], moves_only_misfits;
     struct scenario order;
 
     uint32_t farthest;       // The latest return that an order was stuck before,
@@ -61,10 +64,10 @@ static struct answer ask(struct walk *walk, uint64_t key) {
 }
 
 // Tries the pending calls that `used` lacks, in every order, for as long as all block.
-static enum finding_of_order place_pending(struct walk *walk, uint64_t key, unsigned used) {
+static enum sought place_pending(struct walk *walk, uint64_t key, unsigned used) {
     if (used + 1 == 1U << walk->pending_count)
         return AN_ORDER;
-    enum finding_of_order best = NO_ORDER;
+    enum sought best = NO_ORDER;
     for (unsigned i = 0; i < walk->pending_count && best == NO_ORDER; i++) {
         if (used >> i & 1)
             continue;
@@ -86,8 +89,16 @@ static bool fits(const struct walk *walk, const struct past_call *call, struct a
             walk->specification->is_varying[call->made->call.operation]);
 }
 
+static void note_misfit(struct walk *walk, unsigned index) {
+    walk->is_misfit[index] = true;
+    if (walk->done[index]->returned <= walk->farthest)
+        return;
+    walk->farthest = walk->done[index]->returned;
+    scenario_copy(&walk->nearest, &walk->order);
+}
+
 // `first` is the earliest to return of the calls that may not be in the order yet.
-static enum finding_of_order extend(struct walk *walk, uint64_t key, unsigned first) {
+static enum sought extend(struct walk *walk, uint64_t key, unsigned first) {
     while (first < walk->done_count && walk->is_placed[first])
         first++;
     if (first == walk->done_count || walk->done[first]->returned > walk->horizon)
@@ -96,9 +107,11 @@ static enum finding_of_order extend(struct walk *walk, uint64_t key, unsigned fi
         return UNDECIDED;
     walk->steps_left--;
     uint32_t due = walk->done[first]->returned;
-    enum finding_of_order best = NO_ORDER;
+    enum sought best = NO_ORDER;
     for (unsigned i = first; i < walk->done_count && best == NO_ORDER; i++) {
-        if (walk->is_placed[i] || walk->done[i]->began > due)
+        if (walk->is_placed[i] || walk->done[i]->began > due ||
+            (walk->moves_only_misfits && i != first && !walk->is_misfit[i] &&
+             !walk->is_misfit[first]))
             continue;
         struct scenario_call call = paced(walk->done[i], PACE_IN_TURN);
         uint64_t longer = order_with(key, &call);
@@ -109,9 +122,8 @@ static enum finding_of_order extend(struct walk *walk, uint64_t key, unsigned fi
             best = UNDECIDED;
         } else if (fits(walk, walk->done[i], answer)) {
             best = extend(walk, longer, first);
-        } else if (i == first && due > walk->farthest) {
-            walk->farthest = due;
-            scenario_copy(&walk->nearest, &walk->order);
+        } else if (i == first) {
+            note_misfit(walk, i);
         }
         walk->is_placed[i] = false;
         walk->order.count--;
@@ -119,10 +131,13 @@ static enum finding_of_order extend(struct walk *walk, uint64_t key, unsigned fi
     return best;
 }
 
-static enum finding_of_order seek(struct walk *walk, uint32_t horizon) {
+static enum sought seek(struct walk *walk, uint32_t horizon) {
     walk->horizon = horizon;
     walk->farthest = walk->nearest.count = walk->order.count = 0;
-    enum finding_of_order found = extend(walk, 0, 0);
+    walk->moves_only_misfits = true;
+    enum sought found = extend(walk, 0, 0);
+    walk->moves_only_misfits = false;
+    found = found == NO_ORDER ? extend(walk, 0, 0) : found;
     limit_count(LIMIT_ORDERS, found == UNDECIDED && (!walk->runs_left || !walk->steps_left));
     return found;
 }
@@ -144,6 +159,7 @@ static void begin(struct walk *walk, struct specification *specification,
     walk->steps_left = MOST_STEPS;
     walk->done_count = walk->pending_count = 0;
     memset(walk->is_placed, 0, sizeof walk->is_placed);
+    memset(walk->is_misfit, 0, sizeof walk->is_misfit);
     for (const struct past_call *call = history->calls; call < history->calls + history->count;
          call++) {
         if (call->returned == CALL_PENDING && walk->pending_count < LANE_COUNT)
@@ -173,7 +189,7 @@ static const struct past_call *find_first_unexplained(struct walk *walk) {
     for (unsigned i = 0; i < walk->done_count; i++) {
         if (walk->done[i]->returned < explained_before)
             continue;
-        enum finding_of_order found = seek(walk, walk->done[i]->returned);
+        enum sought found = seek(walk, walk->done[i]->returned);
         if (found != AN_ORDER)
             return found == NO_ORDER ? walk->done[i] : NULL;
     }
@@ -202,6 +218,7 @@ const struct past_call *linearize_find_culprit(struct specification *specificati
     begin(&walk, specification, history, plan, most_runs);
     if (seek(&walk, CALL_PENDING) != NO_ORDER)
         return NULL;
+    walk.runs_left += RUNS_FOR_CULPRIT;
     const struct past_call *culprit = find_first_unexplained(&walk);
     return culprit && look_for_variation(&walk, culprit->made->call.operation) &&
                    seek(&walk, culprit->returned) == NO_ORDER

@@ -7,7 +7,7 @@
 
 #include "common/execution/specification.h"
 
-// Each makes at most `most_runs`. Where those do not settle it, the answer is the one that gives no
+// Each has `most_runs` to settle it. Where those are too few, the answer is the one that gives no
 // finding.
 
 // Of a history whose calls have all returned: the first to return a result that cannot be

@@ -83,6 +83,7 @@ bool specification_learn(struct specification *specification, const struct scena
     if (!specification->run(specification->context,
                             &(struct run_request){.plan = &plan, .input = input}, &run))
         return false;
+    specification->runs++;
     keep_answers(specification, calls, &run);
     return true;
 }

@@ -13,6 +13,8 @@ typedef bool sequential_runner(void *context, const struct run_request *request,
 struct specification {
     sequential_runner *run;
     void *context;
+    uint64_t runs;                             // That it has made,
+    uint64_t runs_earned;                      // and that a search could spare.
     GHashTable *answers;                       // Of struct answer, by order.
     bool is_varying[SCENARIO_MOST_OPERATIONS]; // One order has given it two results.
     unsigned

@@ -29,6 +29,7 @@ static const char *const count_fields[] = {"runs",
                                            "checked_runs",
                                            "cut_checked_runs",
                                            "branch_runs",
+                                           "sequential_runs",
                                            NULL};
 static const char *const table_fields[] = {"engine_runs", "strategy_runs", "path_runs",
                                            "loose_calls", "limits",        NULL};

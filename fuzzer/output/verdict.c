@@ -67,6 +67,7 @@ static void describe_search(GString *text, const json_t *test, const json_t *cou
     g_string_printf(text, "%s: %" PRIu64 " run%s",
                     has_too_few_runs(test) ? "too few runs" : "searched", runs, plural(runs, "s"));
     add_count(text, counts, "branch_runs", "from snapshots");
+    add_count(text, counts, "sequential_runs", "sequential");
     add_count(text, counts, "checked_runs",
               field_number(counts, "branch_runs") ? "checked from start to end" : "checked");
     add_count(text, counts, "timed_out_runs", "timed out");

@@ -7,8 +7,9 @@ enum {
     LONG_RUN_WORK = 16 * BRANCH_WORK, // A shorter run is not worth its snapshots.
     BRANCH_SHARE = 3,                 // Branches get this many times what whole runs take.
     EARLY_RUNS = 16, // A verdict needs these. If time is short for them, branches get only as much.
-    SHORT_SHARE = 2, // And short branches this many times what long ones take.
-    STRETCH = 8,     // A long branch has this many times its window, or the square or the cube.
+    HARNESS_CUT = 12, // A harness's get so many times less, since they all keep to one scenario.
+    SHORT_SHARE = 2,  // And short branches this many times what long ones take.
+    STRETCH = 8,      // A long branch has this many times its window, or the square or the cube.
     LONGEST_STRETCH = STRETCH * STRETCH * STRETCH,
     MOST_UNFINISHED = 16,
     // A first turn lasts while it gains. Later ones go by what a window has to offer.
@@ -241,7 +242,8 @@ static void settle_credit(struct branching *branching, const struct run *run, ui
     int64_t work = (int64_t)((run->wall_ns + run->snapshot_ns) / EFFORT_NS);
     uint64_t owed = (EARLY_RUNS - MIN(whole_runs, EARLY_RUNS)) * branching->typical_work;
     int64_t share = owed && 2 * (double)owed > branching->work_left ? 1 : BRANCH_SHARE;
-    branching->credit = MIN(branching->credit + (spends ? -work : share * work),
+    int64_t earned = share * work / (run->history ? HARNESS_CUT : 1);
+    branching->credit = MIN(branching->credit + (spends ? -work : earned),
                             2 * share * (int64_t)branching->run_work);
 }
 

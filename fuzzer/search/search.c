@@ -28,7 +28,7 @@ enum {
     UNREPORTED_VALIDATION_CUT = 16,
 };
 
-enum { LEAST_ERA_ODDS = 8, SLOW_BUG_TRIES = 3 };
+enum { LEAST_ERA_ODDS = 8, SLOW_BUG_TRIES = 3, TRIES_REMEMBERED = 16 };
 
 struct search {
     struct knowledge knowledge;
@@ -43,6 +43,8 @@ struct search {
     unsigned code_rechecks; // Those at its head that took a new edge.
     unsigned recheck_gap;
     uint64_t plans, last_recheck;
+    double try_steps; // Of a typical try at a candidate.
+    bool is_trying;
     uint64_t strategy_seed; // Of the last plan that a strategy made, to know its run.
     bool has_ended;         // Some run has.
     uint32_t seen;          // The enum hold_event of all runs.
@@ -99,7 +101,12 @@ static bool is_time_to_validate(struct search *search) {
     static const double fractions[] = {
         [CANDIDATES_TRIED] = 0.08, [CANDIDATES_UNTRIED] = 0.4, [CANDIDATES_PRESSING] = 0.85};
     struct knowledge *knowledge = &search->knowledge;
-    double fraction = fractions[candidates_urgency(knowledge->candidates)];
+    enum candidate_urgency urgency = candidates_urgency(knowledge->candidates);
+    double fraction = fractions[urgency];
+    // A hold in a spin lock lasts for hundreds of a harness's runs, each of which is a new test.
+    if (knowledge->scenarios && urgency != CANDIDATES_PRESSING &&
+        search->try_steps > knowledge->steps)
+        fraction *= knowledge->steps / search->try_steps;
     if (!(knowledge->options.kinds & 1U << BUG_RACE))
         fraction = mix_has_several(search->mix) ? fraction / UNREPORTED_VALIDATION_CUT : 0;
     return rng_fraction(&knowledge->rng) < fraction;
@@ -219,6 +226,7 @@ static bool take_try(struct search *search, struct proposal *proposal) {
     if (!is_time_to_validate(search) ||
         !candidates_next(knowledge->candidates, &knowledge->rng, plan, &proposal->input))
         return false;
+    search->is_trying = true;
     if (!repeats_run(plan))
         plan->hurry_after = haste_choose(&search->haste);
     return true;
@@ -337,6 +345,9 @@ bool search_observe(struct search *search, const struct run_request *request,
         knowledge_learn(knowledge, observation);
     if (!is_branch || plan_allowance(request->plan->flags, ALLOWANCE_USUAL))
         allowance_observe(&search->allowance, observation);
+    if (search->is_trying)
+        search->try_steps += ((double)run->steps - search->try_steps) / TRIES_REMEMBERED;
+    search->is_trying = false;
     search->has_ended |= run->outcome == RUN_EXITED;
     search->seen |= observation->hold_events;
     // What follows a hurried clock is left to the runs that take their whole time.

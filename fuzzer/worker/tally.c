@@ -96,6 +96,8 @@ void tally_flush(struct tally *tally, json_t *entry) {
         json_add_count(entry, "runs", tally->runs);
         if (tally->branch_runs)
             json_add_count(entry, "branch_runs", tally->branch_runs);
+        if (tally->sequential_runs)
+            json_add_count(entry, "sequential_runs", tally->sequential_runs);
     }
     *tally = (struct tally){0};
 }

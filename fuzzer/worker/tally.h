@@ -12,7 +12,7 @@ enum { TALLY_ROWS = 32 };
 // All zero is empty. It is plain counts, because JSON would cost a fast run a tenth of its time.
 struct tally {
     double seconds;
-    uint64_t runs, branch_runs;
+    uint64_t runs, branch_runs, sequential_runs;
     uint64_t limits[LIMIT_COUNT]; // How often each one bit.
     unsigned row_count;
     struct tally_row {

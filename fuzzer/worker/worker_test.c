@@ -522,11 +522,12 @@ static bool run_once(struct worker_test *test, bool *has_gained, GError **error)
 
 struct meter {
     int64_t start_us;
-    uint64_t first_run, first_branch;
+    uint64_t first_run, first_branch, first_sequential_run;
 };
 
 static struct meter start_meter(void) {
-    return (struct meter){g_get_monotonic_time(), executor_total_runs(), executor_total_branches()};
+    return (struct meter){g_get_monotonic_time(), executor_total_runs(), executor_total_branches(),
+                          executor_total_sequential_runs()};
 }
 
 static void charge(struct worker_test *test, struct meter meter) {
@@ -535,6 +536,7 @@ static void charge(struct worker_test *test, struct meter meter) {
     test->tally.seconds += seconds;
     test->tally.runs += executor_total_runs() - meter.first_run;
     test->tally.branch_runs += executor_total_branches() - meter.first_branch;
+    test->tally.sequential_runs += executor_total_sequential_runs() - meter.first_sequential_run;
     limits_collect(test->tally.limits);
     news(test);
 }
