@@ -22,11 +22,22 @@ void catalog_clear(struct catalog *catalog) { g_string_chunk_free(catalog->names
 // One less than the number of its values.
 static uint64_t span_of(struct range range) { return (uint64_t)range.high - (uint64_t)range.low; }
 
+static void learn_result(struct signature *signature, const struct past_call *call) {
+    if (call->returned == CALL_PENDING || call->result == SCENARIO_ANY ||
+        call->result == SCENARIO_NO_EFFECT)
+        return;
+    if (!signature->has_result)
+        signature->first_result = call->result;
+    signature->has_result = true;
+    signature->is_revealing |= call->result != signature->first_result;
+}
+
 void catalog_learn(struct catalog *catalog, const struct call_history *history) {
     for (const struct past_call *call = history->calls; call < history->calls + history->count;
          call++) {
         struct signature *signature = &catalog->signatures[call->made->call.operation];
         signature->is_known |= call->returned != CALL_PENDING || call->chosen_count;
+        learn_result(signature, call);
         for (unsigned i = 0; i < call->chosen_count; i++) {
             struct range *range = &signature->ranges[i];
             struct range seen = {call->chosen[i]->low, call->chosen[i]->high};
@@ -60,6 +71,21 @@ static int64_t draw_value(struct rng *rng, struct range range) {
     return scenario_fit((int64_t)ends[rng_below(rng, G_N_ELEMENTS(ends))], range.low, range.high);
 }
 
+static bool is_same_range(struct range one, struct range other) {
+    return one.low == other.low && one.high == other.high;
+}
+
+bool catalog_share_argument(const struct catalog *catalog, const struct scenario_call *from,
+                            unsigned index, struct scenario_call *to) {
+    for (unsigned own = 0; index < from->argument_count && own < to->argument_count; own++)
+        if (is_same_range(range_of(catalog, to->operation, own),
+                          range_of(catalog, from->operation, index))) {
+            to->arguments[own] = from->arguments[index];
+            return true;
+        }
+    return false;
+}
+
 int64_t catalog_draw_argument(const struct catalog *catalog, struct rng *rng,
                               const struct scenario *scenario, const struct scenario_call *call,
                               unsigned index) {
@@ -67,8 +93,8 @@ int64_t catalog_draw_argument(const struct catalog *catalog, struct rng *rng,
     for (unsigned left = scenario->count && rng_one_in(rng, 2) ? REUSE_TRIES : 0; left; left--) {
         const struct scenario_call *other = &scenario->calls[rng_below(rng, scenario->count)];
         unsigned place = rng_below(rng, other->argument_count);
-        struct range others = range_of(catalog, other->operation, place);
-        if (other->argument_count && others.low == range.low && others.high == range.high)
+        if (other->argument_count &&
+            is_same_range(range_of(catalog, other->operation, place), range))
             return other->arguments[place];
     }
     return draw_value(rng, range);

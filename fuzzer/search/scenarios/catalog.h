@@ -12,7 +12,10 @@ struct range {
 };
 
 struct signature {
-    bool is_known; // A call has returned.
+    bool is_known;     // A call has returned.
+    bool has_result;   // One that is not CONZZ_ANY or CONZZ_NO_EFFECT: `first_result`.
+    bool is_revealing; // Its results vary, so it shows something of the state.
+    int64_t first_result;
     unsigned count;
     struct range ranges[SCENARIO_MOST_ARGUMENTS];
 };
@@ -35,6 +38,11 @@ void catalog_learn(struct catalog *catalog, const struct call_history *history);
 int64_t catalog_draw_argument(const struct catalog *catalog, struct rng *rng,
                               const struct scenario *scenario, const struct scenario_call *call,
                               unsigned index);
+
+// Calls meet on equal keys, and two arguments with one range are taken for the same kind of key.
+// Copies this argument of `from` to the first such argument of `to`. False if there is none.
+bool catalog_share_argument(const struct catalog *catalog, const struct scenario_call *from,
+                            unsigned index, struct scenario_call *to);
 
 // Gives the call new arguments, all of them.
 void catalog_draw_arguments(const struct catalog *catalog, struct rng *rng,

@@ -1,5 +1,7 @@
 #include "fuzzer/search/scenarios/edits.h"
 
+#include <string.h>
+
 #include "common/format/scenario_text.h"
 
 enum {
@@ -10,6 +12,7 @@ enum {
     MOST_DRAWN_CALLS = 3, // In each lane.
     REPEAT_DOUBLINGS = 6, // Up to 64 at once, which fills most small tables and buffers.
     MOST_STACKED_EDITS = 4,
+    OBSERVER_TRIES = 24,
     SECOND_THREAD_TRIES = 8, // All operations may belong to one thread.
 };
 
@@ -110,6 +113,16 @@ static void settle(struct editor editor, struct scenario *scenario) {
         edit_add(editor, scenario, left <= 2 ? left : any_thread(editor));
 }
 
+// Most calls take one call's key.
+static void focus(struct editor editor, struct scenario *scenario) {
+    struct scenario_call giver = scenario->calls[any_call(editor, scenario)];
+    unsigned index = below(editor, giver.argument_count);
+    for (struct scenario_call *call = scenario->calls; call < scenario->calls + scenario->count;
+         call++)
+        if (call->lane != LANE_START && !rng_one_in(editor.rng, 4))
+            catalog_share_argument(editor.catalog, &giver, index, call);
+}
+
 void edit_merge(struct editor editor, struct scenario *scenario, const struct scenario *donor) {
     unsigned own_left = scenario->count, place = 0;
     for (unsigned taken = 0; taken < donor->count; place++) {
@@ -122,14 +135,41 @@ void edit_merge(struct editor editor, struct scenario *scenario, const struct sc
 }
 
 void edit_mutate(struct editor editor, struct scenario *scenario, const struct scenario *donor) {
-    static edit *const edits[] = {add,    add,    add,  drop, drop,   modify,
-                                  modify, modify, move, move, repeat, settle};
+    static edit *const edits[] = {add,    add,  add,  drop,  drop,  modify, modify,
+                                  modify, move, move, focus, focus, repeat, settle};
     for (unsigned left = 1 + below(editor, MOST_STACKED_EDITS); left; left--) {
         unsigned choice = scenario->count ? below(editor, G_N_ELEMENTS(edits) + 1) : 0;
         if (choice < G_N_ELEMENTS(edits))
             edits[choice](editor, scenario);
         else
             edit_merge(editor, scenario, donor);
+    }
+}
+
+static bool has_call(const struct scenario *scenario, const struct scenario_call *call) {
+    for (unsigned i = 0; i < scenario->count; i++)
+        if (!memcmp(&scenario->calls[i], call, sizeof *call))
+            return true;
+    return false;
+}
+
+void edit_observe(struct editor editor, struct scenario *scenario) {
+    while (scenario->count && scenario->calls[scenario->count - 1].lane == LANE_END)
+        scenario->count--;
+    unsigned first = 0, end = scenario->count;
+    while (first < end && scenario->calls[first].lane == LANE_START)
+        first++;
+    for (unsigned left = OBSERVER_TRIES;
+         left && first < end && scenario->count < end + MOST_END_CALLS; left--) {
+        struct scenario_call call =
+            catalog_draw_call(editor.catalog, editor.rng, scenario, LANE_END);
+        const struct scenario_call *giver = &scenario->calls[first + below(editor, end - first)];
+        bool is_related = catalog_share_argument(editor.catalog, giver,
+                                                 below(editor, giver->argument_count), &call);
+        if (editor.catalog->signatures[call.operation].is_revealing &&
+            (is_related || !call.argument_count || left < OBSERVER_TRIES / 4) &&
+            !has_call(scenario, &call))
+            scenario_insert(scenario, scenario->count, call);
     }
 }
 

@@ -1,7 +1,8 @@
 // fuzzer/search/scenarios/edits.h: new scenarios, from nothing and from others.
 //
 // The edits are KRACE's (Xu et al., IEEE S&P 2020): add, delete and modify a call, move one between
-// threads, and merge two scenarios. Two more build the deep states that a kernel's image brings.
+// threads, and merge two scenarios. Two more build the deep states that a kernel's image brings,
+// and one gives many calls one key.
 #pragma once
 
 #include "fuzzer/search/scenarios/catalog.h"
@@ -19,6 +20,10 @@ void edit_mutate(struct editor editor, struct scenario *scenario, const struct s
 
 // Interleaves the donor's calls with the scenario's, and keeps the order of each.
 void edit_merge(struct editor editor, struct scenario *scenario, const struct scenario *donor);
+
+// Replaces the end with calls that should show what the threads left behind: of operations whose
+// results vary, on the threads' keys.
+void edit_observe(struct editor editor, struct scenario *scenario);
 
 // Adds a call at any place in the lane.
 void edit_add(struct editor editor, struct scenario *scenario, unsigned lane);

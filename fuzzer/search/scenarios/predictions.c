@@ -7,7 +7,6 @@ enum {
     MOST_PER_PLACE = 32,     // Bounds time: a new access is compared with each.
     MOST_ACCESSES = 1 << 16, // These two bound memory.
     MOST_PREDICTIONS = 1 << 16,
-    MOST_OBSERVERS = 4, // Calls at the end, which show what the two have left behind.
     HOLDS_PER_TRY = 2,
 };
 
@@ -204,17 +203,6 @@ static void write_start(struct editor editor, const struct prediction *predictio
     edit_merge(editor, scenario, &other);
 }
 
-// A place does not tell the objects of one allocation site apart, so the two calls may need one
-// key.
-static void share_arguments(const struct catalog *catalog, const struct scenario_call *from,
-                            struct scenario_call *to) {
-    const struct range *own_range = catalog->signatures[to->operation].ranges;
-    const struct range *other = catalog->signatures[from->operation].ranges;
-    if (from->argument_count && to->argument_count && own_range->low == other->low &&
-        own_range->high == other->high)
-        to->arguments[0] = from->arguments[0];
-}
-
 static void write_pair(struct editor editor, const struct prediction *prediction,
                        struct scenario *scenario) {
     const struct recipe *recipes[] = {prediction->held->recipe, prediction->cutter->recipe};
@@ -223,22 +211,18 @@ static void write_pair(struct editor editor, const struct prediction *prediction
         calls[i] = recipes[i]->calls[recipes[i]->count - 1];
         catalog_place(editor.catalog, &calls[i], i && calls[0].lane == 1 ? 2 : 1);
     }
+    // A place does not tell the objects of one allocation site apart, so they may need one key.
     unsigned giver = rng_below(editor.rng, 2);
     if (prediction->tries && rng_one_in(editor.rng, 2))
-        share_arguments(editor.catalog, &calls[giver], &calls[!giver]);
+        catalog_share_argument(editor.catalog, &calls[giver],
+                               rng_below(editor.rng, calls[giver].argument_count), &calls[!giver]);
     scenario->count = MIN(scenario->count, SCENARIO_MOST_CALLS - 2);
     for (unsigned i = 0; i < 2; i++)
         scenario_insert(scenario, scenario->count, calls[i]);
     scenario_sort(scenario);
     if (prediction->tries && rng_one_in(editor.rng, 2)) // Some bugs take two calls in the gap.
         edit_add(editor, scenario, calls[1].lane);
-    for (unsigned left = 1 + rng_below(editor.rng, MOST_OBSERVERS); left; left--) {
-        struct scenario_call observer =
-            catalog_draw_call(editor.catalog, editor.rng, scenario, LANE_END);
-        if (rng_one_in(editor.rng, 2))
-            share_arguments(editor.catalog, &calls[rng_below(editor.rng, 2)], &observer);
-        scenario_insert(scenario, scenario->count, observer);
-    }
+    edit_observe(editor, scenario);
 }
 
 // A conflict's call waits at its step while the other thread makes all of its own.

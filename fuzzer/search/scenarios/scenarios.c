@@ -9,17 +9,18 @@ enum {
     // How much less often one is chosen that reached no new code, since that may be its schedule's
     // doing.
     SCHEDULE_HANDICAP = 4,
-    CALLS_PER_START = 16, // What a run costs beyond its calls, in calls.
+    LEAST_ACCESSES = 1 << 10, // What any run costs, in accesses.
     // They share most of their sequential runs, and a bug may need one schedule in several.
     RUNS_PER_SCENARIO = 4,
     UNCHANGED_ODDS = 4,
     DRAWN_ODDS = 8,
+    OWN_END_ODDS = 4,
     RESULT_CLASSES = 4, // Results from 0 up to this are told apart.
 };
 
 struct kept {
     GBytes *input;
-    unsigned calls;
+    uint64_t accesses;
     bool has_new_code;
     uint64_t uses;
 };
@@ -87,8 +88,8 @@ static bool absorb_meetings(struct scenarios *scenarios, const struct call_histo
 }
 
 // With the arguments as the calls got them.
-static void keep(struct scenarios *scenarios, const struct call_history *history,
-                 bool has_new_code) {
+static void keep(struct scenarios *scenarios, const struct run *run, bool has_new_code) {
+    const struct call_history *history = run->history;
     struct scenario scenario;
     for (scenario.count = 0; scenario.count < history->count; scenario.count++) {
         const struct past_call *past = &history->calls[scenario.count];
@@ -100,7 +101,7 @@ static void keep(struct scenarios *scenarios, const struct call_history *history
             call->arguments[i] = past->chosen[i]->value;
     }
     struct kept kept = {.input = scenarios_write(scenarios, &scenario),
-                        .calls = scenario.count,
+                        .accesses = run->accesses,
                         .has_new_code = has_new_code};
     g_array_append_val(scenarios->kept, kept);
     if (has_new_code)
@@ -122,7 +123,7 @@ bool scenarios_observe(struct scenarios *scenarios, const struct run *run) {
         limit_is_reached(LIMIT_SEARCH_TABLES, scenarios->kept->len,
                          has_new_code ? MOST_KEPT : MOST_KEPT / 2))
         return false;
-    keep(scenarios, history, has_new_code);
+    keep(scenarios, run, has_new_code);
     return true;
 }
 
@@ -133,7 +134,7 @@ GBytes *scenarios_draw(const struct scenarios *scenarios) {
 }
 
 static uint64_t wear(const struct kept *kept) {
-    return (kept->uses + 1) * (kept->calls + CALLS_PER_START) *
+    return (kept->uses + 1) * (kept->accesses + LEAST_ACCESSES) *
            (kept->has_new_code ? 1 : SCHEDULE_HANDICAP);
 }
 
@@ -159,6 +160,8 @@ GBytes *scenarios_mutate(struct scenarios *scenarios) {
         !scenario_from_input(any_kept(scenarios)->input, operations, &donor, NULL))
         return scenarios_draw(scenarios);
     edit_mutate(scenarios_editor(scenarios), &scenario, &donor);
+    if (!rng_one_in(scenarios->rng, OWN_END_ODDS))
+        edit_observe(scenarios_editor(scenarios), &scenario);
     return scenarios_write(scenarios, &scenario);
 }
 

@@ -88,7 +88,7 @@ static void observe(void *state, struct knowledge *knowledge, struct observation
         return;
     if (knowledge->scenarios && observation->run->history)
         predictions_sample(pla->predictions, observation->run, pla->samples % PLA_SAMPLES);
-    for (unsigned i = 0; i < observation->shared_accesses.count; i++) {
+    for (unsigned i = 0; !knowledge->scenarios && i < observation->shared_accesses.count; i++) {
         const struct trace_shared_access *seen = observation->shared_accesses.items[i];
         struct sighting *sighting = key_map_get(&pla->sightings, key_of(seen)).pointer;
         if (!sighting) {
