@@ -123,6 +123,20 @@ static void focus(struct editor editor, struct scenario *scenario) {
             catalog_share_argument(editor.catalog, &giver, index, call);
 }
 
+// Three or four threads each begin with one operation: some paths are only for those that queue up.
+static void crowd(struct editor editor, struct scenario *scenario) {
+    struct scenario_call call = scenario->calls[any_call(editor, scenario)];
+    for (unsigned i = scenario->count; i-- > 0;)
+        if (lane_is_thread(scenario->calls[i].lane) && !rng_one_in(editor.rng, 3))
+            scenario_remove(scenario, i);
+    for (unsigned lane = SCENARIO_THREADS - below(editor, 2); lane > 0; lane--) {
+        catalog_place(editor.catalog, &call, lane);
+        scenario_insert(scenario, 0, call);
+        catalog_draw_arguments(editor.catalog, editor.rng, scenario, &call);
+    }
+    scenario_sort(scenario);
+}
+
 void edit_merge(struct editor editor, struct scenario *scenario, const struct scenario *donor) {
     unsigned own_left = scenario->count, place = 0;
     for (unsigned taken = 0; taken < donor->count; place++) {
@@ -135,8 +149,8 @@ void edit_merge(struct editor editor, struct scenario *scenario, const struct sc
 }
 
 void edit_mutate(struct editor editor, struct scenario *scenario, const struct scenario *donor) {
-    static edit *const edits[] = {add,    add,  add,  drop,  drop,  modify, modify,
-                                  modify, move, move, focus, focus, repeat, settle};
+    static edit *const edits[] = {add,  add,  add,   drop,  drop,  modify, modify, modify,
+                                  move, move, focus, focus, crowd, repeat, settle};
     for (unsigned left = 1 + below(editor, MOST_STACKED_EDITS); left; left--) {
         unsigned choice = scenario->count ? below(editor, G_N_ELEMENTS(edits) + 1) : 0;
         if (choice < G_N_ELEMENTS(edits))

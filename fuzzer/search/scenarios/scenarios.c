@@ -2,18 +2,17 @@
 
 #include "common/format/scenario_text.h"
 #include "fuzzer/search/knowledge/bitmap.h"
+#include "fuzzer/search/scenarios/rarity.h"
 
 enum {
     MOST_KEPT = 4096,
-    TOURNAMENT = 4, // Entries compared for one choice.
-    // How much less often one is chosen that reached no new code, since that may be its schedule's
-    // doing.
-    SCHEDULE_HANDICAP = 4,
+    TOURNAMENT = 32,          // Entries compared for one choice.
     LEAST_ACCESSES = 1 << 10, // What any run costs, in accesses.
     // They share most of their sequential runs, and a bug may need one schedule in several.
     RUNS_PER_SCENARIO = 4,
     UNCHANGED_ODDS = 4,
     DRAWN_ODDS = 8,
+    LEAST_USED_ODDS = 3,
     OWN_END_ODDS = 4,
     RESULT_CLASSES = 4, // Results from 0 up to this are told apart.
 };
@@ -21,7 +20,7 @@ enum {
 struct kept {
     GBytes *input;
     uint64_t accesses;
-    bool has_new_code;
+    struct rarity_marks marks;
     uint64_t uses;
 };
 
@@ -33,6 +32,7 @@ struct scenarios {
     // Its own, since a resumed search knows the coverage but must find the scenarios again.
     uint8_t edge_ranges[BITMAP_EDGES_SIZE], aliases[BITMAP_ALIASES_SIZE];
     struct key_set meetings;
+    struct rarity rarity;
     GBytes *current;
     unsigned runs_left;
 };
@@ -88,7 +88,8 @@ static bool absorb_meetings(struct scenarios *scenarios, const struct call_histo
 }
 
 // With the arguments as the calls got them.
-static void keep(struct scenarios *scenarios, const struct run *run, bool has_new_code) {
+static void keep(struct scenarios *scenarios, const struct run *run,
+                 const struct rarity_marks *marks, bool has_new_code) {
     const struct call_history *history = run->history;
     struct scenario scenario;
     for (scenario.count = 0; scenario.count < history->count; scenario.count++) {
@@ -100,9 +101,8 @@ static void keep(struct scenarios *scenarios, const struct run *run, bool has_ne
         for (unsigned i = 0; i < past->chosen_count; i++)
             call->arguments[i] = past->chosen[i]->value;
     }
-    struct kept kept = {.input = scenarios_write(scenarios, &scenario),
-                        .accesses = run->accesses,
-                        .has_new_code = has_new_code};
+    struct kept kept = {
+        .input = scenarios_write(scenarios, &scenario), .accesses = run->accesses, .marks = *marks};
     g_array_append_val(scenarios->kept, kept);
     if (has_new_code)
         g_queue_push_head(&scenarios->unsampled, kept.input);
@@ -116,6 +116,9 @@ bool scenarios_observe(struct scenarios *scenarios, const struct run *run) {
     bool has_new_code =
         run->edge_counts &&
         bitmap_absorb_counts(scenarios->edge_ranges, run->edge_counts, BITMAP_EDGES_SIZE);
+    struct rarity_marks marks = {0};
+    if (run->edge_counts)
+        marks = rarity_count(&scenarios->rarity, run->edge_counts);
     bool has_news = absorb_meetings(scenarios, history);
     has_news |= bitmap_absorb(scenarios->aliases, run->bitmap + BITMAP_ALIASES_START,
                               BITMAP_ALIASES_SIZE) != 0;
@@ -123,7 +126,7 @@ bool scenarios_observe(struct scenarios *scenarios, const struct run *run) {
         limit_is_reached(LIMIT_SEARCH_TABLES, scenarios->kept->len,
                          has_new_code ? MOST_KEPT : MOST_KEPT / 2))
         return false;
-    keep(scenarios, run, has_new_code);
+    keep(scenarios, run, &marks, has_new_code);
     return true;
 }
 
@@ -133,20 +136,24 @@ GBytes *scenarios_draw(const struct scenarios *scenarios) {
     return scenarios_write(scenarios, &scenario);
 }
 
-static uint64_t wear(const struct kept *kept) {
-    return (kept->uses + 1) * (kept->accesses + LEAST_ACCESSES) *
-           (kept->has_new_code ? 1 : SCHEDULE_HANDICAP);
+// Its own uses always count, since it may seldom take its rare edge again.
+static double wear(const struct scenarios *scenarios, const struct kept *kept, bool by_rarity) {
+    uint64_t others = by_rarity ? rarity_least_runs(&scenarios->rarity, &kept->marks) : 1;
+    return (double)(others + kept->uses) * (double)(kept->accesses + LEAST_ACCESSES);
 }
 
 static struct kept *any_kept(const struct scenarios *scenarios) {
     return kept_at(scenarios, rng_below(scenarios->rng, scenarios->kept->len));
 }
 
+// Those that were kept for a count or a meeting may have no rare edge, and get a share of their
+// own.
 static GBytes *choose_kept(const struct scenarios *scenarios) {
+    bool by_rarity = !rng_one_in(scenarios->rng, LEAST_USED_ODDS);
     struct kept *best = any_kept(scenarios);
     for (unsigned round = 1; round < TOURNAMENT; round++) {
         struct kept *rival = any_kept(scenarios);
-        best = wear(rival) < wear(best) ? rival : best;
+        best = wear(scenarios, rival, by_rarity) < wear(scenarios, best, by_rarity) ? rival : best;
     }
     best->uses++;
     return best->input;

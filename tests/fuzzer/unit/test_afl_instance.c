@@ -13,18 +13,17 @@ struct fixture {
     struct afl_instance *instance;
     struct plan plan;
     uint8_t bitmap[BITMAP_SIZE];
-    unsigned plans, mutants;
+    unsigned plans;
     uint32_t deepest_parent;
 };
 
 // A plan's depth counts its generations.
-static GBytes *plan_child(void *context, const struct plan *parent, GBytes *input, bool is_mutant) {
+static GBytes *plan_child(void *context, const struct plan *parent) {
     struct fixture *fixture = context;
     fixture->deepest_parent = MAX(fixture->deepest_parent, parent->depth);
-    fixture->mutants += is_mutant;
     plan_init(&fixture->plan, 0x9e3779b97f4a7c15ULL * ++fixture->plans);
     fixture->plan.depth = parent->depth + 1;
-    return plan_pack(&fixture->plan, input);
+    return plan_pack(&fixture->plan, NULL);
 }
 
 static struct fixture *start(const GPtrArray *inputs, const GPtrArray *tokens) {
@@ -37,6 +36,7 @@ static struct fixture *start(const GPtrArray *inputs, const GPtrArray *tokens) {
                                     .directory = fixture->directory,
                                     .seed = 2,
                                     .inputs = inputs,
+                                    .trims = inputs != NULL,
                                     .tokens = tokens ? tokens : none};
     fixture->instance = afl_instance_start(&settings, plan_child, fixture, NULL);
     assert_non_null(fixture->instance);
@@ -50,34 +50,51 @@ static void finish(struct fixture *fixture) {
     g_free(fixture);
 }
 
-// Returns the entry's input, and leaves its plan in the fixture.
-static GBytes *next_input(struct fixture *fixture, bool *is_planned) {
+static GBytes *next_entry(struct fixture *fixture, bool *is_planned) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) entry = NULL;
+    GBytes *entry = NULL;
     while (!entry && !error)
         entry = afl_instance_next(fixture->instance, is_planned, &error);
     if (error)
         fail_msg("afl-fuzz ended: %s", error->message);
-    bool intact = false;
-    GBytes *input = plan_unpack(entry, &fixture->plan, &intact);
-    assert_true(intact);
-    return input;
+    return entry;
 }
+
+// Leaves it in the fixture, and returns whether the planner had just made it.
+static bool next_plan(struct fixture *fixture) {
+    bool is_planned = false, intact = false;
+    g_autoptr(GBytes) entry = next_entry(fixture, &is_planned);
+    g_bytes_unref(plan_unpack(entry, &fixture->plan, &intact));
+    assert_true(intact);
+    return is_planned;
+}
+
+static GBytes *next_input(struct fixture *fixture) { return next_entry(fixture, &(bool){false}); }
 
 static void answer(struct fixture *fixture, size_t covered) {
     fixture->bitmap[covered] = 1;
-    afl_instance_answer(fixture->instance, fixture->bitmap);
+    afl_instance_answer(fixture->instance, &(struct run){.bitmap = fixture->bitmap});
     fixture->bitmap[covered] = 0;
+}
+
+// The program's only edge was taken so often.
+static void answer_count(struct fixture *fixture, size_t count) {
+    uint8_t counts[BITMAP_EDGES_SIZE] = {(uint8_t)MIN(count + 1, UINT8_MAX)};
+    afl_instance_answer(fixture->instance,
+                        &(struct run){.bitmap = fixture->bitmap, .edge_counts = counts});
+}
+
+static struct fixture *start_with(const char *seed, const GPtrArray *tokens) {
+    g_autoptr(GPtrArray) inputs = new_bytes_array();
+    g_ptr_array_add(inputs, bytes_of(seed));
+    return start(inputs, tokens);
 }
 
 TEST(the_bitmap_decides_which_plans_breed_and_calibration_is_free) {
     struct fixture *fixture = start(NULL, NULL);
     unsigned unplanned = 0;
     for (int run = 0; run < 20000 && fixture->deepest_parent < 5; run++) {
-        bool is_planned = false;
-        g_autoptr(GBytes) input = next_input(fixture, &is_planned);
-        assert_int_equal(g_bytes_get_size(input), 0);
-        unplanned += !is_planned;
+        unplanned += !next_plan(fixture);
         answer(fixture, fixture->plan.depth);
     }
     assert_int_equal(fixture->deepest_parent, 5);
@@ -85,28 +102,63 @@ TEST(the_bitmap_decides_which_plans_breed_and_calibration_is_free) {
     finish(fixture);
 }
 
-TEST(afl_mutates_inputs_with_the_dictionary_and_entries_stay_whole) {
-    g_autoptr(GPtrArray) inputs = new_bytes_array(), tokens = new_bytes_array();
-    g_ptr_array_add(inputs, bytes_of("a plain request that is long enough to be hit"));
+TEST(afl_mutates_inputs_with_the_dictionary) {
+    g_autoptr(GPtrArray) tokens = new_bytes_array();
     g_ptr_array_add(tokens, bytes_of("\"SESAME\""));
-    struct fixture *fixture = start(inputs, tokens);
+    struct fixture *fixture = start_with("a plain request that is long enough to be hit", tokens);
     bool has_token = false;
-    for (int run = 0; run < 50000 && !(has_token && fixture->mutants); run++) {
-        bool is_planned = false;
-        g_autoptr(GBytes) input = next_input(fixture, &is_planned);
-        has_token |= has_bytes(input, "\"SESAME\"");
-        answer(fixture, 0);
+    for (int run = 0; run < 50000 && !has_token; run++) {
+        g_autoptr(GBytes) input = next_input(fixture);
+        has_token = has_bytes(input, "\"SESAME\"");
+        answer_count(fixture, 0);
     }
     assert_true(has_token);
-    assert_true(fixture->mutants > 0);
+    finish(fixture);
+}
+
+TEST(counts_alone_lead_through_a_loop_that_matches_byte_by_byte) {
+    struct fixture *fixture = start_with("....", NULL);
+    size_t matched = 0;
+    for (int run = 0; run < 200000 && matched < 3; run++) {
+        g_autoptr(GBytes) input = next_input(fixture);
+        size_t size;
+        const char *bytes = g_bytes_get_data(input, &size);
+        for (matched = 0; matched < MIN(size, 3) && bytes[matched] == "key"[matched];)
+            matched++;
+        answer_count(fixture, matched);
+    }
+    assert_int_equal(matched, 3);
+    finish(fixture);
+}
+
+TEST(an_entry_is_trimmed_and_an_offer_joins_the_queue) {
+    g_autofree char *padded = g_strnfill(4096, '.');
+    struct fixture *fixture = start_with(padded, NULL);
+    g_autoptr(GBytes) offer = bytes_of("found elsewhere");
+    afl_instance_offer(fixture->instance, offer);
+    for (int run = 0; run < 2000; run++) {
+        g_autoptr(GBytes) input = next_input(fixture);
+        answer_count(fixture, has_bytes(input, "found elsewhere") ? 1U : 0U);
+    }
+    g_autofree char *queue = g_build_filename(fixture->directory, "default", "queue", NULL);
+    g_autoptr(GPtrArray) entries = directory_paths(queue);
+    unsigned files = 0;
+    for (unsigned i = 0; i < entries->len; i++) {
+        g_autofree char *text = NULL;
+        size_t size;
+        if (g_file_get_contents(entries->pdata[i], &text, &size, NULL)) {
+            assert_in_range(size, 1, 64);
+            files++;
+        }
+    }
+    assert_int_equal(files, 2);
     finish(fixture);
 }
 
 TEST(the_queue_is_bounded) {
     struct fixture *fixture = start(NULL, NULL);
     for (size_t run = 0; run < 3000; run++) {
-        bool is_planned = false;
-        g_bytes_unref(next_input(fixture, &is_planned));
+        next_plan(fixture);
         answer(fixture, BITMAP_PAIRS_START + run);
     }
     g_autofree char *queue = g_build_filename(fixture->directory, "default", "queue", NULL);
@@ -121,7 +173,9 @@ TEST(the_queue_is_bounded) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_bitmap_decides_which_plans_breed_and_calibration_is_free),
-        cmocka_unit_test(afl_mutates_inputs_with_the_dictionary_and_entries_stay_whole),
+        cmocka_unit_test(afl_mutates_inputs_with_the_dictionary),
+        cmocka_unit_test(counts_alone_lead_through_a_loop_that_matches_byte_by_byte),
+        cmocka_unit_test(an_entry_is_trimmed_and_an_offer_joins_the_queue),
         cmocka_unit_test(the_queue_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
