@@ -17,6 +17,7 @@ enum {
     // How much less often an entry that reached no new code is chosen. Its novelty was probably its
     // schedule's.
     SCHEDULE_HANDICAP = 16,
+    LEAST_ACCESSES = 1 << 14, // What any run costs, in accesses.
 };
 
 enum novelty { NOTHING_NEW, NEW_INTERLEAVING, NEW_CODE };
@@ -25,7 +26,8 @@ struct entry {
     GBytes *input;
     bool is_essential; // A seed, or one that reached new code.
     uint64_t uses;
-    uint32_t walked; // Steps of the walk taken.
+    uint64_t accesses; // Of the run that added it, if that counted them.
+    uint32_t walked;   // Steps of the walk taken.
 };
 
 struct corpus {
@@ -44,9 +46,10 @@ static void entry_free(void *pointer) {
     g_free(entry);
 }
 
-static void add_entry(struct corpus *corpus, GBytes *input, bool is_essential) {
+static void add_entry(struct corpus *corpus, GBytes *input, bool is_essential, uint64_t accesses) {
     struct entry *entry = g_new(struct entry, 1);
-    *entry = (struct entry){.input = g_bytes_ref(input), .is_essential = is_essential};
+    *entry = (struct entry){
+        .input = g_bytes_ref(input), .is_essential = is_essential, .accesses = accesses};
     g_ptr_array_add(corpus->entries, entry);
     g_hash_table_insert(corpus->by_input, input, entry);
     corpus->bytes += g_bytes_get_size(input);
@@ -61,7 +64,7 @@ struct corpus *corpus_new(const GPtrArray *seeds, const GPtrArray *tokens, uint6
     corpus->max_input_size = MIN_GROWTH_LIMIT;
     for (unsigned i = 0; i < seeds->len; i++) {
         GBytes *input = seeds->pdata[i];
-        add_entry(corpus, input, true);
+        add_entry(corpus, input, true, 0);
         g_queue_push_tail(&corpus->untried, g_bytes_ref(input));
         corpus->max_input_size = MAX(corpus->max_input_size, 2 * g_bytes_get_size(input));
     }
@@ -86,7 +89,8 @@ static struct entry *any_entry(struct corpus *corpus) {
 }
 
 static uint64_t wear(const struct entry *entry) {
-    return entry->is_essential ? entry->uses : (entry->uses + 1) * SCHEDULE_HANDICAP;
+    uint64_t uses = entry->is_essential ? entry->uses : (entry->uses + 1) * SCHEDULE_HANDICAP;
+    return uses * (1 + entry->accesses / LEAST_ACCESSES);
 }
 
 // The least used of a few, so that a new entry gets most runs until it has caught up.
@@ -165,7 +169,7 @@ bool corpus_observe(struct corpus *corpus, GBytes *input, const struct run *run)
         limit_count(LIMIT_CORPUS, novelty == NEW_CODE);
         return false;
     }
-    add_entry(corpus, input, novelty == NEW_CODE);
+    add_entry(corpus, input, novelty == NEW_CODE, run->accesses);
     return novelty == NEW_CODE;
 }
 

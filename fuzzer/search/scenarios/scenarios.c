@@ -11,7 +11,7 @@ enum {
     // They share most of their sequential runs, and a bug may need one schedule in several.
     RUNS_PER_SCENARIO = 4,
     UNCHANGED_ODDS = 4,
-    DRAWN_ODDS = 8,
+    DRAWN_ODDS = 3, // Many bugs need no rare state, and only variety finds those.
     LEAST_USED_ODDS = 3,
     OWN_END_ODDS = 4,
     RESULT_CLASSES = 4, // Results from 0 up to this are told apart.
@@ -165,8 +165,9 @@ GBytes *scenarios_mutate(struct scenarios *scenarios) {
     if (!scenarios->kept->len || rng_one_in(scenarios->rng, DRAWN_ODDS) ||
         !scenario_from_input(choose_kept(scenarios), operations, &scenario, NULL) ||
         !scenario_from_input(any_kept(scenarios)->input, operations, &donor, NULL))
-        return scenarios_draw(scenarios);
-    edit_mutate(scenarios_editor(scenarios), &scenario, &donor);
+        edit_draw(scenarios_editor(scenarios), &scenario);
+    else
+        edit_mutate(scenarios_editor(scenarios), &scenario, &donor);
     if (!rng_one_in(scenarios->rng, OWN_END_ODDS))
         edit_observe(scenarios_editor(scenarios), &scenario);
     return scenarios_write(scenarios, &scenario);
