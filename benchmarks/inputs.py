@@ -48,12 +48,10 @@ SEEDS = {
 }
 
 
-def run_in(folder: Path, *command: str) -> float:
-    """Returns its CPU seconds."""
+def run_in(folder: Path, *command: str) -> None:
     ending = run_capped(list(command), folder, AFL_SETTINGS, folder / "last.log", MOST_SECONDS, MEMORY_BYTES)
     if ending.status != 0:
         raise Trouble(f"{command[0]} failed in {folder} ({ending.cap or ending.status})\n  see last.log there")
-    return ending.cpu_seconds
 
 
 def count_edges(home: Path, corpus: Path) -> int:
@@ -61,16 +59,15 @@ def count_edges(home: Path, corpus: Path) -> int:
     return len((home / "afl/edges").read_text().splitlines())
 
 
-def fuzz(args: argparse.Namespace, home: Path, form: str, seed: int) -> tuple[int, float]:
-    """The edges, and the CPU seconds."""
+def fuzz(args: argparse.Namespace, home: Path, form: str, seed: int) -> int:
     shutil.rmtree(home / form / "out", ignore_errors=True)
     command, corpus = {"afl": (["afl-fuzz", "-E", str(args.runs), "-s", str(seed)], "out/default/queue"),
                        "conzz": ([str(args.bin / "conzz-fuzz"), "--runs", str(args.runs), "--seed", str(seed)],
                                  "out/state/*/inputs")}[form]
-    seconds = run_in(home / form, *command, "-i", "../seeds", "-o", "out", "--", "./program")
+    run_in(home / form, *command, "-i", "../seeds", "-o", "out", "--", "./program")
     edges = count_edges(home, next((home / form).glob(corpus)))
-    print(f"{home.name}, {form}, seed {seed}: {edges} edges, {seconds:.0f} s", file=sys.stderr)
-    return edges, seconds
+    print(f"{home.name}, {form}, seed {seed}: {edges} edges", file=sys.stderr)
+    return edges
 
 
 def measure_one(args: argparse.Namespace, program: Program) -> list[str]:
@@ -80,24 +77,22 @@ def measure_one(args: argparse.Namespace, program: Program) -> list[str]:
     medians = []
     for form in ("afl", "conzz"):
         build_large(program, home / form, args.bin, args.jobs)
-        rounds = [fuzz(args, home, form, seed) for seed in range(1, args.rounds + 1)]
-        medians.append([statistics.median(column) for column in zip(*rounds)])
-    (theirs, their_seconds), (ours, our_seconds) = medians
-    return [home.name, str(count_edges(home, home / "seeds")), f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.0%}",
-            f"{our_seconds / their_seconds:.2f}"]
+        medians.append(statistics.median(fuzz(args, home, form, seed) for seed in range(1, args.rounds + 1)))
+    theirs, ours = medians
+    return [home.name, str(count_edges(home, home / "seeds")), f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.0%}"]
 
 
 def main() -> int:
     parser = new_parser(__doc__, 3)
     parser.add_argument("work", metavar="WORK", type=lambda path: Path(path).resolve())
-    parser.add_argument("--runs", type=int, default=100000, help="for each campaign (default: 100000)")
+    parser.add_argument("--runs", type=int, default=50000, help="for each campaign (default: 50000)")
     parser.add_argument("--jobs", type=int, default=2, help="for the builds (default: 2)")
     parser.add_argument("--only", help="one package")
     args = parser.parse_args()
 
     def measure() -> None:
         rows = [measure_one(args, program) for program in SEEDS if args.only in (None, program.project.name)]
-        print_table([["parser", "seed", "AFL++", "conzz", "conzz ÷ AFL++", "CPU ÷ AFL++'s"], *rows])
+        print_table([["parser", "seed", "AFL++", "conzz", "conzz ÷ AFL++"], *rows])
 
     return exit_status(parser, measure)
 
