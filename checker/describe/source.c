@@ -163,6 +163,8 @@ char *source_expression(const char *line, uint64_t column, uint64_t size, bool o
         return at_operator(line, at);
     if (at > line && is_word(at[-1]))
         return NULL; // The file has changed since it was compiled.
+    if (g_regex_match_simple("^(__)?asm(__)?\\b", at, 0, 0))
+        return NULL;
     if (g_str_has_prefix(at, "delete "))
         return copy_span(skip_spaces(skip_word(at)), unary_end(skip_spaces(skip_word(at))));
     return at_name(line, at, size, of_argument);

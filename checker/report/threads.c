@@ -65,16 +65,22 @@ static char *name_object(const struct actor *actor) {
     return g_strdup_printf("the %s at 0x%" PRIx64, is_lock ? "lock" : "object", actor->address);
 }
 
-static void show_lock(struct sheet *sheet, const struct actor *lock) {
+static char *describe_lock(const struct sheet *sheet, const struct actor *lock) {
     g_autofree char *name = name_object(lock);
     g_autofree char *place = frame_text(actor_frame(lock), sheet->finding->source_root);
-    sheet_say(sheet, "    holds %s%s, taken at %s", name, lock->writes ? "" : " for reading",
-              place);
+    return g_strdup_printf("%s%s, taken at %s", name, lock->writes ? "" : " for reading", place);
 }
 
+static void show_lock(struct sheet *sheet, const struct actor *lock) {
+    g_autofree char *text = describe_lock(sheet, lock);
+    sheet_say(sheet, "    holds %s", text);
+}
+
+// Locks that read alike, such as the bits that one helper has set, get one line.
 static void show_locks(struct sheet *sheet, const char *thread) {
+    g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH_IN (lock, sheet->finding->actors)
-        if (is_lock_of(lock, thread))
+        if (is_lock_of(lock, thread) && g_hash_table_add(shown, describe_lock(sheet, lock)))
             show_lock(sheet, lock);
 }
 

@@ -25,6 +25,7 @@ static void reads(void **state) {
     expect("f(h->rows[i + 1].@cost, 2)", false, "h->rows[i + 1].cost");
     expect("sum += s.@table[k[0]][j];", false, "s.table[k[0]][j]");
     expect("return @*p->next + 1;", false, "*p->next");
+    expect("@__asm__ __volatile__(\"lock; incl %0\"", true, NULL);
     expect("x = ((struct job *)arg)->@size;", false, "((struct job *)arg)->size");
 }
 
