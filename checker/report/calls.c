@@ -93,3 +93,10 @@ void calls_show(struct sheet *sheet) {
     for (size_t i = first; i < rows->len; i++)
         show_row(sheet, &table, &all[i]);
 }
+
+char *calls_text(const struct finding *finding) {
+    struct sheet sheet = {g_string_new(NULL), finding, &(struct detail){.lines = SIZE_MAX}};
+    calls_show(&sheet);
+    g_string_erase(sheet.text, 0, (gssize)strspn(sheet.text->str, "\n"));
+    return g_string_free(sheet.text, false);
+}

@@ -4,3 +4,6 @@
 #include "checker/report/sheet.h"
 
 void calls_show(struct sheet *sheet);
+
+// All of them, by themselves; "" if the program is no harness.
+char *calls_text(const struct finding *finding);

@@ -4,6 +4,7 @@
 
 #include "checker/finding/codec.h"
 #include "checker/finding/names.h"
+#include "checker/report/calls.h"
 #include "checker/report/text.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
@@ -44,6 +45,8 @@ static json_t *page_finding(const struct finding *finding) {
         if (!actor_is_origin(actor))
             json_array_append_new(actors, page_actor(actor));
     field_set_text(shown, "message", finding->message);
+    g_autofree char *calls = calls_text(finding);
+    field_set_text(shown, "scenario", calls);
     g_autofree char *report = report_text(finding, NULL);
     field_set_text(shown, "report", report);
     return shown;

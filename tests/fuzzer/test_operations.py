@@ -55,7 +55,7 @@ class Search(Harness):
             return re.sub(r"\d+", "N", re.sub(r"[0-9a-f]{16}", "", text))
 
         for line in console.splitlines():
-            if not line.startswith(("$ ", " ")):
+            if not line.startswith("$ "):
                 self.assertIn(shape(line), shape(printed))
 
     def test_a_report_shrinks_to_the_fewest_calls_and_a_fix_is_seen(self):
@@ -65,6 +65,7 @@ class Search(Harness):
         self.assertEqual(finding["scenario"], scenario)
         self.assertRegex(self.printed, r"withdraw\(\d\)|deposit\(\d\)")
         self.assertEqual(self.printed.count("<- unexplained"), 1)
+        self.assertRegex((self.folder / "conzz-out/report.html").read_text(), r'"scenario":"  T0 [^"]*- unexplained')
         self.write("fixed.c", (SOURCE / "scripts/demo_harness.c").read_text().replace(
             "    if (balance < amount)\n        return 0;\n    balance -= amount;\n",
             "    long old = balance;\n    do if (old < amount) return 0;\n"

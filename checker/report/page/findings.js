@@ -44,6 +44,8 @@ function findingBody(finding) {
     finding.memory?.repair && fact("Repair", finding.memory.repair),
     testsOf(finding).length > 1 && fact("Tests", element("code", {}, finding.tests.join(", "))),
     finding.message && element("pre", { class: "message" }, finding.message),
+    finding.scenario && element("pre", { class: "message", "aria-label": "The calls of each thread", tabindex: 0 },
+      finding.scenario),
     timeline(finding),
     replayView(finding),
     element("details", {}, element("summary", {}, "Full report"),
