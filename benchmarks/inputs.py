@@ -50,7 +50,7 @@ SEEDS = {
 
 def run_in(folder: Path, *command: str) -> None:
     ending = run_capped(list(command), folder, AFL_SETTINGS, folder / "last.log", MOST_SECONDS, MEMORY_BYTES)
-    if ending.status != 0:
+    if ending.status not in ((0, 1) if "conzz" in folder.name else (0,)) or ending.cap:
         raise Trouble(f"{command[0]} failed in {folder} ({ending.cap or ending.status})\n  see last.log there")
 
 

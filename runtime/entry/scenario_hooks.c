@@ -9,10 +9,12 @@
 #include "runtime/log/stop.h"
 #include "runtime/log/trace_writer.h"
 #include "runtime/observers/bugs/bug.h"
+#include "runtime/program/module.h"
 #include "runtime/weak/views.h"
 
 // A debugger waits for one of the harness's results to be wrong. That is known only afterwards.
 static bool stops_at_end;
+static bool has_left_start;
 
 static void write_record(enum trace_type type, const void *body, size_t size) {
     struct task *self = runtime_enter();
@@ -64,6 +66,10 @@ void __conzz_begin_call(const struct scenario_call *call, const char *name) {
     if (!self)
         return;
     self->runs_unseen_code = false;
+    // Code that the start has often run, such as a table's growth, is rare beside another call.
+    if (call->lane != LANE_START && !has_left_start)
+        module_set_edges_apart();
+    has_left_start |= call->lane != LANE_START;
     if (!task_is_alone())
         wait_point(self, name, OP_NONE, NULL);
     catch_up(self);

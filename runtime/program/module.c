@@ -45,10 +45,10 @@ static void take_edge(uint32_t edge, uint8_t count) {
         this_run.channel->edge_counts[edge] = count;
 }
 
-static void flush_edges(const struct function *function) {
+static void flush_edges(const struct function *function, uint32_t shift) {
     const struct abi_function *code = function->code;
     const uint8_t *edges = code->module->edges;
-    uint32_t start = (uint32_t)(code->key % BITMAP_EDGES_SIZE);
+    uint32_t start = (uint32_t)((code->key % BITMAP_EDGES_SIZE + shift) % BITMAP_EDGES_SIZE);
     take_edge(start, 1);
     for (uint32_t i = 0; i < code->edge_count; i++)
         if (edges[code->first_edge + i])
@@ -57,7 +57,16 @@ static void flush_edges(const struct function *function) {
 
 void module_flush_edges(void) {
     for (const struct function *function = modules.entered; function; function = function->next)
-        flush_edges(function);
+        flush_edges(function, 0);
+}
+
+void module_set_edges_apart(void) {
+    for (const struct function *function = modules.entered; function; function = function->next) {
+        const struct abi_function *code = function->code;
+        flush_edges(function, BITMAP_EDGES_SIZE / 2);
+        for (uint32_t i = 0; i < code->edge_count; i++)
+            code->module->edges[code->first_edge + i] = 0;
+    }
 }
 
 void module_remove(const struct abi_module *module) {
@@ -69,7 +78,7 @@ void module_remove(const struct abi_module *module) {
     for (struct function *function = modules.entered; function; function = function->next) {
         if (function->code->module != module)
             continue;
-        flush_edges(function);
+        flush_edges(function, 0);
         table_slot(&modules.functions, (uintptr_t)function->code)->pointer = NULL;
         *function = (struct function){.code = &no_code, .sites = &no_site, .next = function->next};
     }

@@ -41,6 +41,9 @@ bool module_is_runtime(const void *code);
 // Adds the edges that this process took to the bitmap.
 void module_flush_edges(void);
 
+// Adds those taken so far at other places, so that each is new again if it is taken later.
+void module_set_edges_apart(void);
+
 // Applies a new plan to the functions that have been entered.
 void module_rearm(void);
 

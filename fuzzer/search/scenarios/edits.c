@@ -113,6 +113,19 @@ static void settle(struct editor editor, struct scenario *scenario) {
         edit_add(editor, scenario, left <= 2 ? left : any_thread(editor));
 }
 
+// The reverse: the start ends early, and the threads make its next few calls before their own.
+static void lift(struct editor editor, struct scenario *scenario) {
+    unsigned end = 0;
+    while (end < scenario->count && scenario->calls[end].lane == LANE_START)
+        end++;
+    unsigned cut = below(editor, end), lifted = 1 + below(editor, MOST_DRAWN_CALLS);
+    for (; end > cut + lifted; end--)
+        scenario_remove(scenario, end - 1);
+    for (unsigned i = cut; i < end; i++)
+        catalog_place(editor.catalog, &scenario->calls[i], any_thread(editor));
+    scenario_sort(scenario);
+}
+
 // Most calls take one call's key.
 static void focus(struct editor editor, struct scenario *scenario) {
     struct scenario_call giver = scenario->calls[any_call(editor, scenario)];
@@ -150,7 +163,7 @@ void edit_merge(struct editor editor, struct scenario *scenario, const struct sc
 
 void edit_mutate(struct editor editor, struct scenario *scenario, const struct scenario *donor) {
     static edit *const edits[] = {add,  add,  add,   drop,  drop,  modify, modify, modify,
-                                  move, move, focus, focus, crowd, repeat, settle};
+                                  move, move, focus, focus, crowd, repeat, settle, lift};
     for (unsigned left = 1 + below(editor, MOST_STACKED_EDITS); left; left--) {
         unsigned choice = scenario->count ? below(editor, G_N_ELEMENTS(edits) + 1) : 0;
         if (choice < G_N_ELEMENTS(edits))

@@ -1,8 +1,8 @@
 // fuzzer/search/scenarios/edits.h: new scenarios, from nothing and from others.
 //
 // The edits are KRACE's (Xu et al., IEEE S&P 2020): add, delete and modify a call, move one between
-// threads, and merge two scenarios. Two more build the deep states that a kernel's image brings,
-// and one gives many calls one key.
+// threads, and merge two scenarios. Others build the deep states that a kernel's image brings, and
+// make calls meet there.
 #pragma once
 
 #include "fuzzer/search/scenarios/catalog.h"
