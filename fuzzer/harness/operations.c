@@ -67,11 +67,11 @@ static void read_file(const char *path) {
 
 // For the first run, from which conzz-fuzz learns what there is: two threads call everything.
 static void make_first_scenario(void) {
-    for (uint16_t index = 0; index < harness.operations.count; index++) {
-        uint8_t thread = (uint8_t)harness.operations.items[index].thread;
-        for (uint8_t lane = thread ? thread : 1; lane <= (thread ? thread : 2); lane++)
+    for (unsigned index = 0; index < harness.operations.count; index++) {
+        unsigned thread = harness.operations.items[index].thread;
+        for (unsigned lane = thread ? thread : 1; lane <= (thread ? thread : 2); lane++)
             scenario.calls[scenario.count++] =
-                (struct scenario_call){.operation = index, .lane = lane};
+                (struct scenario_call){.operation = (uint16_t)index, .lane = (uint8_t)lane};
     }
 }
 

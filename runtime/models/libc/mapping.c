@@ -43,7 +43,7 @@ static struct shared_mapping what_is_mapped(int flags, int fd, off_t offset) {
             .first = {mix(file.st_dev, file.st_ino) | 1, (uint64_t)offset},
             .file = name_of_file(fd)};
     return (struct shared_mapping){
-        .first = {mix((uint64_t)RAW_SYSCALL(SYS_getpid) << 32, ++new_objects) | 1}, .file = ""};
+        .first = {mix((uint64_t)RAW_SYSCALL(SYS_getpid) << 32, ++new_objects) | 1, 0}, .file = ""};
 }
 
 // `shared` is all zero for private memory.
