@@ -2,6 +2,8 @@
 // longer fits a smaller scenario, a short search looks for a new one.
 #include "checker/prove/fewest_calls.h"
 
+#include <string.h>
+
 #include "checker/prove/minimise.h"
 #include "checker/prove/shrink.h"
 #include "common/format/plan_codec.h"
@@ -129,6 +131,22 @@ static enum trial drop_pair(struct reduction *reduction, GArray **calls) {
     return result;
 }
 
+// A call may be needed only for the others' arguments. 0 stands for the low end of a range that
+// lacks it.
+static enum trial drop_with_arguments(struct reduction *reduction, GArray **calls) {
+    enum trial result = TRIAL_LOSES;
+    for (guint index = 0;
+         (*calls)->len <= MOST_CALLS_FOR_PAIRS && index < (*calls)->len && result == TRIAL_LOSES;
+         index++) {
+        GArray *plain = g_array_remove_index(g_array_copy(*calls), index);
+        for (guint i = 0; i < plain->len; i++)
+            memset(g_array_index(plain, struct scenario_call, i).arguments, 0,
+                   SCENARIO_MOST_ARGUMENTS * sizeof(int64_t));
+        result = offer(reduction, calls, plain);
+    }
+    return result;
+}
+
 static unsigned lane_at(const GArray *calls, guint index) {
     return index < calls->len ? g_array_index(calls, struct scenario_call, index).lane : LANE_COUNT;
 }
@@ -160,6 +178,7 @@ static void reduce(struct reduction *reduction, GArray **calls) {
         result =
             shrink(*calls, try_calls, reduction) ? make_sequential(reduction, calls) : TRIAL_STOP;
         result = result == TRIAL_LOSES ? drop_pair(reduction, calls) : result;
+        result = result == TRIAL_LOSES ? drop_with_arguments(reduction, calls) : result;
     }
 }
 

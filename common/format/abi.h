@@ -165,8 +165,8 @@ struct abi_module {
     uint32_t version; // ABI_VERSION; the first field in every version.
     uint32_t global_count;
     uint32_t entry_count;
-    uint32_t unused;
-    const char *strings; // Starts with the empty string.
+    uint32_t counts_loops; // 1 if its functions have `loop_count`. Those of 0.1.0 end before it.
+    const char *strings;   // Starts with the empty string.
     const struct abi_frame *frames;
     const struct abi_site *sites;
     const struct abi_global *globals;
@@ -179,6 +179,7 @@ struct abi_function {
     const struct abi_module *module;
     uint32_t first_site, site_count; // Its part of module->sites.
     uint32_t first_edge, edge_count; // Its part of module->edges.
+    uint32_t loop_count; // Counters of loops' headers, which follow. Only the full body has them.
 };
 
 struct abi_cache_slot {

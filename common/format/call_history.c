@@ -68,8 +68,14 @@ void call_history_read(struct call_history *history, const uint8_t *trace, size_
 
 void call_history_scenario(const struct call_history *history, struct scenario *scenario) {
     for (scenario->count = 0; scenario->count < history->count; scenario->count++) {
-        scenario->calls[scenario->count] = history->calls[scenario->count].made->call;
-        scenario->calls[scenario->count].pace = PACE_FREE;
+        const struct past_call *past = &history->calls[scenario->count];
+        struct scenario_call *call = &scenario->calls[scenario->count];
+        *call = past->made->call;
+        call->pace = PACE_FREE;
+        if (call->argument_count < past->chosen_count)
+            call->argument_count = (uint8_t)past->chosen_count;
+        for (unsigned i = 0; i < past->chosen_count; i++)
+            call->arguments[i] = past->chosen[i]->value;
     }
     scenario_sort(scenario);
 }

@@ -30,5 +30,5 @@ past_call_operation(const struct call_history *history, const struct past_call *
     return &history->operations.items[call->made->call.operation];
 }
 
-// The calls that began, lane by lane.
+// The calls that began, lane by lane, with the arguments as they got them.
 void call_history_scenario(const struct call_history *history, struct scenario *scenario);

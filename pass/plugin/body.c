@@ -165,7 +165,7 @@ void body_instrument(struct emitter *emitter, LLVMValueRef function) {
     // Later hooks land nearer their instruction: a call's boundaries must enclose only the call.
     accesses_emit(&body);
     calls_emit_boundaries(&body);
-    tables_define_function(emitter, descriptor, function, first_edge);
+    tables_define_function(emitter, descriptor, function, first_edge, body.loop_headers->len);
 
     g_ptr_array_unref(body.instructions);
     g_hash_table_unref(body.private_locals);

@@ -38,8 +38,9 @@ void tables_begin(struct emitter *emitter) {
 
 LLVMValueRef tables_declare_function(struct emitter *emitter) {
     LLVMTypeRef i32 = emitter->i32;
-    return emit_private(emitter, "__conzz_function",
-                        STRUCT_TYPE(emitter, emitter->i64, emitter->pointer, i32, i32, i32, i32));
+    return emit_private(
+        emitter, "__conzz_function",
+        STRUCT_TYPE(emitter, emitter->i64, emitter->pointer, i32, i32, i32, i32, i32));
 }
 
 static uint64_t function_key(const struct emitter *emitter, LLVMValueRef function) {
@@ -52,7 +53,7 @@ static uint64_t function_key(const struct emitter *emitter, LLVMValueRef functio
 }
 
 void tables_define_function(struct emitter *emitter, LLVMValueRef descriptor, LLVMValueRef function,
-                            uint32_t first_edge) {
+                            uint32_t first_edge, uint32_t loop_count) {
     const struct site_table *sites = &emitter->sites;
     LLVMValueRef fields[] = {
         emit_i64(emitter, function_key(emitter, function)),
@@ -60,7 +61,8 @@ void tables_define_function(struct emitter *emitter, LLVMValueRef descriptor, LL
         emit_i32(emitter, sites->first_site),
         emit_i32(emitter, sites->sites->len - sites->first_site),
         emit_i32(emitter, first_edge),
-        emit_i32(emitter, emitter->edge_count - first_edge),
+        emit_i32(emitter, emitter->edge_count - first_edge - loop_count),
+        emit_i32(emitter, loop_count),
     };
     define_struct(emitter, descriptor, fields, G_N_ELEMENTS(fields));
 }
@@ -144,7 +146,7 @@ void tables_finish(struct emitter *emitter, const GPtrArray *entries) {
         emit_i32(emitter, ABI_VERSION),
         emit_i32(emitter, globals->len),
         emit_i32(emitter, addresses->len),
-        emit_i32(emitter, 0),
+        emit_i32(emitter, 1),
         add_bytes(emitter, "__conzz_strings", table->strings->str, table->strings->len),
         add_bytes(emitter, "__conzz_frames", table->frames->data,
                   table->frames->len * sizeof(struct abi_frame)),

@@ -38,9 +38,15 @@ void module_add(const struct abi_module *module) {
     modules.items[modules.count++] = module;
 }
 
-// A second flush, or another process's, may bring the same counts again.
-static void take_edge(uint32_t edge, uint8_t count) {
-    coverage_mark(BITMAP_EDGES_START + edge);
+static uint32_t counter_count(const struct abi_function *code) {
+    return code->edge_count + (code->module->counts_loops ? code->loop_count : 0);
+}
+
+// A second flush, or another process's, may bring the same counts again. The bitmap has no loops,
+// so that it is the same for both bodies.
+static void take_count(uint32_t edge, uint8_t count, bool is_loop) {
+    if (!is_loop)
+        coverage_mark(BITMAP_EDGES_START + edge);
     if (this_run.channel->counts_edges && this_run.channel->edge_counts[edge] < count)
         this_run.channel->edge_counts[edge] = count;
 }
@@ -49,10 +55,11 @@ static void flush_edges(const struct function *function, uint32_t shift) {
     const struct abi_function *code = function->code;
     const uint8_t *edges = code->module->edges;
     uint32_t start = (uint32_t)((code->key % BITMAP_EDGES_SIZE + shift) % BITMAP_EDGES_SIZE);
-    take_edge(start, 1);
-    for (uint32_t i = 0; i < code->edge_count; i++)
+    take_count(start, 1, false);
+    for (uint32_t i = 0, count = counter_count(code); i < count; i++)
         if (edges[code->first_edge + i])
-            take_edge((start + 1 + i) % BITMAP_EDGES_SIZE, edges[code->first_edge + i]);
+            take_count((start + 1 + i) % BITMAP_EDGES_SIZE, edges[code->first_edge + i],
+                       i >= code->edge_count);
 }
 
 void module_flush_edges(void) {
@@ -64,7 +71,7 @@ void module_set_edges_apart(void) {
     for (const struct function *function = modules.entered; function; function = function->next) {
         const struct abi_function *code = function->code;
         flush_edges(function, BITMAP_EDGES_SIZE / 2);
-        for (uint32_t i = 0; i < code->edge_count; i++)
+        for (uint32_t i = 0; i < counter_count(code); i++)
             code->module->edges[code->first_edge + i] = 0;
     }
 }

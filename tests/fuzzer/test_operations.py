@@ -49,14 +49,18 @@ class Search(Harness):
         shutil.copy(SOURCE / "scripts/demo_harness.c", self.folder)
         commands = [line[2:].split() for line in console.splitlines() if line.startswith("$ ")]
         self.fuzz(0, *commands[0][1:], command=commands[0][0])
-        printed = self.fuzz(1, "--seed", 1, "--engine", "builtin", *commands[1][1:], command=commands[1][0])
+        printed = self.fuzz(1, "--seed", 1, "--engine", "builtin", "--runs", 30000, *commands[1][1:],
+                            command=commands[1][0])
 
         def shape(text):
             return re.sub(r"\d+", "N", re.sub(r"[0-9a-f]{16}", "", text))
 
+        # Which thread goes first, and so the lanes' layout, is the search's affair.
         for line in console.splitlines():
-            if not line.startswith("$ "):
+            if not line.startswith("$ ") and not re.match(r" *(T\d  |\||`|withdraw|\d\. )", line):
                 self.assertIn(shape(line), shape(printed))
+        self.assertEqual(re.findall(r"^ [ |]*(\w+)\(\d\)", printed, re.M), ["deposit", "withdraw", "withdraw"])
+        self.assertIn("<- unexplained", printed)
 
     def test_a_report_shrinks_to_the_fewest_calls_and_a_fix_is_seen(self):
         finding = self.find("non-linearizable", self.build(ACCOUNT))
@@ -83,7 +87,7 @@ class Search(Harness):
         self.assert_fixed("ROLES")
 
     def test_results_can_be_left_unchecked(self):
-        self.fuzz(1, "--runs", 4000, "--seed", 1, "--", self.harness("UNCHECKED"))
+        self.fuzz(1, "--runs", 4000, "--seed", 1, "--engine", "builtin", "--", self.harness("UNCHECKED"))
         self.assertEqual(sorted(finding["title"].split()[-1] for finding in self.summary()["findings"]),
                          ["company", "try_add"])
         self.assert_fixed("UNCHECKED")

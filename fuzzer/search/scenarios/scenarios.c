@@ -87,20 +87,10 @@ static bool absorb_meetings(struct scenarios *scenarios, const struct call_histo
     return has_news;
 }
 
-// With the arguments as the calls got them.
 static void keep(struct scenarios *scenarios, const struct run *run,
                  const struct rarity_marks *marks, bool has_new_code) {
-    const struct call_history *history = run->history;
     struct scenario scenario;
-    for (scenario.count = 0; scenario.count < history->count; scenario.count++) {
-        const struct past_call *past = &history->calls[scenario.count];
-        struct scenario_call *call = &scenario.calls[scenario.count];
-        *call = past->made->call;
-        call->pace = PACE_FREE;
-        call->argument_count = (uint8_t)MAX(call->argument_count, past->chosen_count);
-        for (unsigned i = 0; i < past->chosen_count; i++)
-            call->arguments[i] = past->chosen[i]->value;
-    }
+    call_history_scenario(run->history, &scenario);
     struct kept kept = {
         .input = scenarios_write(scenarios, &scenario), .accesses = run->accesses, .marks = *marks};
     g_array_append_val(scenarios->kept, kept);
