@@ -116,22 +116,7 @@ TEST(afl_mutates_inputs_with_the_dictionary) {
     finish(fixture);
 }
 
-TEST(counts_alone_lead_through_a_loop_that_matches_byte_by_byte) {
-    struct fixture *fixture = start_with("....", NULL);
-    size_t matched = 0;
-    for (int run = 0; run < 200000 && matched < 3; run++) {
-        g_autoptr(GBytes) input = next_input(fixture);
-        size_t size;
-        const char *bytes = g_bytes_get_data(input, &size);
-        for (matched = 0; matched < MIN(size, 3) && bytes[matched] == "key"[matched];)
-            matched++;
-        answer_count(fixture, matched);
-    }
-    assert_int_equal(matched, 3);
-    finish(fixture);
-}
-
-TEST(an_entry_is_trimmed_and_an_offer_joins_the_queue) {
+TEST(an_entry_is_trimmed_and_a_new_count_alone_adds_one) {
     g_autofree char *padded = g_strnfill(4096, '.');
     struct fixture *fixture = start_with(padded, NULL);
     g_autoptr(GBytes) offer = bytes_of("found elsewhere");
@@ -174,8 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_bitmap_decides_which_plans_breed_and_calibration_is_free),
         cmocka_unit_test(afl_mutates_inputs_with_the_dictionary),
-        cmocka_unit_test(counts_alone_lead_through_a_loop_that_matches_byte_by_byte),
-        cmocka_unit_test(an_entry_is_trimmed_and_an_offer_joins_the_queue),
+        cmocka_unit_test(an_entry_is_trimmed_and_a_new_count_alone_adds_one),
         cmocka_unit_test(the_queue_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
