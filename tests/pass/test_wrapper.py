@@ -165,6 +165,7 @@ class WrapperTest(PassTest):
         result = self.attempt("bin/conzz-cc", "-c", "main.c", CONZZ_CLANG=CLANGS[-1])
         self.assertEqual(result.returncode, 2)
         self.assertIn("install conzz again", result.stderr)
+        shutil.copy(BIN / "../lib/conzz/libconzz-operations.a", self.folder / "lib/conzz")
         for plugin in (BIN / "../lib/conzz").glob("conzz-pass-*.so"):
             (self.folder / "lib/conzz" / plugin.name).symlink_to(plugin)
         self.run_quietly("bin/conzz-cc", "library.c", "main.c", "-o", "program")
