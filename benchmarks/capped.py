@@ -1,12 +1,15 @@
 """Runs somebody else's program with no network but loopback, and under a cap on memory and time."""
 import contextlib
+import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from campaigns import adopt_orphans
 from trouble import Trouble
@@ -87,3 +90,13 @@ def run_capped(command: list[str], folder: Path, settings: dict[str, str], log: 
     finally:
         end_descendants(process)
     return Ending(process.wait(), children_cpu_seconds() - before, cap)
+
+
+def run_campaign(bin_dir: Path, folder: Path, seconds: int, memory_bytes: float, *options: str) -> dict[str, Any]:
+    """A new one on `folder`/program, into `folder`/out. Returns its summary."""
+    shutil.rmtree(folder / "out", ignore_errors=True)
+    command = [str(bin_dir / "conzz-fuzz"), "-o", "out", "--time", f"{seconds}s", *options, "--", "./program"]
+    if run_capped(command, folder, {}, folder / "campaign.log", 2 * seconds + 60, memory_bytes).status not in (0, 1):
+        raise Trouble(f"the campaign in {folder} failed\n  see campaign.log there")
+    summary: dict[str, Any] = json.loads((folder / "out/summary.json").read_text())
+    return summary

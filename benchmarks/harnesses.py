@@ -11,14 +11,13 @@ import statistics
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
-from capped import run_capped
+from capped import run_campaign, run_capped
 from long_builds import LARGE, Program, build_large, build_own
-from run import new_parser, print_table
+from run import new_work_parser, print_table
 from suite_builds import PATCHES, check_packages, run_step
 from suite_projects import Project
-from trouble import Trouble, exit_status
+from trouble import exit_status
 
 MEMORY_BYTES = 4e9
 STRATEGIES = ("default", "random", "krace", "pla")
@@ -51,15 +50,6 @@ def build(args: argparse.Namespace, library: Program, has_patch: bool) -> Path:
     return folder
 
 
-def campaign(args: argparse.Namespace, folder: Path, *options: str) -> dict[str, Any]:
-    shutil.rmtree(folder / "out", ignore_errors=True)
-    command = [str(args.bin / "conzz-fuzz"), "-o", "out", "--time", f"{args.time}s", *options, "--", "./program"]
-    if run_capped(command, folder, {}, folder / "campaign.log", 2 * args.time + 60, MEMORY_BYTES).status not in (0, 1):
-        raise Trouble(f"the campaign in {folder} failed\n  see campaign.log there")
-    summary: dict[str, Any] = json.loads((folder / "out/summary.json").read_text())
-    return summary
-
-
 def is_planted(args: argparse.Namespace, finding: Path, plain: Path) -> bool:
     """A library's own bug may give the same operation a wrong result. Then the witness shows it without the patch."""
     command = [str(args.bin / "conzz-validate"), "--exact", "--quiet", str(finding), "--", str(plain / "program")]
@@ -74,7 +64,7 @@ def runs_to_find(args: argparse.Namespace, folder: Path, strategy: str, plain: P
     runs, seconds = [], []
     for seed in range(1, args.rounds + 1):
         start = time.monotonic()
-        summary = campaign(args, folder, "--seed", str(seed), "--first", *options)
+        summary = run_campaign(args.bin, folder, args.time, MEMORY_BYTES, "--seed", str(seed), "--first", *options)
         took = time.monotonic() - start
         firsts = [int(finding["first_run"]) for finding in summary["findings"]
                   if not finding.get("baseline") and is_planted(args, folder / "out" / finding["path"], plain)]
@@ -87,15 +77,14 @@ def runs_to_find(args: argparse.Namespace, folder: Path, strategy: str, plain: P
 def measure_one(args: argparse.Namespace, library: Program) -> list[str]:
     plain, planted = build(args, library, False), build(args, library, True)
     if not (args.keep and (plain / "out/summary.json").exists()):
-        campaign(args, plain, "--seed", "1")
+        run_campaign(args.bin, plain, args.time, MEMORY_BYTES, "--seed", "1")
     summary = json.loads((plain / "out/summary.json").read_text())
     return [library.project.name, f"{summary['runs']:,}", str(len(summary["findings"])),
             *(runs_to_find(args, planted, strategy, plain) for strategy in args.strategies)]
 
 
 def main() -> int:
-    parser = new_parser(__doc__, 5)
-    parser.add_argument("work", metavar="WORK", type=lambda path: Path(path).resolve())
+    parser = new_work_parser(__doc__, 5)
     parser.add_argument("--time", type=int, default=60, help="seconds for each campaign (default: 60)")
     parser.add_argument("--jobs", type=int, default=2, help="for the builds (default: 2)")
     parser.add_argument("--only", help="one library")

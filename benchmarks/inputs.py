@@ -14,7 +14,7 @@ from pathlib import Path
 
 from capped import run_capped
 from long_builds import Program, build_large
-from run import new_parser, print_table
+from run import new_work_parser, print_table
 from suite_projects import CMAKE_NEEDS, Project
 from trouble import Trouble, exit_status
 
@@ -83,8 +83,7 @@ def measure_one(args: argparse.Namespace, program: Program) -> list[str]:
 
 
 def main() -> int:
-    parser = new_parser(__doc__, 3)
-    parser.add_argument("work", metavar="WORK", type=lambda path: Path(path).resolve())
+    parser = new_work_parser(__doc__, 3)
     parser.add_argument("--runs", type=int, default=50000, help="for each campaign (default: 50000)")
     parser.add_argument("--jobs", type=int, default=2, help="for the builds (default: 2)")
     parser.add_argument("--only", help="one package")

@@ -7,9 +7,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from capped import run_capped
+from capped import run_campaign
 from long_builds import build_own
-from run import new_parser, print_table
+from run import new_work_parser, print_table
 from trouble import Trouble, exit_status
 
 MEMORY_BYTES = 4e9
@@ -62,12 +62,7 @@ def measure_one(args: argparse.Namespace, library: Library, weakening: Weakening
         weaken(library, weakening, folder / "include")
     compiler = "$CXX $CXXFLAGS" if library.source.endswith(".cpp") else "$CC $CFLAGS"
     build_own(f"{compiler} -Iinclude $PROGRAMS/lock_free/{library.source} {library.flags}", folder, args.bin)
-    shutil.rmtree(folder / "out", ignore_errors=True)
-    command = [str(args.bin / "conzz-fuzz"), "-o", "out", "--seed", "1", "--time", f"{args.time}s",
-               *(["--first"] if weakening else []), "--", "./program"]
-    if run_capped(command, folder, {}, folder / "campaign.log", 2 * args.time + 60, MEMORY_BYTES).status not in (0, 1):
-        raise Trouble(f"the campaign in {folder} failed\n  see campaign.log there")
-    summary = json.loads((folder / "out/summary.json").read_text())
+    summary = run_campaign(args.bin, folder, args.time, MEMORY_BYTES, "--seed", "1", *(["--first"] if weakening else []))
     first = min(summary["findings"], key=lambda finding: int(finding["first_run"]), default=None)
     finding = json.loads((folder / "out" / first["path"] / "finding.json").read_text()) if first else {}
     return [name, str(summary["runs"]), str(len(summary["findings"])),
@@ -76,8 +71,7 @@ def measure_one(args: argparse.Namespace, library: Library, weakening: Weakening
 
 
 def main() -> int:
-    parser = new_parser(__doc__, 1)
-    parser.add_argument("work", metavar="WORK", type=lambda path: Path(path).resolve())
+    parser = new_work_parser(__doc__, 1)
     parser.add_argument("--time", type=int, default=10, help="seconds for each campaign (default: 10)")
     args = parser.parse_args()
 

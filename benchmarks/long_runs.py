@@ -26,7 +26,7 @@ from pathlib import Path
 from campaigns import adopt_orphans, afl_rate, cpu_seconds
 from capped import descendants
 from long_builds import LARGE, build_large, build_own, write_inputs
-from run import COLUMNS, HERE, Samples, measure, new_parser, print_costs, print_table, ratios, run_in_scratch
+from run import COLUMNS, HERE, Samples, measure, new_work_parser, print_costs, print_table, ratios, run_in_scratch
 from run import use_one_core, with_spread
 from suite_tables import sanitizer_reports
 from trouble import Trouble
@@ -216,8 +216,7 @@ def run(args: argparse.Namespace, _scratch: Path) -> None:
 
 
 def main() -> int:
-    parser = new_parser(__doc__, 3)
-    parser.add_argument("work", metavar="WORK", type=lambda path: Path(path).resolve())
+    parser = new_work_parser(__doc__, 3)
     parser.add_argument("--table", action="append", choices=TABLES, help="only this one; may be repeated")
     parser.add_argument("--program", action="append", choices=LARGE, help="only this large one; may be repeated")
     parser.add_argument("--seconds", type=int, default=40, help="that a campaign may take (default: 40)")

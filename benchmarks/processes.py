@@ -17,7 +17,7 @@ from typing import Any
 
 from capped import on_loopback, run_capped
 from long_builds import LARGE, Program, build_large, build_own
-from run import new_parser, print_table
+from run import new_work_parser, print_table
 from suite_projects import Project
 from trouble import Trouble, exit_status
 
@@ -100,8 +100,7 @@ def measure_server(args: argparse.Namespace) -> None:
 
 
 def main() -> int:
-    parser = new_parser(__doc__, 1)
-    parser.add_argument("work", metavar="WORK", type=lambda path: Path(path).resolve())
+    parser = new_work_parser(__doc__, 1)
     parser.add_argument("--time", type=int, default=20, help="seconds for each campaign (default: 20)")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="compilers at once")
     parser.add_argument("--peer", type=lambda path: Path(path).resolve(), help="the bin folder of another conzz")

@@ -189,6 +189,13 @@ def new_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
     return parser
 
 
+def new_work_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
+    """For a script that keeps its builds in a folder."""
+    parser = new_parser(description, rounds)
+    parser.add_argument("work", metavar="WORK", type=lambda path: Path(path).resolve())
+    return parser
+
+
 def run_in_scratch(parser: argparse.ArgumentParser, job: Callable[[argparse.Namespace, Path], None]) -> int:
     args = parser.parse_args()
     if args.rounds < 1:

@@ -207,11 +207,8 @@ bool fewest_calls_seek(struct runner *runner, struct proof *proof, uint64_t max_
     if (!proof->finding->calls.count || proof->bug.kind == BUG_FAILURE ||
         proof->bug.kind == BUG_LEAK)
         return false;
-    struct runner own = *runner;
-    bool is_cheap = runner_may_study(runner);
-    own.budget = is_cheap ? NULL : runner->budget;
-    uint64_t first_run = executor_total_runs();
-    struct reduction reduction = {.runner = &own,
+    struct study study = study_begin(runner);
+    struct reduction reduction = {.runner = &study.runner,
                                   .goal = &proof->bug,
                                   .max_stall_ns = max_stall_ns,
                                   .names = g_string_chunk_new(256),
@@ -222,10 +219,7 @@ bool fewest_calls_seek(struct runner *runner, struct proof *proof, uint64_t max_
     if (calls)
         reduce(&reduction, &calls);
     g_string_chunk_free(reduction.names);
-    runner_charge_study(runner, is_cheap ? executor_total_runs() - first_run : 0);
-    runner->error = own.error;
-    runner->is_stopped = own.is_stopped;
-    runner->has_refused |= own.has_refused;
+    study_end(&study, runner);
     if (reduction.has_changed && proof_adopt(runner, proof, reduction.witness, max_stall_ns))
         return true;
     witness_free(reduction.witness);

@@ -135,9 +135,8 @@ void nearby_next(struct nearby *nearby, struct plan *plan) {
         return; // The plan that found it may find it again as it stands.
     plan->seed = rng_next(&nearby->rng);
     if (memory_rarity(plan->memory) && rng_one_in(&nearby->rng, 2))
-        plan->memory = memory_with_rarity(
-            plan->memory, 1 + rng_below(&nearby->rng, MIN(g_bit_storage(nearby->steps / 8 + 2),
-                                                          MEMORY_MOST_RARITY)));
+        plan->memory =
+            memory_with_rarity(plan->memory, memory_draw_rarity(&nearby->rng, nearby->steps));
     if (plan_is_branch(plan) && rng_one_in(&nearby->rng, 2)) // An edit may have moved the bug.
         plan_drop_anchor(plan);
     if (rng_one_in(&nearby->rng, 2))

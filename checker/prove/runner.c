@@ -64,13 +64,22 @@ bool runner_may_run(struct runner *runner) {
     return may;
 }
 
-bool runner_may_study(const struct runner *runner) {
-    return !runner->slow_run_ns && (!runner->budget || runner->budget->quarter_study_runs > 0);
+struct study study_begin(const struct runner *runner) {
+    bool is_cheap =
+        !runner->slow_run_ns && (!runner->budget || runner->budget->quarter_study_runs > 0);
+    struct study study = {*runner, is_cheap, executor_total_runs()};
+    if (is_cheap)
+        study.runner.budget = NULL;
+    return study;
 }
 
-void runner_charge_study(struct runner *runner, uint64_t runs) {
-    if (runner->budget)
-        runner->budget->quarter_study_runs -= (int64_t)runs * RUNS_PER_OWN_RUN;
+void study_end(const struct study *study, struct runner *runner) {
+    if (study->is_cheap && runner->budget)
+        runner->budget->quarter_study_runs -=
+            (int64_t)(executor_total_runs() - study->first_run) * RUNS_PER_OWN_RUN;
+    runner->error = study->runner.error;
+    runner->is_stopped = study->runner.is_stopped;
+    runner->has_refused |= study->runner.has_refused;
 }
 
 void runner_charge_next_run(struct runner *runner) { runner->is_spending = runner->budget != NULL; }

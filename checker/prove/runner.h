@@ -56,9 +56,18 @@ void runner_expect(struct runner *runner, const struct run *run);
 // Whether an optional run may be made. If so, the next run is charged to the budget.
 bool runner_may_run(struct runner *runner);
 
-// Whether a study of weak memory may go without that budget, and that one has made `runs`.
-bool runner_may_study(const struct runner *runner);
-void runner_charge_study(struct runner *runner, uint64_t runs);
+// A search of many quick runs. It makes them through its own `runner`, which `is_cheap` frees from
+// that budget.
+struct study {
+    struct runner runner;
+    bool is_cheap;
+    uint64_t first_run;
+};
+
+struct study study_begin(const struct runner *runner);
+
+// Charges `runner` for it, and passes on its error, its stop or its refusal.
+void study_end(const struct study *study, struct runner *runner);
 
 // For a run that must follow optional ones, whatever is left of the budget.
 void runner_charge_next_run(struct runner *runner);

@@ -93,24 +93,18 @@ void weakness_explain(struct runner *runner, struct proof *proof, uint64_t max_s
     if (!choices->len && finding_actor(finding, ROLE_WEAK_ATOMIC, 0) == &no_actor)
         return;
 
-    // Its runs may have repairs, so what else they show is no bug.
-    struct runner own = *runner;
-    own.on_run = NULL;
-    bool is_cheap = runner_may_study(runner);
-    own.budget = is_cheap ? NULL : runner->budget;
-    uint64_t first_run = executor_total_runs();
-    struct hunt hunt = hunt_begin(&own, proof, max_stall_ns);
+    struct study study = study_begin(runner);
+    study.runner.on_run = NULL; // Its runs may have repairs, so what else they show is no bug.
+    struct hunt hunt = hunt_begin(&study.runner, proof, max_stall_ns);
     g_autoptr(GPtrArray) witnesses = g_ptr_array_new_with_free_func(free_witness);
     g_ptr_array_add(witnesses, witness_copy(proof->witness));
-    uint64_t affordable = is_cheap ? SEARCH_STEPS / (finding->run.steps + STEPS_PER_START) : 0;
+    uint64_t affordable =
+        study.is_cheap ? SEARCH_STEPS / (finding->run.steps + STEPS_PER_START) : 0;
     unsigned runs = (unsigned)MAX(affordable, FEWEST_RUNS);
     gather_witnesses(&hunt, witnesses, (unsigned)affordable / 2);
     seek_repair(&hunt, witnesses, runs);
     if (choices->len)
         judge_reach(&hunt, witnesses, runs);
     hunt_end(&hunt);
-    runner_charge_study(runner, is_cheap ? executor_total_runs() - first_run : 0);
-    runner->error = own.error;
-    runner->is_stopped = own.is_stopped;
-    runner->has_refused |= own.has_refused;
+    study_end(&study, runner);
 }

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "common/format/rng.h"
+
 // The numbers are stored in witnesses.
 enum memory_model { MODEL_SC, MODEL_X86, MODEL_C11, MODEL_COUNT };
 
@@ -35,6 +37,12 @@ static inline uint8_t memory_with_model(unsigned memory, enum memory_model model
 
 static inline uint8_t memory_with_rarity(unsigned memory, unsigned rarity) {
     return (uint8_t)((memory & ((1U << MEMORY_RARITY_SHIFT) - 1)) | rarity << MEMORY_RARITY_SHIFT);
+}
+
+// The few stale reads of a run of so many steps should be as likely to come late as early.
+static inline unsigned memory_draw_rarity(struct rng *rng, uint64_t steps) {
+    unsigned bits = 64U - (unsigned)__builtin_clzll(steps / 8 + 2);
+    return 1 + rng_below(rng, bits < MEMORY_MOST_RARITY ? bits : MEMORY_MOST_RARITY);
 }
 
 enum { MOST_REPAIRS = 256 };

@@ -6,7 +6,7 @@
 //     thread 2: push(3)
 //     end: size()
 //
-// The text is the run's input, so it travels wherever an input does. docs/formats.md has the
+// The text is the run's input, so it travels wherever an input does. docs/operations.md has the
 // grammar. This is linked into the target too, so it uses only libc, and its symbols have a prefix.
 #pragma once
 

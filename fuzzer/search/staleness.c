@@ -15,8 +15,6 @@ void staleness_decorate(struct knowledge *knowledge, uint32_t seen, struct plan 
                                      : has_choices ? ODDS_WITH_CHOICES
                                                    : ODDS_WITHOUT_CHOICES))
         return;
-    // The few stale reads of a run should be as likely to come late as early.
-    unsigned most = g_bit_storage((gulong)knowledge->steps / 8 + 2);
     plan->memory =
-        memory_with_rarity(0, 1 + rng_below(&knowledge->rng, MIN(most, MEMORY_MOST_RARITY)));
+        memory_with_rarity(0, memory_draw_rarity(&knowledge->rng, (uint64_t)knowledge->steps));
 }

@@ -6,8 +6,7 @@
 
 enum {
     // Without inputs, how long the search runs alone after each run of AFL++'s: many times the
-    // round
-    // trip, which can cost more than a run.
+    // round trip, which can cost more than a run.
     BATCH_NS = 4000000,
     // Of so many runs, AFL++ has one, and comparisons have one in twice as many. A scenario's edits
     // know its form, so bytes add little but arguments.

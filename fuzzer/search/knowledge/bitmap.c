@@ -1,5 +1,6 @@
 #include "fuzzer/search/knowledge/bitmap.h"
 
+#include <stdbool.h>
 #include <string.h>
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -9,6 +10,13 @@ static uint64_t word_at(const uint8_t *bytes) {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
     return word;
+}
+
+static bool is_empty_block(const uint8_t *block) {
+    uint64_t any = 0;
+    for (size_t at = 0; at < BITMAP_BLOCK; at += sizeof any)
+        any |= word_at(block + at);
+    return !any;
 }
 
 static unsigned absorb_block(uint8_t *known, const uint8_t *taken) {
@@ -26,13 +34,9 @@ static unsigned absorb_block(uint8_t *known, const uint8_t *taken) {
 
 unsigned bitmap_absorb_portably(uint8_t *known, const uint8_t *taken, size_t size) {
     unsigned news = 0;
-    for (size_t start = 0; start < size; start += BITMAP_BLOCK) {
-        uint64_t any = 0;
-        for (size_t at = 0; at < BITMAP_BLOCK; at += sizeof any)
-            any |= word_at(taken + start + at);
-        if (any)
+    for (size_t start = 0; start < size; start += BITMAP_BLOCK)
+        if (!is_empty_block(taken + start))
             news += absorb_block(known + start, taken + start);
-    }
     return news;
 }
 
@@ -81,10 +85,9 @@ static uint8_t range_of(uint8_t hits) {
 unsigned bitmap_absorb_counts(uint8_t *known, const uint8_t *counts, size_t size) {
     unsigned news = 0;
     for (size_t start = 0; start < size; start += BITMAP_BLOCK) {
-        uint64_t any = 0;
-        for (size_t at = 0; at < BITMAP_BLOCK; at += sizeof any)
-            any |= word_at(counts + start + at);
-        for (size_t at = start; any && at < start + BITMAP_BLOCK; at++) {
+        if (is_empty_block(counts + start))
+            continue;
+        for (size_t at = start; at < start + BITMAP_BLOCK; at++) {
             uint8_t range = counts[at] ? range_of(counts[at]) : 0;
             news += (range & ~known[at]) != 0;
             known[at] |= range;

@@ -31,23 +31,32 @@ static unsigned any_lane(struct editor editor) {
                                        : LANE_END;
 }
 
+static unsigned calls_before(const struct scenario *scenario, unsigned lane) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < scenario->count; i++)
+        count += scenario->calls[i].lane < lane;
+    return count;
+}
+
+// Of the calls at its head that are in the start.
+static unsigned start_length(const struct scenario *scenario) {
+    unsigned length = 0;
+    while (length < scenario->count && scenario->calls[length].lane == LANE_START)
+        length++;
+    return length;
+}
+
 // A long start would otherwise take all the edits. The scenario has a call.
 static unsigned any_call(struct editor editor, const struct scenario *scenario) {
-    unsigned first = 0;
-    while (first + 1 < scenario->count && scenario->calls[first].lane == LANE_START)
-        first++;
-    if (rng_one_in(editor.rng, 3))
-        first = 0;
+    unsigned first =
+        rng_one_in(editor.rng, 3) ? 0 : MIN(start_length(scenario), scenario->count - 1);
     return first + below(editor, scenario->count - first);
 }
 
 static void insert_anywhere(struct editor editor, struct scenario *scenario,
                             struct scenario_call call) {
-    unsigned first = 0, count = 0;
-    for (unsigned i = 0; i < scenario->count; i++) {
-        first += scenario->calls[i].lane < call.lane;
-        count += scenario->calls[i].lane == call.lane;
-    }
+    unsigned first = calls_before(scenario, call.lane);
+    unsigned count = calls_before(scenario, call.lane + 1U) - first;
     scenario_insert(scenario, first + below(editor, count + 1), call);
 }
 
@@ -89,9 +98,7 @@ static void move(struct editor editor, struct scenario *scenario) {
 static void repeat(struct editor editor, struct scenario *scenario) {
     struct scenario_call call = scenario->calls[any_call(editor, scenario)];
     const struct range *range = editor.catalog->signatures[call.operation].ranges;
-    unsigned place = 0, manner = below(editor, 3);
-    while (place < scenario->count && scenario->calls[place].lane == LANE_START)
-        place++;
+    unsigned place = start_length(scenario), manner = below(editor, 3);
     call.lane = LANE_START;
     for (unsigned left = 1 + below(editor, 2U << below(editor, REPEAT_DOUBLINGS));
          left && place < MOST_START_CALLS; left--) {
@@ -115,9 +122,7 @@ static void settle(struct editor editor, struct scenario *scenario) {
 
 // The reverse: the start ends early, and the threads make its next few calls before their own.
 static void lift(struct editor editor, struct scenario *scenario) {
-    unsigned end = 0;
-    while (end < scenario->count && scenario->calls[end].lane == LANE_START)
-        end++;
+    unsigned end = start_length(scenario);
     unsigned cut = below(editor, end), lifted = 1 + below(editor, MOST_DRAWN_CALLS);
     for (; end > cut + lifted; end--)
         scenario_remove(scenario, end - 1);
@@ -183,9 +188,7 @@ static bool has_call(const struct scenario *scenario, const struct scenario_call
 void edit_observe(struct editor editor, struct scenario *scenario) {
     while (scenario->count && scenario->calls[scenario->count - 1].lane == LANE_END)
         scenario->count--;
-    unsigned first = 0, end = scenario->count;
-    while (first < end && scenario->calls[first].lane == LANE_START)
-        first++;
+    unsigned first = start_length(scenario), end = scenario->count;
     for (unsigned left = OBSERVER_TRIES;
          left && first < end && scenario->count < end + MOST_END_CALLS; left--) {
         struct scenario_call call =
@@ -215,11 +218,8 @@ void edit_draw(struct editor editor, struct scenario *scenario) {
 // Leaves `most` of the calls in the lanes from `first_lane` to `last_lane`.
 static void thin_out(struct editor editor, struct scenario *scenario, unsigned first_lane,
                      unsigned last_lane, unsigned most) {
-    unsigned first = 0, count = 0;
-    for (unsigned i = 0; i < scenario->count; i++) {
-        first += scenario->calls[i].lane < first_lane;
-        count += scenario->calls[i].lane >= first_lane && scenario->calls[i].lane <= last_lane;
-    }
+    unsigned first = calls_before(scenario, first_lane);
+    unsigned count = calls_before(scenario, last_lane + 1) - first;
     for (; count > most; count--)
         scenario_remove(scenario, first + below(editor, count));
 }
